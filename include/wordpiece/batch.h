@@ -1,0 +1,68 @@
+// Many inputs at once, on several threads, into the caller's tensors.
+#ifndef WORDPIECE_BATCH_H
+#define WORDPIECE_BATCH_H
+
+#include <wordpiece/encoder.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// Holds an encoder for each thread, and the latest result. Only one thread may call it at a time.
+// Its own threads live only during a call, so it survives fork(). Their number changes no result.
+typedef struct wp_batch wp_batch;
+
+typedef enum wp_integer_type {
+    WP_INT32 = 0,
+    WP_INT64 = 1,
+} wp_integer_type;
+
+// The caller's row-major arrays, all of one integer type. Those left NULL are not written.
+typedef struct wp_tensors {
+    size_t size;
+    wp_integer_type type;
+    size_t rows;    // Rows beyond those of the result are left alone.
+    size_t columns; // Each row is padded to this length.
+    void *ids;      // [rows][columns], and so are the next four. See wp_encoding.
+    void *type_ids;
+    void *attention_mask;
+    void *sequence_ids;
+    void *word_ids;
+    void *offsets;       // [rows][columns][2]: start and end.
+    void *lengths;       // [rows]: the tokens of each row, without padding.
+    void *input_indexes; // [rows]: the input that each row is a window of.
+} wp_tensors;
+
+// The caller's arrays for the tokens of many texts, end to end.
+typedef struct wp_flat_tokens {
+    size_t size;
+    size_t capacity; // Of `ids` and `offsets`. The texts' length in bytes is always enough.
+    int32_t *ids;
+    int64_t *row_starts; // One more than there are texts: the last is the number of tokens.
+    wp_span *offsets;    // Needed unless `unit` is WP_NO_OFFSETS.
+    wp_unit unit;
+} wp_flat_tokens;
+
+// With `threads` 0, it uses all the CPUs that the process may.
+WP_API wp_status wp_batch_new(const wp_tokenizer *tokenizer, size_t threads, wp_batch **batch,
+                              wp_error *error);
+WP_API void wp_batch_free(wp_batch *batch);
+
+// Encodes the inputs, and gives the shape that holds the result: a row for each window, and the
+// length of the longest after padding. The inputs are not needed after the call.
+WP_API wp_status wp_batch_encode(wp_batch *batch, const wp_input *inputs, size_t count,
+                                 const wp_encode_options *options, size_t *rows, size_t *columns,
+                                 wp_error *error);
+
+// Writes the latest result of wp_batch_encode to tensors of at least its shape.
+WP_API wp_status wp_batch_fill(wp_batch *batch, const wp_tensors *tensors, wp_error *error);
+
+// The fastest call: every token of every text, with no template, truncation or padding.
+WP_API wp_status wp_batch_tokenize(wp_batch *batch, const wp_text *texts, size_t count,
+                                   const wp_flat_tokens *tokens, wp_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,10 @@
+// The whole public interface of libwordpiece.
+#ifndef WORDPIECE_WORDPIECE_H
+#define WORDPIECE_WORDPIECE_H
+
+#include <wordpiece/base.h>
+#include <wordpiece/batch.h>
+#include <wordpiece/encoder.h>
+#include <wordpiece/tokenizer.h>
+
+#endif
