@@ -1,0 +1,18 @@
+// What this machine offers. Handles choose their kernels when they are made, so there is no global.
+#ifndef WP_BASE_CPU_H
+#define WP_BASE_CPU_H
+
+#include <stddef.h>
+
+enum {
+    WP_CPU_VECTOR = 1 << 0, // AVX2 with BMI1, BMI2 and POPCNT on x86-64; NEON on AArch64.
+    WP_CPU_CRC32C = 1 << 1, // SSE4.2 on x86-64; the CRC extension on AArch64.
+};
+
+// The WP_CPU_* bits of this CPU. None if the environment has WORDPIECE_PORTABLE=1.
+unsigned wp_cpu_features(void);
+
+// How many CPUs the process may use, by its affinity and its container's quota.
+size_t wp_cpu_count(void);
+
+#endif

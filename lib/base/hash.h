@@ -1,0 +1,17 @@
+// A keyed hash, so that no input can be made to collide.
+#ifndef WP_BASE_HASH_H
+#define WP_BASE_HASH_H
+
+#include <wordpiece/base.h>
+
+typedef struct wp_hash_key {
+    uint64_t low;
+    uint64_t high;
+} wp_hash_key;
+
+wp_hash_key wp_hash_key_random(void);
+
+// SipHash-1-3.
+uint64_t wp_hash(wp_hash_key key, const void *data, size_t size);
+
+#endif

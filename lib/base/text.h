@@ -1,0 +1,60 @@
+// Small operations on borrowed text.
+#ifndef WP_BASE_TEXT_H
+#define WP_BASE_TEXT_H
+
+#include "base/utf8.h"
+
+#include <string.h>
+
+static inline wp_text wp_text_of(const char *terminated)
+{
+    return (wp_text){terminated, strlen(terminated)};
+}
+
+static inline wp_text wp_text_slice(wp_text text, size_t start, size_t end)
+{
+    return (wp_text){start == 0 ? text.data : text.data + start, end - start};
+}
+
+static inline bool wp_text_starts_with(wp_text text, wp_text prefix)
+{
+    return text.length >= prefix.length &&
+           (prefix.length == 0 || memcmp(text.data, prefix.data, prefix.length) == 0);
+}
+
+static inline bool wp_text_equal(wp_text left, wp_text right)
+{
+    return left.length == right.length && wp_text_starts_with(left, right);
+}
+
+static inline bool wp_text_is(wp_text text, const char *terminated)
+{
+    return wp_text_equal(text, wp_text_of(terminated));
+}
+
+// The character that starts at an index, and the one that ends there. It must exist.
+static inline wp_char wp_text_char_at(wp_text text, size_t index)
+{
+    return wp_utf8_decode(text.data + index, text.data + text.length);
+}
+
+static inline wp_char wp_text_char_before(wp_text text, size_t index)
+{
+    return wp_utf8_decode_before(text.data, text.data + index);
+}
+
+// As Python's str.strip().
+static inline wp_text wp_text_strip(wp_text text)
+{
+    size_t start = 0;
+    size_t end = text.length;
+    while (start < end && wp_is_python_space(wp_text_char_at(text, start).code)) {
+        start += wp_text_char_at(text, start).size;
+    }
+    while (end > start && wp_is_python_space(wp_text_char_before(text, end).code)) {
+        end -= wp_text_char_before(text, end).size;
+    }
+    return wp_text_slice(text, start, end);
+}
+
+#endif

@@ -1,0 +1,3 @@
+subdir('squad')
+subdir('classify')
+subdir('nq')

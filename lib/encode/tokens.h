@@ -1,0 +1,31 @@
+// Text to bare tokens: the step under every public call and every converter.
+#ifndef WP_ENCODE_TOKENS_H
+#define WP_ENCODE_TOKENS_H
+
+#include "base/error.h"
+
+#include <wordpiece/encoder.h>
+
+// The tokens of any number of texts, end to end. Start from zero, and set `unit` before first use.
+// To use it again, set `count` to 0.
+typedef struct wp_tokens {
+    wp_unit unit; // Unless it is WP_NO_OFFSETS, `spans` and `words` are filled too.
+    int32_t *ids;
+    wp_span *spans; // From the start of the token's own text.
+    int32_t *words; // Counted from 0 in each text.
+    size_t count;
+    size_t capacity;
+} wp_tokens;
+
+void wp_tokens_free(wp_tokens *tokens);
+
+// Appends the tokens of each text. `ends[i]` receives the token count after text i, unless `ends`
+// is NULL. Many short texts are much faster in one call than in many.
+bool wp_tokenize(wp_encoder *encoder, const wp_text *texts, size_t count, wp_tokens *tokens,
+                 size_t *ends, wp_error *error);
+
+// The last place where `text` can be cut in two without changing its tokens, whatever follows it.
+// It is 0 if there is none. This lets a line of any length pass through a small buffer.
+size_t wp_last_cut(const wp_tokenizer *tokenizer, wp_text text);
+
+#endif

@@ -1,0 +1,49 @@
+includes = [public_includes, include_directories('.')]
+
+# Each folder adds to one of two lists: the installed library, or the file converters behind the
+# command and the Python package.
+core_sources = []
+convert_sources = []
+convert_dependencies = []
+
+foreach folder : [
+  'base',
+  'text',
+  'model',
+  'encode',
+  'squad',
+  'record',
+  'storage',
+  'io',
+  'output',
+  'convert',
+]
+  subdir(folder)
+endforeach
+
+core_dependencies = [utf8proc, zlib, threads, libm]
+
+core = static_library(
+  'wordpiece',
+  core_sources,
+  include_directories: includes,
+  dependencies: core_dependencies,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+
+convert = static_library(
+  'wordpiece-convert',
+  convert_sources,
+  include_directories: includes,
+  dependencies: core_dependencies + convert_dependencies,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+
+# Everything, with the internal headers: for the command, the Python package and the tests.
+internal = declare_dependency(
+  link_with: [convert, core],
+  include_directories: includes,
+  dependencies: core_dependencies + convert_dependencies,
+)

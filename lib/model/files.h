@@ -1,0 +1,50 @@
+// Loading in two steps, finding a model's files and building from their content, so that the files
+// can come from a bucket or a pickle.
+#ifndef WP_MODEL_FILES_H
+#define WP_MODEL_FILES_H
+
+#include "base/buffer.h"
+
+#include <wordpiece/tokenizer.h>
+
+typedef enum wp_model_file {
+    WP_FILE_VOCAB,
+    WP_FILE_TOKENIZER,
+    WP_FILE_TOKENIZER_CONFIG,
+    WP_FILE_SPECIAL_TOKENS_MAP,
+    WP_FILE_ADDED_TOKENS,
+    WP_FILE_MODEL_CONFIG,
+    WP_MODEL_FILE_COUNT,
+} wp_model_file;
+
+// A built-in vocabulary is only a name, and has no files.
+typedef struct wp_model_files {
+    wp_buffer name; // Terminated: the built-in name, the file or the folder.
+    bool is_folder;
+    wp_buffer contents[WP_MODEL_FILE_COUNT]; // `data` is NULL for a file that is absent.
+} wp_model_files;
+
+// Appends a whole file to `content`. It fails with WP_ERROR_NOT_FOUND for a folder or no file.
+typedef struct wp_file_reader {
+    bool (*read)(void *context, const char *path, wp_buffer *content, wp_error *error);
+    void *context;
+} wp_file_reader;
+
+// Takes any name that wp_tokenizer_load does. With `reader` NULL it reads local files. Start from
+// zeroed `files`, and free them whatever the outcome.
+bool wp_model_files_find(const char *name, const wp_file_reader *reader, wp_model_files *files,
+                         wp_error *error);
+void wp_model_files_free(wp_model_files *files);
+
+// `options` may be NULL. The files are not needed after the call.
+bool wp_tokenizer_build(const wp_model_files *files, const wp_tokenizer_options *options,
+                        wp_tokenizer **tokenizer, wp_error *error);
+
+// The tokens in the order of their ids, each followed by LF, without added tokens. For a clean
+// vocab.txt, that is the file.
+wp_text wp_tokenizer_vocab_text(const wp_tokenizer *tokenizer);
+
+// Whether decoding with skip_special_tokens leaves this id out.
+bool wp_tokenizer_is_special(const wp_tokenizer *tokenizer, int32_t id);
+
+#endif

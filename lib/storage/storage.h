@@ -1,0 +1,67 @@
+// Bytes in and out, wherever a path points: a local file, "-" or gs://.
+#ifndef WP_STORAGE_STORAGE_H
+#define WP_STORAGE_STORAGE_H
+
+#include "base/buffer.h"
+
+// A stream of bytes. A filter, such as gzip, is a source that owns another. Each kind puts this
+// struct first in its own. Errors name the file.
+typedef struct wp_source wp_source;
+struct wp_source {
+    // Reads at least one byte, and up to `capacity`. `*count` is 0 only at the end.
+    bool (*read)(wp_source *source, void *data, size_t capacity, size_t *count, wp_error *error);
+    void (*close)(wp_source *source);
+    const char *name; // For messages.
+    int64_t size;     // In bytes, or -1 if it is not known, as for a pipe.
+};
+
+// A file in the making, which nobody sees under its name until it is published.
+typedef struct wp_sink wp_sink;
+struct wp_sink {
+    bool (*write)(wp_sink *sink, const void *data, size_t size, wp_error *error);
+    // Ends the writing, so that whatever can fail for lack of space fails here.
+    bool (*finish)(wp_sink *sink, wp_error *error);
+    // Gives the finished file its name, in place of any earlier one.
+    bool (*publish)(wp_sink *sink, wp_error *error);
+    // Frees the sink, and discards the file unless it was published.
+    void (*close)(wp_sink *sink);
+    const char *name;
+};
+
+typedef struct wp_paths {
+    char **items;
+    size_t count;
+    size_t capacity;
+} wp_paths;
+
+bool wp_paths_add(wp_paths *paths, wp_text path, wp_error *error);
+void wp_paths_free(wp_paths *paths);
+
+// What one job shares between its paths, such as a token for the bucket. Threads may share it.
+typedef struct wp_storage wp_storage;
+
+bool wp_storage_new(wp_storage **storage, wp_error *error);
+void wp_storage_free(wp_storage *storage);
+
+// "-" is standard input, and standard output.
+bool wp_storage_open(wp_storage *storage, const char *path, wp_source **source, wp_error *error);
+bool wp_storage_create(wp_storage *storage, const char *path, wp_sink **sink, wp_error *error);
+
+// Appends a whole file to `content`. It fails with WP_ERROR_NOT_FOUND for a folder or no file.
+bool wp_storage_read(wp_storage *storage, const char *path, wp_buffer *content, wp_error *error);
+
+// Appends the files that a path or a glob names, sorted. That there is none is an error.
+bool wp_storage_expand(wp_storage *storage, const char *pattern, wp_paths *paths, wp_error *error);
+
+// Appends the names, without the folder, of its files that start with `prefix`.
+bool wp_storage_list(wp_storage *storage, const char *folder, const char *prefix, wp_paths *names,
+                     wp_error *error);
+
+// A file that is already gone is no error. Nor is a folder that already exists.
+bool wp_storage_remove(wp_storage *storage, const char *path, wp_error *error);
+bool wp_storage_make_folder(wp_storage *storage, const char *folder, wp_error *error);
+
+// Whether both paths name one existing file, through links too.
+bool wp_storage_same_file(const char *left, const char *right);
+
+#endif
