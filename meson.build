@@ -34,3 +34,6 @@ cc.has_header('uthash.h', required: true)
 subdir('include')
 subdir('lib')
 subdir('tests')
+if get_option('python')
+  subdir('python')
+endif

@@ -1,3 +1,5 @@
-cmocka = dependency('cmocka', required: false, disabler: true)
+cmocka = dependency('cmocka', required: get_option('tests').disable_auto_if(meson.is_subproject()))
 
-subdir('unit')
+if cmocka.found()
+  subdir('unit')
+endif
