@@ -15,10 +15,28 @@ struct wp_source {
     int64_t size;     // In bytes, or -1 if it is not known, as for a pipe.
 };
 
-// A file in the making, which nobody sees under its name until it is published.
+// Reads until `capacity` bytes have come or the source ends.
+bool wp_source_fill(wp_source *source, void *data, size_t capacity, size_t *count, wp_error *error);
+
+enum {
+    WP_MAX_PEEK = 16
+};
+
+// Gives the next WP_MAX_PEEK bytes, or all that are left, without using them up. It replaces
+// `*source`, which the caller still has to close after a failure. `start` lives as long as it does.
+bool wp_source_peek(wp_source **source, wp_text *start, wp_error *error);
+
+// A file in the making, which nobody sees under its name until it is published. Standard output,
+// pipes and devices are the exception: they get each byte as it comes. Sinks do not buffer, so
+// write large blocks. Any number may be open, whatever the limit on open files.
 typedef struct wp_sink wp_sink;
 struct wp_sink {
+    // Appends. Threads may write to different sinks at once.
     bool (*write)(wp_sink *sink, const void *data, size_t size, wp_error *error);
+    // Writes at any offset, from any number of threads, without moving the place where `write`
+    // goes on. It may be NULL, unless the sink is from wp_storage_create_seekable.
+    bool (*write_at)(wp_sink *sink, uint64_t offset, const void *data, size_t size,
+                     wp_error *error);
     // Ends the writing, so that whatever can fail for lack of space fails here.
     bool (*finish)(wp_sink *sink, wp_error *error);
     // Gives the finished file its name, in place of any earlier one.
@@ -43,23 +61,48 @@ typedef struct wp_storage wp_storage;
 bool wp_storage_new(wp_storage **storage, wp_error *error);
 void wp_storage_free(wp_storage *storage);
 
-// "-" is standard input, and standard output.
+// While storage waits, for the network, a pipe or a lock, it calls `check` several times a second,
+// on whichever thread is waiting. If that returns true, the wait ends in WP_ERROR_CANCELLED.
+typedef bool wp_cancel_check(void *context);
+void wp_storage_set_cancel_check(wp_storage *storage, wp_cancel_check *check, void *context);
+
+// Whether the path is in a bucket.
+bool wp_storage_is_remote(const char *path);
+
+// "-" is standard input, and standard output. Close sources and sinks before freeing the storage.
 bool wp_storage_open(wp_storage *storage, const char *path, wp_source **source, wp_error *error);
 bool wp_storage_create(wp_storage *storage, const char *path, wp_sink **sink, wp_error *error);
+
+// For a file whose header is known only at the end. A bucket or a pipe cannot seek, so what is
+// meant for one waits in a scratch file until `finish`.
+bool wp_storage_create_seekable(wp_storage *storage, const char *path, wp_sink **sink,
+                                wp_error *error);
 
 // Appends a whole file to `content`. It fails with WP_ERROR_NOT_FOUND for a folder or no file.
 bool wp_storage_read(wp_storage *storage, const char *path, wp_buffer *content, wp_error *error);
 
-// Appends the files that a path or a glob names, sorted. That there is none is an error.
+// Appends the files that a path or a glob names, sorted. That there is none is an error. A file
+// whose name is the pattern itself, such as "data[1].csv", is the only match.
 bool wp_storage_expand(wp_storage *storage, const char *pattern, wp_paths *paths, wp_error *error);
 
-// Appends the names, without the folder, of its files that start with `prefix`.
+// Appends the names, sorted and without the folder, of its files that start with `prefix`.
 bool wp_storage_list(wp_storage *storage, const char *folder, const char *prefix, wp_paths *names,
                      wp_error *error);
 
 // A file that is already gone is no error. Nor is a folder that already exists.
 bool wp_storage_remove(wp_storage *storage, const char *path, wp_error *error);
 bool wp_storage_make_folder(wp_storage *storage, const char *folder, wp_error *error);
+
+// Keeps other runs from publishing into a folder, after waiting for any that is doing so. Hold it
+// from removing the old manifest to publishing the new one. It ends with the process, however that
+// ends. In a bucket, and on a file system without locks, it does nothing.
+typedef struct wp_folder_lock {
+    int descriptor;
+} wp_folder_lock;
+
+bool wp_storage_lock(wp_storage *storage, const char *folder, wp_folder_lock *lock,
+                     wp_error *error);
+void wp_storage_unlock(wp_folder_lock *lock);
 
 // Whether both paths name one existing file, through links too.
 bool wp_storage_same_file(const char *left, const char *right);
