@@ -5,6 +5,7 @@
 #include <wordpiece/base.h>
 #include <wordpiece/batch.h>
 #include <wordpiece/encoder.h>
+#include <wordpiece/qa.h>
 #include <wordpiece/tokenizer.h>
 
 #endif
