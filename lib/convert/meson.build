@@ -1,3 +1,5 @@
+convert_sources += files('commands.c', 'flags.c', 'job.c', 'shared_flags.c')
+
 subdir('squad')
 subdir('classify')
 subdir('nq')
