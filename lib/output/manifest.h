@@ -1,0 +1,42 @@
+// Reads a split's manifest, such as train.manifest.json. docs/output.md describes the format.
+#ifndef WP_OUTPUT_MANIFEST_H
+#define WP_OUTPUT_MANIFEST_H
+
+#include "base/map.h"
+#include "storage/storage.h"
+
+enum {
+    WP_MANIFEST_VERSION = 1
+};
+
+typedef struct wp_manifest_file {
+    char *name; // Without a folder: the file lies beside the manifest.
+    uint64_t records;
+    uint64_t size;   // Of the file as it is stored, compressed or not,
+    uint32_t crc32c; // and so is this.
+} wp_manifest_file;
+
+typedef struct wp_manifest {
+    uint64_t records;         // In all shards, padding included.
+    uint64_t padding_records; // Those that --pad_to_batch added, which are the last.
+    uint32_t vocab_crc32c;    // Of wp_tokenizer_vocab_text.
+    wp_manifest_file *files;
+    size_t file_count;
+    size_t file_capacity;
+    wp_map setting_names;
+    wp_paths setting_values; // By the number of the name.
+} wp_manifest;
+
+// Free the manifest whatever the outcome. A missing file is WP_ERROR_NOT_FOUND, and a later
+// format_version WP_ERROR_UNSUPPORTED.
+bool wp_manifest_read(wp_storage *storage, const char *path, wp_manifest *manifest,
+                      wp_error *error);
+bool wp_manifest_parse(wp_text json, const char *name, wp_manifest *manifest, wp_error *error);
+void wp_manifest_free(wp_manifest *manifest);
+
+// A flag's value as a user would type it, such as "384" or "true", or NULL. There are those of
+// wp_tokenizer_flags with no default left, max_seq_length, the output's and the task's. "command"
+// and "split" count as settings here.
+const char *wp_manifest_setting(const wp_manifest *manifest, const char *name);
+
+#endif

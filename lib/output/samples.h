@@ -1,0 +1,97 @@
+// What a task makes of a batch of examples: tokens and labels, not yet laid out as records.
+//
+// Samples are many times smaller than their records, which repeat a context for each question and
+// window, and are mostly padding. So samples are what waits for a shuffle, and records exist only
+// on their way to the file.
+#ifndef WP_OUTPUT_SAMPLES_H
+#define WP_OUTPUT_SAMPLES_H
+
+#include "output/schema.h"
+
+// Tokens that wp_samples_store has kept. Any number of the batch's samples may share them.
+typedef struct wp_passage {
+    uint32_t at;
+    uint32_t size;   // In bytes.
+    uint32_t length; // In tokens.
+} wp_passage;
+
+typedef union wp_value {
+    int64_t integer;
+    double real; // For a WP_TYPE_FLOAT32 feature.
+} wp_value;
+
+// One or two texts, which make a record for each window. A shuffle keeps those together.
+// The "last text" is the second of a pair, and otherwise the first.
+typedef struct wp_sample {
+    wp_passage first;
+    wp_passage second;
+    bool is_pair;
+    bool is_hollow; // It takes a place in the shuffle, but makes no record.
+    // A last text that does not fit is cut into windows this far apart. With 0, it must fit.
+    size_t step;
+    bool has_answer;
+    int32_t answer_start; // Tokens of the last text. The end is part of the answer.
+    int32_t answer_end;
+    const wp_value *values;   // Those of all WP_FROM_VALUES features, in the schema's order.
+    const int32_t *token_map; // For WP_FROM_TOKEN_MAP: a number for each token of the last text.
+} wp_sample;
+
+typedef enum wp_action {
+    WP_SKIPPED,
+    WP_REPAIRED,
+    WP_KEPT,    // Converted, but not as its author would expect.
+    WP_COUNTED, // Only for the summary: it is not in the report, and --strict lets it pass.
+} wp_action;
+
+// Why an example is in the report. A task has a table of these.
+typedef struct wp_reason {
+    const char *code; // Such as "answer_not_found".
+    wp_action action;
+    const char *explanation; // Such as "the answer's text is not at answer_start".
+} wp_reason;
+
+enum {
+    WP_MAX_REASONS = 24
+};
+
+typedef struct wp_tally {
+    uint64_t examples;  // The task counts these two: all that it read, skipped or not,
+    uint64_t truncated; // and those that lost tokens.
+    uint64_t tokens;
+    uint64_t unknown_tokens;
+    uint64_t reasons[WP_MAX_REASONS];
+} wp_tally;
+
+// Where a sample is in `data`, and how many records it makes.
+typedef struct wp_sample_entry {
+    uint32_t at;
+    uint32_t records;
+} wp_sample_entry;
+
+// Start with the first four fields set, and the rest zero.
+typedef struct wp_samples {
+    const wp_schema *schema;
+    const wp_reason *reasons;
+    const char *file; // That the batch came from. May be NULL.
+    bool strict;      // Whatever would be reported is an error.
+    wp_tally tally;
+    wp_buffer report; // JSON Lines.
+    wp_buffer data;
+    wp_sample_entry *entries;
+    size_t count;
+    size_t capacity;
+} wp_samples;
+
+void wp_samples_clear(wp_samples *samples);
+void wp_samples_free(wp_samples *samples);
+
+bool wp_samples_store(wp_samples *samples, const int32_t *ids, size_t count, wp_passage *passage,
+                      wp_error *error);
+
+// Copies the sample, with its values and token map.
+bool wp_samples_add(wp_samples *samples, const wp_sample *sample, wp_error *error);
+
+// `reason` is an index into the task's table. `id` names the example, such as "q17" or "line 9".
+bool wp_samples_report(wp_samples *samples, wp_text id, size_t reason, wp_error *error);
+
+#endif

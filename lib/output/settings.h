@@ -1,0 +1,63 @@
+// The flags that all converters take.
+#ifndef WP_OUTPUT_SETTINGS_H
+#define WP_OUTPUT_SETTINGS_H
+
+#include "convert/job.h"
+
+#include <wordpiece/tokenizer.h>
+
+typedef enum wp_output_format {
+    WP_OUTPUT_TFRECORD,
+    WP_OUTPUT_NPY,
+    WP_OUTPUT_JSONL,
+} wp_output_format;
+
+typedef enum wp_output_compression {
+    WP_OUTPUT_PLAIN,
+    WP_OUTPUT_GZIP,
+    WP_OUTPUT_ZLIB,
+} wp_output_compression;
+
+typedef enum wp_output_names {
+    WP_NAMES_BERT,
+    WP_NAMES_HUGGINGFACE,
+} wp_output_names;
+
+typedef struct wp_output_settings {
+    const char *output_dir;
+    wp_output_format format;
+    wp_output_compression compression;
+    wp_output_names names;
+    size_t num_shards;
+    size_t pad_to_batch;
+    bool shuffle; // On by default, and only ever for the training split.
+    size_t seed;
+    size_t shuffle_memory; // In MiB.
+    bool strict;
+} wp_output_settings;
+
+// Their struct is wp_output_settings.
+extern const wp_flag wp_output_flags[];
+
+typedef enum wp_split {
+    WP_SPLIT_TRAIN,
+    WP_SPLIT_EVAL,
+    WP_SPLIT_PREDICT,
+    WP_SPLIT_COUNT,
+} wp_split;
+
+// "train", "eval" or "predict".
+const char *wp_split_name(wp_split split);
+
+// A split is converted if it has files, unless `wanted` is WP_OFF.
+typedef struct wp_split_choice {
+    wp_paths files;
+    wp_switch wanted;
+} wp_split_choice;
+
+// Both fill in a wp_split_choice[WP_SPLIT_COUNT], and are rows of --*_file and --do_* flags.
+// In question answering, --predict_file makes the "eval" split, and there is no third.
+extern const wp_flag wp_qa_split_flags[];
+extern const wp_flag wp_classifier_split_flags[];
+
+#endif
