@@ -33,6 +33,11 @@ typedef enum wp_json_type {
     WP_JSON_OBJECT,
 } wp_json_type;
 
+static inline bool wp_json_is_space(char byte)
+{
+    return (uint8_t)byte <= ' ' && (byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t');
+}
+
 // Copy the cursor to remember a value, and assign it to come back, unless the parser has failed.
 typedef struct wp_json_cursor {
     const char *at;
@@ -49,6 +54,9 @@ typedef struct wp_json {
     const char *end;
     wp_place origin;
     wp_error *error;
+    // A string with escapes is written to `unescaped`, at the offset it has in `mirrored`. So the
+    // buffer never moves, and reading a string again takes no more room.
+    wp_text mirrored;
     wp_buffer unescaped;
 } wp_json;
 

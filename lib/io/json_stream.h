@@ -11,6 +11,7 @@
 typedef struct wp_json_value {
     size_t offset; // In the batch's text.
     size_t length;
+    unsigned depth;
     wp_place place;
 } wp_json_value;
 
