@@ -10,8 +10,11 @@
 #define WP_OUTPUT_CONVERSION_H
 
 #include "convert/shared_flags.h"
+#include "io/json_writer.h"
 #include "output/samples.h"
 #include "output/settings.h"
+
+#include <wordpiece/encoder.h>
 
 // All that it points to must outlive the conversion.
 typedef struct wp_conversion_plan {
@@ -31,12 +34,12 @@ typedef struct wp_reading {
     uint64_t total; // and its size, or 0.
 } wp_reading;
 
-// A task's part of the manifest, as JSON text. Each may be left empty.
-typedef struct wp_description {
-    wp_buffer settings;  // Members, named as flags, without braces: "doc_stride": 128, "a": true
-    wp_buffer meta_data; // The same. The driver adds max_seq_length and the *_data_size.
-    wp_buffer labels;    // One value.
-} wp_description;
+// The objects of the manifest that a task adds members to.
+typedef enum wp_manifest_part {
+    WP_MANIFEST_TOP,       // Such as "labels".
+    WP_MANIFEST_SETTINGS,  // Named as their flags. The driver writes max_seq_length,
+    WP_MANIFEST_META_DATA, // and here too, with train_data_size and its kin.
+} wp_manifest_part;
 
 // One split's work. Batches must depend only on the input and the goal, as output bytes do.
 typedef struct wp_task {
@@ -47,8 +50,8 @@ typedef struct wp_task {
     void *context;
     size_t worker_size; // Each thread has a `worker` of this size, for its batch. It starts zeroed.
 
-    // These run one at a time. `close` follows each `open`, whatever the outcome. Earlier batches
-    // of the file may still be in `convert` then.
+    // These run one at a time. `close` follows each `open`, whatever the outcome, once all the
+    // file's batches are converted.
     bool (*open)(void *context, const char *path, wp_error *error);
     bool (*read)(void *context, void *worker, wp_reading *reading, wp_error *error);
     void (*close)(void *context);
@@ -60,8 +63,8 @@ typedef struct wp_task {
     // Frees what a worker holds, which may be nothing.
     void (*release)(void *worker);
 
-    // Runs after the last batch.
-    bool (*describe)(void *context, wp_description *description, wp_error *error);
+    // Runs for each part, once all splits are converted.
+    void (*describe)(void *context, wp_manifest_part part, wp_json_writer *writer);
 } wp_task;
 
 typedef struct wp_conversion wp_conversion;
@@ -75,8 +78,8 @@ void wp_conversion_free(wp_conversion *conversion);
 // With globs expanded. There are none if the split is not wanted.
 const wp_paths *wp_conversion_inputs(const wp_conversion *conversion, wp_split split);
 
-// Writes a split under temporary names. That it has no record is an error. The task's `noun`,
-// `reasons` and tokenizer must outlive the conversion.
+// Writes a split under temporary names. That it has no record is an error. The task is copied, but
+// what it points to must last until the conversion is published.
 bool wp_conversion_run(wp_conversion *conversion, const wp_task *task, wp_error *error);
 
 // How many records a split has, without those of --pad_to_batch.

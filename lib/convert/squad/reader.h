@@ -2,7 +2,7 @@
 #ifndef WP_CONVERT_SQUAD_READER_H
 #define WP_CONVERT_SQUAD_READER_H
 
-#include "storage/storage.h"
+#include "io/json_stream.h"
 
 #include <wordpiece/tokenizer.h>
 
@@ -13,12 +13,13 @@ typedef struct wp_squad_answer {
 } wp_squad_answer;
 
 typedef struct wp_squad_question {
-    wp_text id; // A number is as the file spells it. With none, it is the question's place from 0.
+    wp_text id;              // A number is as the file spells it. With none, it is `made_id`.
     wp_text text;            // `data` is NULL if it is missing.
     wp_switch is_impossible; // WP_DEFAULT if it is missing.
     bool has_answers;        // There is a list, even if it is empty.
     size_t first_answer;     // In the batch.
     size_t answer_count;
+    char made_id[48]; // The line and column of its paragraph or row, and its place there: "3:1#2".
 } wp_squad_question;
 
 // Flat rows in a row with the same context are one paragraph.
@@ -28,7 +29,7 @@ typedef struct wp_squad_paragraph {
     size_t question_count;
 } wp_squad_paragraph;
 
-// Start from zero. Its texts are valid until it is read into again.
+// Start from zero. Its texts are valid until it is read into again, also after the reader closes.
 typedef struct wp_squad_batch {
     wp_squad_paragraph *paragraphs;
     size_t paragraph_count;
@@ -39,7 +40,8 @@ typedef struct wp_squad_batch {
     wp_squad_answer *answers;
     size_t answer_count;
     size_t answer_capacity;
-    struct wp_text_block *blocks; // Hold the texts.
+    wp_json_batch source;
+    wp_json json;
 } wp_squad_batch;
 
 void wp_squad_batch_free(wp_squad_batch *batch);
@@ -61,6 +63,11 @@ void wp_squad_close(wp_squad_reader *reader);
 // that the file has no more. The last batch may be empty.
 bool wp_squad_read(wp_squad_reader *reader, size_t goal, wp_squad_batch *batch, bool *ended,
                    wp_error *error);
+
+// The two halves of wp_squad_read. The second can run on many threads, while the reader is open.
+bool wp_squad_cut(wp_squad_reader *reader, size_t goal, wp_squad_batch *batch, bool *ended,
+                  wp_error *error);
+bool wp_squad_parse(wp_squad_batch *batch, wp_error *error);
 
 // In bytes of the file. `*total` is 0 if it is not known.
 void wp_squad_progress(const wp_squad_reader *reader, uint64_t *done, uint64_t *total);
