@@ -1,4 +1,11 @@
 # The library itself reads tokenizer.json.
 core_sources += files('bytes.c', 'json.c', 'json_string.c', 'number.c', 'place.c')
 
-convert_sources += files('blocks.c', 'json_stream.c', 'json_writer.c')
+convert_sources += files(
+  'blocks.c',
+  'census.c',
+  'json_stream.c',
+  'json_writer.c',
+  'text_file.c',
+  'transcoder.c',
+)

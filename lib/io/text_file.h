@@ -17,6 +17,7 @@ typedef struct wp_text_file_options {
 
 typedef struct wp_text_file wp_text_file;
 
+// The path and the encoding are borrowed. A BOM overrules the encoding.
 bool wp_text_file_open(wp_storage *storage, const char *path, const wp_text_file_options *options,
                        wp_text_file **file, wp_error *error);
 
@@ -26,11 +27,13 @@ bool wp_text_file_wrap(wp_source *source, const char *encoding, wp_text_file **f
 
 void wp_text_file_close(wp_text_file *file);
 
-// The text. Closing this source closes the file. Its name lives as long as the file.
+// The text. Closing this source closes the file. Its name is the path, or a constant for "-", so
+// places may outlive the file.
 wp_source *wp_text_file_source(wp_text_file *file);
 
-// Starts again, with the counts at zero. Only for `whole_file`.
-bool wp_text_file_rewind(wp_text_file *file, wp_error *error);
+// Starts again, with the counts at zero. Until the next read, it holds no descriptor or buffer but
+// a pipe's copy. Only for `whole_file`.
+void wp_text_file_rewind(wp_text_file *file);
 
 typedef struct wp_text_file_status {
     uint64_t bytes_read;    // Of the file as it is stored, for progress.
