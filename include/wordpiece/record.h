@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-// Holds the latest result of each call below, which stays valid until that same function is called
+// Holds the latest result of each call below, which ends when that same function is called
 // again. Only one thread may use it at a time. An Example or a payload may be up to 256 MiB.
 typedef struct wp_record_codec wp_record_codec;
 

@@ -22,9 +22,9 @@ enum {
     WP_MAX_PEEK = 16
 };
 
-// Gives the next WP_MAX_PEEK bytes, or all that are left, without using them up. It replaces
-// `*source`, which the caller still has to close after a failure. `start` lives as long as it does.
-bool wp_source_peek(wp_source **source, wp_text *start, wp_error *error);
+// Gives the next `size` bytes, at most WP_MAX_PEEK, or all that are left, without using them up. It
+// replaces `*source`, which holds `start`, and which the caller still has to close after a failure.
+bool wp_source_peek(wp_source **source, size_t size, wp_text *start, wp_error *error);
 
 // A file in the making, which nobody sees under its name until it is published. Standard output,
 // pipes and devices are the exception: they get each byte as it comes. Sinks do not buffer, so
@@ -104,7 +104,7 @@ bool wp_storage_lock(wp_storage *storage, const char *folder, wp_folder_lock *lo
                      wp_error *error);
 void wp_storage_unlock(wp_folder_lock *lock);
 
-// Whether both paths name one existing file, through links too.
+// Whether both paths name one regular file, through links too.
 bool wp_storage_same_file(const char *left, const char *right);
 
 #endif

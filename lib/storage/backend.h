@@ -1,0 +1,41 @@
+// What the kinds of storage share, behind storage.h.
+#ifndef WP_STORAGE_BACKEND_H
+#define WP_STORAGE_BACKEND_H
+
+#include "storage/storage.h"
+
+#include <stdatomic.h>
+
+struct wp_storage {
+    wp_cancel_check *is_cancelled; // May be NULL.
+    void *cancel_context;
+    atomic_size_t held_files; // Descriptors that local sinks keep open.
+};
+
+// The operations of storage.h, for one kind of path. `expand` and `list` need not sort.
+typedef struct wp_backend {
+    bool (*open)(wp_storage *storage, const char *path, wp_source **source, wp_error *error);
+    bool (*create)(wp_storage *storage, const char *path, wp_sink **sink, wp_error *error);
+    bool (*expand)(wp_storage *storage, const char *pattern, wp_paths *paths, wp_error *error);
+    bool (*list)(wp_storage *storage, const char *folder, const char *prefix, wp_paths *names,
+                 wp_error *error);
+    bool (*remove)(wp_storage *storage, const char *path, wp_error *error);
+} wp_backend;
+
+extern const wp_backend wp_local_backend;
+
+enum {
+    WP_CANCEL_CHECK_MILLISECONDS = 100
+};
+
+// Fails with WP_ERROR_CANCELLED if the job has been.
+bool wp_storage_check_cancel(const wp_storage *storage, wp_error *error);
+bool wp_storage_sleep(const wp_storage *storage, unsigned milliseconds, wp_error *error);
+
+// Zeroed memory for a source or a sink, with a copy of its name behind it: one free() ends both.
+void *wp_allocate_named(size_t size, const char *name, const char **copy);
+
+// Whether a path holds any of `*?[`.
+bool wp_is_glob(const char *path);
+
+#endif

@@ -1,0 +1,222 @@
+// Local files and folders, and standard input.
+#include "base/text.h"
+#include "storage/descriptor.h"
+#include "storage/local_sink.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct file_source {
+    wp_source source;
+    wp_descriptor file;
+    bool owns_file;
+    bool ended; // A terminal would otherwise want its end typed once for each reader.
+} file_source;
+
+static bool read_file(wp_source *source, void *data, size_t capacity, size_t *count,
+                      wp_error *error)
+{
+    file_source *self = (file_source *)source;
+    *count = 0;
+    if (!self->ended && !wp_descriptor_read(self->file, data, capacity, count, error)) {
+        return false;
+    }
+    self->ended = *count == 0;
+    return true;
+}
+
+static void close_file(wp_source *source)
+{
+    file_source *self = (file_source *)source;
+    if (self->owns_file) {
+        (void)close(self->file.number);
+    }
+    free(self);
+}
+
+static bool examine(file_source *self, const wp_storage *storage, wp_error *error)
+{
+    struct stat status;
+    if (self->file.number < 0 || fstat(self->file.number, &status) != 0) {
+        return wp_fail_errno(error, errno, "cannot open %s", self->source.name);
+    }
+    if (S_ISDIR(status.st_mode)) {
+        wp_error_set(error, WP_ERROR_NOT_FOUND, EISDIR, "cannot open %s", self->source.name);
+        return false;
+    }
+    if (!S_ISREG(status.st_mode)) {
+        self->file.waits_for = storage;
+    } else if (self->owns_file) {
+        self->source.size = status.st_size;
+    }
+    return true;
+}
+
+static bool open_file(wp_storage *storage, const char *path, wp_source **source, wp_error *error)
+{
+    bool is_standard = strcmp(path, "-") == 0;
+    const char *name = NULL;
+    file_source *self =
+        wp_allocate_named(sizeof *self, is_standard ? "standard input" : path, &name);
+    if (self == NULL) {
+        return wp_fail_memory(error);
+    }
+    self->source = (wp_source){read_file, close_file, name, -1};
+    self->file.name = name;
+    self->file.number = is_standard ? STDIN_FILENO : wp_open_file(path, O_RDONLY);
+    self->owns_file = !is_standard && self->file.number >= 0;
+    if (!examine(self, storage, error)) {
+        close_file(&self->source);
+        return false;
+    }
+    *source = &self->source;
+    return true;
+}
+
+static bool expand(wp_storage *storage, const char *pattern, wp_paths *paths, wp_error *error)
+{
+    (void)storage;
+    if (strcmp(pattern, "-") == 0 || access(pattern, F_OK) == 0) {
+        return wp_paths_add(paths, wp_text_of(pattern), error);
+    }
+    if (!wp_is_glob(pattern)) {
+        return wp_fail_errno(error, errno, "cannot open %s", pattern);
+    }
+    glob_t found = {0};
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): only expanding "~" is unsafe, and it is not asked for.
+    int outcome = glob(pattern, GLOB_MARK | GLOB_NOSORT, NULL, &found);
+    bool added = outcome != GLOB_NOSPACE || wp_fail_memory(error);
+    for (size_t i = 0; added && i < found.gl_pathc; i++) {
+        wp_text path = wp_text_of(found.gl_pathv[i]);
+        bool is_folder = path.data[path.length - 1] == '/';
+        added = is_folder || wp_paths_add(paths, path, error);
+    }
+    globfree(&found);
+    return added;
+}
+
+static bool list_entries(DIR *entries, const char *folder, const char *prefix, wp_paths *names,
+                         wp_error *error)
+{
+    for (;;) {
+        errno = 0;
+        // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has this DIR.
+        const struct dirent *entry = readdir(entries);
+        if (entry == NULL) {
+            return errno == 0 || wp_fail_errno(error, errno, "cannot list %s", folder);
+        }
+        wp_text name = wp_text_of(entry->d_name);
+        struct stat status;
+        if (!wp_text_starts_with(name, wp_text_of(prefix)) ||
+            (fstatat(dirfd(entries), name.data, &status, 0) == 0 && S_ISDIR(status.st_mode))) {
+            continue;
+        }
+        if (!wp_paths_add(names, name, error)) {
+            return false;
+        }
+    }
+}
+
+static const char *or_current(const char *folder)
+{
+    return *folder == '\0' ? "." : folder;
+}
+
+static bool list(wp_storage *storage, const char *folder, const char *prefix, wp_paths *names,
+                 wp_error *error)
+{
+    (void)storage;
+    DIR *entries = opendir(or_current(folder));
+    if (entries == NULL) {
+        return wp_fail_errno(error, errno, "cannot list %s", folder);
+    }
+    bool listed = list_entries(entries, folder, prefix, names, error);
+    (void)closedir(entries);
+    return listed;
+}
+
+static bool remove_file(wp_storage *storage, const char *path, wp_error *error)
+{
+    (void)storage;
+    return unlink(path) == 0 || errno == ENOENT ||
+           wp_fail_errno(error, errno, "cannot remove %s", path);
+}
+
+const wp_backend wp_local_backend = {open_file, wp_local_create, expand, list, remove_file};
+
+static bool make_one_folder(const char *folder, wp_error *error)
+{
+    if (mkdir(folder, ACCESSPERMS) == 0) {
+        return true;
+    }
+    int cause = errno == EEXIST ? ENOTDIR : errno;
+    struct stat status;
+    return (stat(folder, &status) == 0 && S_ISDIR(status.st_mode)) ||
+           wp_fail_errno(error, cause, "cannot make the folder %s", folder);
+}
+
+bool wp_storage_make_folder(wp_storage *storage, const char *folder, wp_error *error)
+{
+    (void)storage;
+    if (wp_storage_is_remote(folder)) {
+        return true; // A bucket has only names with slashes in them.
+    }
+    wp_buffer path = {0};
+    bool made = wp_buffer_printf(&path, error, "%s", folder);
+    for (size_t end = 1; made && end <= path.length; end++) {
+        if (end == path.length || folder[end] == '/') {
+            path.data[end] = '\0';
+            made = make_one_folder(path.data, error);
+            path.data[end] = folder[end];
+        }
+    }
+    wp_buffer_free(&path);
+    return made;
+}
+
+// The folder itself is locked, since a lock file would be left behind.
+bool wp_storage_lock(wp_storage *storage, const char *folder, wp_folder_lock *lock, wp_error *error)
+{
+    enum {
+        RETRY_MILLISECONDS = 10
+    };
+    lock->descriptor = wp_storage_is_remote(folder)
+                           ? -1
+                           : wp_open_file(or_current(folder), O_RDONLY | O_DIRECTORY);
+    while (lock->descriptor >= 0 && flock(lock->descriptor, LOCK_EX | LOCK_NB) != 0 &&
+           (errno == EWOULDBLOCK || errno == EINTR)) {
+        if (!wp_storage_sleep(storage, RETRY_MILLISECONDS, error)) {
+            wp_storage_unlock(lock);
+            return false;
+        }
+    }
+    return true;
+}
+
+void wp_storage_unlock(wp_folder_lock *lock)
+{
+    if (lock->descriptor >= 0) {
+        (void)flock(lock->descriptor, LOCK_UN); // A forked child may share the descriptor.
+        (void)close(lock->descriptor);
+        lock->descriptor = -1;
+    }
+}
+
+bool wp_storage_same_file(const char *left, const char *right)
+{
+    if (wp_storage_is_remote(left) || wp_storage_is_remote(right)) {
+        return strcmp(left, right) == 0;
+    }
+    struct stat left_status;
+    struct stat right_status;
+    bool is_standard = strcmp(left, "-") == 0 || strcmp(right, "-") == 0;
+    return !is_standard && stat(left, &left_status) == 0 && stat(right, &right_status) == 0 &&
+           S_ISREG(left_status.st_mode) && left_status.st_dev == right_status.st_dev &&
+           left_status.st_ino == right_status.st_ino;
+}

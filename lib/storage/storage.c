@@ -1,0 +1,169 @@
+#include "storage/backend.h"
+
+#include "base/text.h"
+
+#include <poll.h>
+#include <stdlib.h>
+
+bool wp_paths_add(wp_paths *paths, wp_text path, wp_error *error)
+{
+    if (!WP_RESERVE(paths->items, paths->capacity, paths->count + 1, error)) {
+        return false;
+    }
+    paths->items[paths->count] = strndup(path.length > 0 ? path.data : "", path.length);
+    if (paths->items[paths->count] == NULL) {
+        return wp_fail_memory(error);
+    }
+    paths->count++;
+    return true;
+}
+
+void wp_paths_free(wp_paths *paths)
+{
+    for (size_t i = 0; i < paths->count; i++) {
+        free(paths->items[i]);
+    }
+    free(paths->items);
+    *paths = (wp_paths){0};
+}
+
+static int compare_paths(const void *left, const void *right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+// By bytes, so that the order does not depend on the locale.
+static void sort_from(wp_paths *paths, size_t first)
+{
+    if (paths->count > first) {
+        qsort(paths->items + first, paths->count - first, sizeof *paths->items, compare_paths);
+    }
+}
+
+bool wp_storage_new(wp_storage **storage, wp_error *error)
+{
+    *storage = calloc(1, sizeof **storage);
+    return *storage != NULL || wp_fail_memory(error);
+}
+
+void wp_storage_free(wp_storage *storage)
+{
+    free(storage);
+}
+
+void wp_storage_set_cancel_check(wp_storage *storage, wp_cancel_check *check, void *context)
+{
+    storage->is_cancelled = check;
+    storage->cancel_context = context;
+}
+
+bool wp_storage_check_cancel(const wp_storage *storage, wp_error *error)
+{
+    return storage->is_cancelled == NULL || !storage->is_cancelled(storage->cancel_context) ||
+           wp_fail(error, WP_ERROR_CANCELLED, "interrupted");
+}
+
+bool wp_storage_sleep(const wp_storage *storage, unsigned milliseconds, wp_error *error)
+{
+    while (milliseconds > 0) {
+        unsigned step = (unsigned)wp_min(milliseconds, WP_CANCEL_CHECK_MILLISECONDS);
+        (void)poll(NULL, 0, (int)step);
+        milliseconds -= step;
+        if (!wp_storage_check_cancel(storage, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void *wp_allocate_named(size_t size, const char *name, const char **copy)
+{
+    size_t name_size = strlen(name) + 1;
+    char *memory = calloc(1, size + name_size);
+    if (memory != NULL) {
+        *copy = memcpy(memory + size, name, name_size);
+    }
+    return memory;
+}
+
+bool wp_is_glob(const char *path)
+{
+    return strpbrk(path, "*?[") != NULL;
+}
+
+bool wp_storage_is_remote(const char *path)
+{
+    return wp_text_starts_with(wp_text_of(path), wp_text_of("gs://"));
+}
+
+static const wp_backend *backend_of(const char *path)
+{
+    (void)path;
+    return &wp_local_backend;
+}
+
+bool wp_storage_open(wp_storage *storage, const char *path, wp_source **source, wp_error *error)
+{
+    return backend_of(path)->open(storage, path, source, error);
+}
+
+bool wp_storage_create(wp_storage *storage, const char *path, wp_sink **sink, wp_error *error)
+{
+    return backend_of(path)->create(storage, path, sink, error);
+}
+
+static bool read_rest(wp_source *source, wp_buffer *content, wp_error *error)
+{
+    enum {
+        BLOCK_SIZE = 64 << 10
+    };
+    // One byte more than a known size, so that seeing the end takes no growth.
+    size_t room = source->size > 0 ? (size_t)source->size + 1 : BLOCK_SIZE;
+    for (size_t count = 1; count > 0; content->length += count) {
+        if (!wp_buffer_reserve(content, room, error) ||
+            !source->read(source, content->data + content->length,
+                          content->capacity - content->length, &count, error)) {
+            return false;
+        }
+        room = 1;
+    }
+    return true;
+}
+
+bool wp_storage_read(wp_storage *storage, const char *path, wp_buffer *content, wp_error *error)
+{
+    wp_source *source = NULL;
+    if (!wp_storage_open(storage, path, &source, error)) {
+        return false;
+    }
+    bool complete = read_rest(source, content, error);
+    source->close(source);
+    return complete;
+}
+
+bool wp_storage_expand(wp_storage *storage, const char *pattern, wp_paths *paths, wp_error *error)
+{
+    size_t first = paths->count;
+    if (!backend_of(pattern)->expand(storage, pattern, paths, error)) {
+        return false;
+    }
+    sort_from(paths, first);
+    return paths->count > first ||
+           wp_fail(error, WP_ERROR_NOT_FOUND, "no file matches %s", pattern);
+}
+
+bool wp_storage_list(wp_storage *storage, const char *folder, const char *prefix, wp_paths *names,
+                     wp_error *error)
+{
+    size_t first = names->count;
+    if (!backend_of(folder)->list(storage, folder, prefix, names, error)) {
+        return false;
+    }
+    sort_from(names, first);
+    return true;
+}
+
+bool wp_storage_remove(wp_storage *storage, const char *path, wp_error *error)
+{
+    return backend_of(path)->remove(storage, path, error);
+}
