@@ -1,0 +1,17 @@
+convert_sources += files(
+  'conversion.c',
+  'describe.c',
+  'files.c',
+  'folder.c',
+  'formats.c',
+  'leftovers.c',
+  'manifest.c',
+  'npy.c',
+  'row.c',
+  'samples.c',
+  'settings.c',
+  'shuffle.c',
+  'split.c',
+  'summary.c',
+  'writer.c',
+)

@@ -43,6 +43,8 @@ typedef enum wp_action {
     WP_COUNTED, // Only for the summary: it is not in the report, and --strict lets it pass.
 } wp_action;
 
+const char *wp_action_name(wp_action action);
+
 // Why an example is in the report. A task has a table of these.
 typedef struct wp_reason {
     const char *code; // Such as "answer_not_found".
@@ -64,8 +66,8 @@ typedef struct wp_tally {
 
 // Where a sample is in `data`, and how many records it makes.
 typedef struct wp_sample_entry {
-    uint32_t at;
-    uint32_t records;
+    uint64_t at;
+    uint64_t records;
 } wp_sample_entry;
 
 // Start with the first four fields set, and the rest zero.
@@ -81,6 +83,8 @@ typedef struct wp_samples {
     size_t count;
     size_t capacity;
 } wp_samples;
+
+void wp_tally_add(wp_tally *total, const wp_tally *part);
 
 void wp_samples_clear(wp_samples *samples);
 void wp_samples_free(wp_samples *samples);

@@ -57,6 +57,15 @@ static inline size_t wp_schema_column_count(const wp_schema *schema)
     return count;
 }
 
+static inline void wp_schema_use_huggingface_names(wp_schema *schema)
+{
+    for (size_t i = 0; i < WP_MAX_COLUMNS; i++) {
+        if (schema->columns[i].huggingface_name != NULL) {
+            schema->columns[i].name = schema->columns[i].huggingface_name;
+        }
+    }
+}
+
 static inline bool wp_column_is_sequence(const wp_column *column)
 {
     return column->origin <= WP_FROM_TOKEN_MAP;
@@ -71,6 +80,18 @@ static inline bool wp_column_is_scalar(const wp_column *column)
 static inline size_t wp_column_width(const wp_schema *schema, const wp_column *column)
 {
     return wp_column_is_sequence(column) ? schema->max_seq_length : wp_max(column->count, 1);
+}
+
+// How many values each sample brings.
+static inline size_t wp_schema_value_count(const wp_schema *schema)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < WP_MAX_COLUMNS && schema->columns[i].name != NULL; i++) {
+        if (schema->columns[i].origin == WP_FROM_VALUES) {
+            count += wp_column_width(schema, &schema->columns[i]);
+        }
+    }
+    return count;
 }
 
 #endif

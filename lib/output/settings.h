@@ -12,6 +12,9 @@ typedef enum wp_output_format {
     WP_OUTPUT_JSONL,
 } wp_output_format;
 
+// As --format spells it.
+const char *wp_format_name(wp_output_format format);
+
 typedef enum wp_output_compression {
     WP_OUTPUT_PLAIN,
     WP_OUTPUT_GZIP,
@@ -28,7 +31,7 @@ typedef struct wp_output_settings {
     wp_output_format format;
     wp_output_compression compression;
     wp_output_names names;
-    size_t num_shards;
+    size_t num_shards; // 0 for one file, without a shard's number in its name.
     size_t pad_to_batch;
     bool shuffle; // On by default, and only ever for the training split.
     size_t seed;
@@ -59,5 +62,8 @@ typedef struct wp_split_choice {
 // In question answering, --predict_file makes the "eval" split, and there is no third.
 extern const wp_flag wp_qa_split_flags[];
 extern const wp_flag wp_classifier_split_flags[];
+
+// The name of a split's WP_FLAG_PATHS or WP_FLAG_SWITCH in one of those tables, or NULL.
+const char *wp_split_flag_name(const wp_flag *flags, wp_split split, wp_flag_type type);
 
 #endif

@@ -1,0 +1,52 @@
+// The record files of one split: their names, their headers and trailers, and their checksums.
+#ifndef WP_OUTPUT_FILES_H
+#define WP_OUTPUT_FILES_H
+
+#include "output/folder.h"
+#include "output/schema.h"
+#include "output/settings.h"
+#include "record/crc32c.h"
+#include "storage/compression.h"
+
+// What is known of some bytes of a file.
+typedef struct wp_content {
+    uint64_t records;
+    uint64_t size;
+    uint32_t crc32c;
+    wp_deflate_sum inflated;
+} wp_content;
+
+typedef struct wp_record_file {
+    wp_buffer name;     // Terminated.
+    size_t stem_length; // Of the name without its shard's number.
+    wp_sink *sink;
+    wp_content content;
+} wp_record_file;
+
+// Start with the first four fields set, and the rest zero.
+typedef struct wp_record_files {
+    const wp_output_settings *settings;
+    const wp_schema *schema;
+    const wp_crc32c *crc;
+    wp_split split;
+    size_t shards;
+    size_t per_shard;      // In npy, a file for each column. Otherwise 1.
+    wp_record_file *items; // Shard by shard.
+    size_t count;
+} wp_record_files;
+
+bool wp_record_files_create(wp_record_files *files, const wp_folder *folder, wp_error *error);
+
+// Discards those that were not published.
+void wp_record_files_free(wp_record_files *files);
+
+wp_compression wp_record_files_compression(const wp_record_files *files);
+
+// `content` describes `bytes`, which are compressed already.
+bool wp_record_files_append(wp_record_files *files, size_t index, const char *bytes,
+                            const wp_content *content, wp_error *error);
+
+// Completes the files, which are then ready to be published.
+bool wp_record_files_finish(wp_record_files *files, wp_error *error);
+
+#endif

@@ -1,0 +1,49 @@
+#include "output/folder.h"
+
+#include <string.h>
+
+bool wp_folder_path(const wp_folder *folder, const char *name, wp_buffer *path, wp_error *error)
+{
+    size_t length = strlen(folder->path);
+    const char *separator = length > 0 && folder->path[length - 1] == '/' ? "" : "/";
+    path->length = 0;
+    return wp_buffer_printf(path, error, "%s%s%s", folder->path, separator, name);
+}
+
+static bool is_input(const wp_folder *folder, const char *path)
+{
+    if (!wp_storage_same_file(path, path)) {
+        return false; // There is no such file yet, which saves comparing it with each input.
+    }
+    for (size_t i = 0; i < folder->inputs.count; i++) {
+        if (wp_storage_same_file(folder->inputs.items[i], path)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool wp_folder_create(const wp_folder *folder, const char *name, bool seekable, wp_sink **sink,
+                      wp_error *error)
+{
+    wp_buffer path = {0};
+    bool ok = wp_folder_path(folder, name, &path, error);
+    if (ok && is_input(folder, path.data)) {
+        ok = wp_fail(error, WP_ERROR_ARGUMENT,
+                     "%s is an input, and would be overwritten: choose another --output_dir",
+                     path.data);
+    }
+    ok = ok && (seekable ? wp_storage_create_seekable(folder->storage, path.data, sink, error)
+                         : wp_storage_create(folder->storage, path.data, sink, error));
+    wp_buffer_free(&path);
+    return ok;
+}
+
+bool wp_folder_remove(const wp_folder *folder, const char *name, wp_error *error)
+{
+    wp_buffer path = {0};
+    bool ok = wp_folder_path(folder, name, &path, error) &&
+              (is_input(folder, path.data) || wp_storage_remove(folder->storage, path.data, error));
+    wp_buffer_free(&path);
+    return ok;
+}

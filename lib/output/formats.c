@@ -1,0 +1,213 @@
+#include "output/formats.h"
+
+#include "base/text.h"
+#include "io/json_writer.h"
+#include "record/example.h"
+#include "record/tfrecord.h"
+
+#include <stdlib.h>
+
+bool wp_formatter_init(wp_formatter *formatter, const wp_schema *schema, wp_error *error)
+{
+    *formatter = (wp_formatter){.schema = schema, .column_count = wp_schema_column_count(schema)};
+    size_t widest = 1;
+    for (size_t i = 0; i < formatter->column_count; i++) {
+        formatter->names[i] = wp_text_of(schema->columns[i].name);
+        widest = wp_max(widest, wp_column_width(schema, &schema->columns[i]));
+    }
+    formatter->values = malloc(widest * sizeof(wp_value));
+    formatter->packed = malloc(widest * wp_max(formatter->column_count, 1) * WP_MAX_VARINT_SIZE);
+    return (formatter->values != NULL && formatter->packed != NULL) || wp_fail_memory(error);
+}
+
+void wp_formatter_free(wp_formatter *formatter)
+{
+    free(formatter->values);
+    free(formatter->packed);
+    *formatter = (wp_formatter){0};
+}
+
+static char *put_bytes(char *at, const void *data, size_t size)
+{
+    memcpy(at, data, size);
+    return at + size;
+}
+
+static char *put_float(char *at, double real)
+{
+    float single = (float)real;
+    return put_bytes(at, &single, sizeof single);
+}
+
+// ---- tf.train.Example
+
+static char *put_repeated(char *at, int32_t value, size_t count)
+{
+    if (value >= 0 && value < 0x80) {
+        memset(at, value, count);
+        return at + count;
+    }
+    for (size_t i = 0; i < count; i++) {
+        at = wp_put_varint(at, (uint64_t)value);
+    }
+    return at;
+}
+
+static char *put_ids(char *at, const wp_row *row, bool type_ids, size_t padding)
+{
+    for (size_t part = 0; part < 3; part++) {
+        const wp_specials *specials = &row->layout->specials[part];
+        for (size_t i = 0; i < specials->count; i++) {
+            at = wp_put_varint(at, (uint64_t)(type_ids ? specials->type_ids[i] : specials->ids[i]));
+        }
+        if (part < 2) {
+            const wp_row_text *text = &row->texts[part];
+            at = type_ids ? put_repeated(at, row->layout->text_type_ids[part], text->length)
+                          : put_bytes(at, text->varints.data, text->varints.length);
+        }
+    }
+    return put_repeated(at, type_ids ? 0 : row->padding_id, padding);
+}
+
+// Any column, value by value.
+static char *put_values(char *at, wp_formatter *self, const wp_row *row, const wp_column *column)
+{
+    size_t width = wp_column_width(self->schema, column);
+    wp_row_column(row, self->schema, column, self->values);
+    for (size_t i = 0; i < width; i++) {
+        at = column->type == WP_TYPE_FLOAT32 ? put_float(at, self->values[i].real)
+                                             : wp_put_varint(at, (uint64_t)self->values[i].integer);
+    }
+    return at;
+}
+
+// The same bytes as put_values gives, but the long columns are copies and fills.
+static char *put_column(char *at, wp_formatter *self, const wp_row *row, const wp_column *column)
+{
+    if (row->layout == NULL || column->origin > WP_FROM_TYPE_IDS) {
+        return put_values(at, self, row, column);
+    }
+    size_t padding = self->schema->max_seq_length - row->length;
+    if (column->origin == WP_FROM_MASK) {
+        return put_repeated(put_repeated(at, 1, row->length), 0, padding);
+    }
+    return put_ids(at, row, column->origin == WP_FROM_TYPE_IDS, padding);
+}
+
+static wp_feature_type feature_type(const wp_column *column)
+{
+    return column->type == WP_TYPE_FLOAT32 ? WP_FEATURE_FLOAT : WP_FEATURE_INT64;
+}
+
+bool wp_format_example(wp_formatter *formatter, const wp_row *row, const wp_crc32c *crc,
+                       wp_buffer *out, wp_error *error)
+{
+    const wp_column *columns = formatter->schema->columns;
+    size_t count = formatter->column_count;
+    wp_text packed[WP_MAX_COLUMNS];
+    size_t entries_size = 0;
+    char *at = formatter->packed;
+    for (size_t i = 0; i < count; i++) {
+        packed[i].data = at;
+        at = put_column(at, formatter, row, &columns[i]);
+        packed[i].length = (size_t)(at - packed[i].data);
+        entries_size +=
+            wp_entry_size(formatter->names[i], feature_type(&columns[i]), packed[i].length);
+    }
+    size_t size = wp_example_size(entries_size);
+    if (!wp_buffer_reserve(out, size + WP_TFRECORD_OVERHEAD, error)) {
+        return false;
+    }
+    char *record = out->data + out->length;
+    at = wp_put_example_header(crc ? record + WP_TFRECORD_HEADER_SIZE : record, entries_size);
+    for (size_t i = 0; i < count; i++) {
+        at = wp_put_entry_header(at, formatter->names[i], feature_type(&columns[i]),
+                                 packed[i].length);
+        at = put_bytes(at, packed[i].data, packed[i].length);
+    }
+    out->length += (size_t)((crc ? wp_tfrecord_frame(crc, record, size) : at) - record);
+    return true;
+}
+
+// ---- JSON Lines
+
+static bool append_char(wp_buffer *out, char character, wp_error *error)
+{
+    if (!wp_buffer_reserve(out, 1, error)) {
+        return false;
+    }
+    out->data[out->length++] = character;
+    return true;
+}
+
+static bool append_number(wp_buffer *out, wp_number_type type, wp_value value, wp_error *error)
+{
+    if (type == WP_TYPE_FLOAT32) {
+        return wp_json_append_float(out, (float)value.real, error);
+    }
+    if (value.integer >= 0 && value.integer <= 9) { // As most are: masks and padding.
+        return append_char(out, (char)('0' + value.integer), error);
+    }
+    return wp_json_append_integer(out, value.integer, error);
+}
+
+static bool append_column(wp_buffer *out, const wp_formatter *self, const wp_column *column,
+                          wp_error *error)
+{
+    if (wp_column_is_scalar(column)) {
+        return append_number(out, column->type, self->values[0], error);
+    }
+    size_t width = wp_column_width(self->schema, column);
+    for (size_t i = 0; i < width; i++) {
+        if (!append_char(out, i == 0 ? '[' : ',', error) ||
+            !append_number(out, column->type, self->values[i], error)) {
+            return false;
+        }
+    }
+    return append_char(out, ']', error);
+}
+
+bool wp_format_json_line(wp_formatter *formatter, const wp_row *row, wp_buffer *out,
+                         wp_error *error)
+{
+    for (size_t i = 0; i < formatter->column_count; i++) {
+        const wp_column *column = &formatter->schema->columns[i];
+        wp_row_column(row, formatter->schema, column, formatter->values);
+        if (!append_char(out, i == 0 ? '{' : ',', error) ||
+            !wp_json_append_string(out, formatter->names[i], error) ||
+            !append_char(out, ':', error) || !append_column(out, formatter, column, error)) {
+            return false;
+        }
+    }
+    return append_char(out, '}', error) && append_char(out, '\n', error);
+}
+
+// ---- NumPy
+
+bool wp_format_array_row(wp_formatter *formatter, const wp_row *row, size_t column, wp_buffer *out,
+                         wp_error *error)
+{
+    const wp_column *described = &formatter->schema->columns[column];
+    const wp_value *values = formatter->values;
+    size_t width = wp_column_width(formatter->schema, described);
+    size_t size = width * wp_number_size(described->type);
+    if (!wp_buffer_reserve(out, size, error)) {
+        return false;
+    }
+    wp_row_column(row, formatter->schema, described, formatter->values);
+    char *at = out->data + out->length;
+    out->length += size;
+    if (described->type == WP_TYPE_INT64) {
+        put_bytes(at, values, size);
+    } else if (described->type == WP_TYPE_FLOAT32) {
+        for (size_t i = 0; i < width; i++) {
+            at = put_float(at, values[i].real);
+        }
+    } else {
+        for (size_t i = 0; i < width; i++) {
+            int32_t narrow = (int32_t)values[i].integer;
+            at = put_bytes(at, &narrow, sizeof narrow);
+        }
+    }
+    return true;
+}

@@ -1,0 +1,236 @@
+#include "output/row.h"
+
+#include <string.h>
+
+void wp_row_reader_init(wp_row_reader *reader, const wp_schema *schema)
+{
+    *reader = (wp_row_reader){
+        .layouts = {wp_tokenizer_template(schema->tokenizer, false),
+                    wp_tokenizer_template(schema->tokenizer, true)},
+        .padding_id = wp_tokenizer_padding(schema->tokenizer),
+        .values_size = wp_schema_value_count(schema) * sizeof(wp_value),
+    };
+}
+
+void wp_row_reader_free(wp_row_reader *reader)
+{
+    for (size_t i = 0; i < WP_ROW_PARTS; i++) {
+        wp_buffer_free(&reader->copies[i]);
+    }
+}
+
+static bool copy_out(const wp_shelf *shelf, uint64_t at, void *data, size_t size, wp_error *error)
+{
+    if (at < shelf->memory.length) {
+        memcpy(data, shelf->memory.data + at, size);
+        return true;
+    }
+    return wp_scratch_read(shelf->spilled, at - shelf->memory.length, data, size, error);
+}
+
+// Points `bytes`, whose length is given, into memory or at a copy.
+static bool fetch(const wp_shelf *shelf, uint64_t at, wp_buffer *copy, wp_text *bytes,
+                  wp_error *error)
+{
+    if (bytes->length == 0 || at < shelf->memory.length) {
+        bytes->data = bytes->length == 0 ? "" : shelf->memory.data + at;
+        return true;
+    }
+    if (!wp_buffer_reserve(copy, bytes->length, error)) {
+        return false;
+    }
+    bytes->data = copy->data;
+    return copy_out(shelf, at, copy->data, bytes->length, error);
+}
+
+// A passage with its place on the shelf.
+typedef struct shelved {
+    const wp_shelf *shelf;
+    uint64_t at;
+    wp_passage passage;
+} shelved;
+
+static bool find_token(shelved text, size_t token, size_t *offset, wp_error *error)
+{
+    if (token == 0 || token == text.passage.length) {
+        *offset = token == 0 ? 0 : text.passage.size;
+        return true;
+    }
+    uint32_t mark = 0;
+    size_t marks_before = token / WP_MARK_SPACING;
+    uint64_t marks = text.at + text.passage.size;
+    if (marks_before > 0 && !copy_out(text.shelf, marks + (marks_before - 1) * sizeof mark, &mark,
+                                      sizeof mark, error)) {
+        return false;
+    }
+    uint8_t bytes[WP_MARK_SPACING * WP_MAX_ID_SIZE];
+    size_t size = wp_min(sizeof bytes, text.passage.size - mark);
+    if (!copy_out(text.shelf, text.at + mark, bytes, size, error)) {
+        return false;
+    }
+    size_t passed = 0;
+    for (size_t left = token % WP_MARK_SPACING; left > 0 && passed < size; passed++) {
+        left -= bytes[passed] < 0x80;
+    }
+    *offset = mark + passed;
+    return true;
+}
+
+static bool read_text(shelved text, wp_window window, wp_buffer *copy, wp_row_text *result,
+                      wp_error *error)
+{
+    size_t start = 0;
+    size_t end = 0;
+    if (!find_token(text, window.start, &start, error) ||
+        !find_token(text, window.start + window.length, &end, error)) {
+        return false;
+    }
+    *result = (wp_row_text){.varints.length = end - start, .length = window.length};
+    return fetch(text.shelf, text.at + start, copy, &result->varints, error);
+}
+
+static void place_answer(const wp_stored_sample *sample, wp_window window, wp_row *row)
+{
+    int64_t start = (int64_t)window.start;
+    if (sample->has_answer && sample->answer_start >= start &&
+        sample->answer_end < start + (int64_t)window.length) {
+        row->answer_start = sample->answer_start - start + (int64_t)row->last_start;
+        row->answer_end = sample->answer_end - start + (int64_t)row->last_start;
+    }
+}
+
+bool wp_row_read(wp_row_reader *reader, const wp_shelf *shelf, wp_row_place place, wp_row *row,
+                 wp_error *error)
+{
+    wp_stored_sample sample;
+    if (!copy_out(shelf, place.at, &sample, sizeof sample, error)) {
+        return false;
+    }
+    const wp_template *layout = reader->layouts[sample.is_pair];
+    wp_window window = wp_cutter_window(wp_stored_cutter(&sample), place.window);
+    size_t fixed_length = sample.is_pair ? sample.texts[0].length : 0;
+    *row = (wp_row){
+        .layout = layout,
+        .padding_id = reader->padding_id,
+        .length = wp_template_length(layout) + fixed_length + window.length,
+        .last_start = layout->specials[0].count +
+                      (sample.is_pair ? fixed_length + layout->specials[1].count : 0),
+        .last_length = window.length,
+    };
+    place_answer(&sample, window, row);
+    for (size_t i = 0; i < 2; i++) {
+        shelved text = {shelf, place.at - sample.texts[i].at, sample.texts[i]};
+        wp_window part = i == sample.is_pair ? window : (wp_window){0, text.passage.length};
+        if (!read_text(text, part, &reader->copies[i], &row->texts[i], error)) {
+            return false;
+        }
+    }
+    uint64_t values_at = place.at + sizeof sample;
+    uint64_t map_at = values_at + reader->values_size + window.start * sizeof(int32_t);
+    wp_text values = {.length = reader->values_size};
+    wp_text map = {.length = sample.has_token_map ? window.length * sizeof(int32_t) : 0};
+    if (!fetch(shelf, values_at, &reader->copies[2], &values, error) ||
+        !fetch(shelf, map_at, &reader->copies[3], &map, error)) {
+        return false;
+    }
+    row->values = values.data;
+    row->token_map = sample.has_token_map ? map.data : NULL;
+    return true;
+}
+
+static wp_value *fill(wp_value *at, int64_t integer, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        at[i].integer = integer;
+    }
+    return at + count;
+}
+
+// Without a branch on the size of each id: every byte stores, and only a last byte advances.
+static wp_value *unpack(wp_value *at, wp_text varints)
+{
+    uint32_t id = 0;
+    uint32_t shift = 0;
+    for (size_t i = 0; i < varints.length; i++) {
+        uint32_t byte = (uint8_t)varints.data[i];
+        uint32_t goes_on = byte >> 7;
+        id |= (byte & 0x7F) << shift;
+        at->integer = id;
+        at += 1 - goes_on;
+        id &= 0 - goes_on;
+        shift = (shift + 7) & (0 - goes_on);
+    }
+    return at;
+}
+
+static void expand_ids(const wp_row *row, bool type_ids, size_t width, wp_value *at)
+{
+    for (size_t part = 0; part < 3; part++) {
+        const wp_specials *specials = &row->layout->specials[part];
+        for (size_t i = 0; i < specials->count; i++) {
+            at = fill(at, type_ids ? specials->type_ids[i] : specials->ids[i], 1);
+        }
+        if (part < 2) {
+            at = type_ids ? fill(at, row->layout->text_type_ids[part], row->texts[part].length)
+                          : unpack(at, row->texts[part].varints);
+        }
+    }
+    fill(at, type_ids ? 0 : row->padding_id, width - row->length);
+}
+
+static void expand_token_map(const wp_row *row, size_t width, wp_value *values)
+{
+    fill(values, -1, width);
+    for (size_t i = 0; row->token_map != NULL && i < row->last_length; i++) {
+        int32_t entry = 0;
+        memcpy(&entry, row->token_map + i * sizeof entry, sizeof entry);
+        values[row->last_start + i].integer = entry;
+    }
+}
+
+static size_t values_before(const wp_schema *schema, const wp_column *column)
+{
+    size_t count = 0;
+    for (const wp_column *earlier = schema->columns; earlier < column; earlier++) {
+        count += earlier->origin == WP_FROM_VALUES ? wp_column_width(schema, earlier) : 0;
+    }
+    return count;
+}
+
+void wp_row_column(const wp_row *row, const wp_schema *schema, const wp_column *column,
+                   wp_value *values)
+{
+    size_t width = wp_column_width(schema, column);
+    if (row->layout == NULL) {
+        for (size_t i = 0; i < width; i++) {
+            values[i] = column->type == WP_TYPE_FLOAT32 ? (wp_value){.real = (double)column->filler}
+                                                        : (wp_value){.integer = column->filler};
+        }
+        return;
+    }
+    switch (column->origin) {
+    case WP_FROM_IDS:
+    case WP_FROM_TYPE_IDS:
+        expand_ids(row, column->origin == WP_FROM_TYPE_IDS, width, values);
+        break;
+    case WP_FROM_MASK:
+        fill(fill(values, 1, row->length), 0, width - row->length);
+        break;
+    case WP_FROM_TOKEN_MAP:
+        expand_token_map(row, width, values);
+        break;
+    case WP_FROM_NUMBER:
+        values->integer = row->number;
+        break;
+    case WP_FROM_ANSWER_START:
+        values->integer = row->answer_start;
+        break;
+    case WP_FROM_ANSWER_END:
+        values->integer = row->answer_end;
+        break;
+    case WP_FROM_VALUES:
+        memcpy(values, row->values + values_before(schema, column) * sizeof *values,
+               width * sizeof *values);
+        break;
+    }
+}

@@ -1,0 +1,61 @@
+// One window of a stored sample: all that a record holds, in no format yet.
+#ifndef WP_OUTPUT_ROW_H
+#define WP_OUTPUT_ROW_H
+
+#include "output/stored.h"
+#include "storage/scratch.h"
+
+// The bytes of stored samples: first those in memory, then those in a file, if there is one.
+typedef struct wp_shelf {
+    wp_text memory;
+    wp_scratch *spilled;
+} wp_shelf;
+
+typedef struct wp_row_text {
+    wp_text varints;
+    size_t length; // In tokens.
+} wp_row_text;
+
+typedef struct wp_row {
+    const wp_template *layout; // NULL in a row that only fills a batch.
+    int32_t padding_id;
+    wp_row_text texts[2];
+    size_t length;      // In tokens, without padding.
+    size_t last_start;  // The position of the last text,
+    size_t last_length; // and its length.
+    int64_t number;
+    int64_t answer_start;
+    int64_t answer_end;
+    const char *values;    // wp_value, not aligned.
+    const char *token_map; // int32_t, not aligned. It may be NULL.
+} wp_row;
+
+enum {
+    WP_ROW_PARTS = 4 // Two texts, the values and the token map.
+};
+
+typedef struct wp_row_reader {
+    const wp_template *layouts[2]; // For a single text and for a pair.
+    int32_t padding_id;
+    size_t values_size;
+    wp_buffer copies[WP_ROW_PARTS]; // Of what is not in memory.
+} wp_row_reader;
+
+void wp_row_reader_init(wp_row_reader *reader, const wp_schema *schema);
+void wp_row_reader_free(wp_row_reader *reader);
+
+// Which window of which sample.
+typedef struct wp_row_place {
+    uint64_t at;
+    size_t window;
+} wp_row_place;
+
+// Fills in all but the number. The row is valid until the next call.
+bool wp_row_read(wp_row_reader *reader, const wp_shelf *shelf, wp_row_place place, wp_row *row,
+                 wp_error *error);
+
+// Gives the wp_column_width values of one of the schema's columns.
+void wp_row_column(const wp_row *row, const wp_schema *schema, const wp_column *column,
+                   wp_value *values);
+
+#endif

@@ -1,0 +1,193 @@
+#include "output/samples.h"
+
+#include "io/json_writer.h"
+#include "output/stored.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void wp_tally_add(wp_tally *total, const wp_tally *part)
+{
+    total->examples += part->examples;
+    total->truncated += part->truncated;
+    total->tokens += part->tokens;
+    total->unknown_tokens += part->unknown_tokens;
+    for (size_t i = 0; i < WP_MAX_REASONS; i++) {
+        total->reasons[i] += part->reasons[i];
+    }
+}
+
+void wp_samples_clear(wp_samples *samples)
+{
+    samples->tally = (wp_tally){0};
+    samples->report.length = 0;
+    samples->data.length = 0;
+    samples->count = 0;
+}
+
+void wp_samples_free(wp_samples *samples)
+{
+    wp_buffer_free(&samples->report);
+    wp_buffer_free(&samples->data);
+    free(samples->entries);
+    *samples = (wp_samples){0};
+}
+
+static bool reserve(wp_samples *samples, size_t size, wp_error *error)
+{
+    if (size > UINT32_MAX - samples->data.length) {
+        return wp_fail(error, WP_ERROR_LIMIT, "one example takes over 4 GiB as tokens");
+    }
+    return wp_buffer_reserve(&samples->data, size, error);
+}
+
+// Stores WP_MAX_ID_SIZE bytes and keeps those that count, because a branch on the size of an id
+// would often be mispredicted.
+static char *put_id(char *at, uint32_t id)
+{
+    static const uint32_t continuations[] = {0, 0x80, 0x8080, 0x808080};
+    size_t extra = (size_t)(id >= 1U << 7) + (id >= 1U << 14) + (id >= 1U << 21);
+    uint32_t bytes = id + (id & ~0x7FU) + 2 * (id & ~0x3FFFU) + 4 * (id & ~0x1FFFFFU);
+    bytes |= continuations[extra];
+    memcpy(at, &bytes, sizeof bytes);
+    return at + 1 + extra;
+}
+
+static size_t count_equal(const int32_t *ids, size_t count, int32_t id)
+{
+    uint32_t found = 0;
+    for (size_t i = 0; i < count; i++) {
+        found += ids[i] == id;
+    }
+    return found;
+}
+
+bool wp_samples_store(wp_samples *samples, const int32_t *ids, size_t count, wp_passage *passage,
+                      wp_error *error)
+{
+    *passage = (wp_passage){.at = (uint32_t)samples->data.length};
+    if (count == 0) {
+        return true;
+    }
+    size_t marks_size = (count - 1) / WP_MARK_SPACING * sizeof(uint32_t);
+    if (!reserve(samples, count * WP_MAX_ID_SIZE + marks_size, error)) {
+        return false;
+    }
+    char *start = samples->data.data + samples->data.length;
+    char *marks = start + count * WP_MAX_ID_SIZE; // Until the end of the varints is known.
+    char *at = start;
+    for (size_t first = 0; first < count; first += WP_MARK_SPACING) {
+        if (first > 0) {
+            uint32_t mark = (uint32_t)(at - start);
+            memcpy(marks + (first / WP_MARK_SPACING - 1) * sizeof mark, &mark, sizeof mark);
+        }
+        size_t end = wp_min(first + WP_MARK_SPACING, count);
+        for (size_t i = first; i < end; i++) {
+            at = put_id(at, (uint32_t)ids[i]);
+        }
+    }
+    memmove(at, marks, marks_size);
+    passage->size = (uint32_t)(at - start);
+    passage->length = (uint32_t)count;
+    samples->data.length += passage->size + marks_size;
+
+    int32_t unknown = wp_tokenizer_special_id(samples->schema->tokenizer, WP_SPECIAL_UNK);
+    samples->tally.tokens += count;
+    samples->tally.unknown_tokens += count_equal(ids, count, unknown);
+    return true;
+}
+
+static bool set_windows(const wp_schema *schema, const wp_sample *sample, wp_stored_sample *stored,
+                        wp_error *error)
+{
+    size_t fixed = wp_template_length(wp_tokenizer_template(schema->tokenizer, sample->is_pair)) +
+                   (sample->is_pair ? sample->first.length : 0);
+    size_t length = stored->texts[sample->is_pair].length;
+    size_t least_room = sample->step > 0 ? wp_min(length, 1) : length;
+    if (fixed + least_room > schema->max_seq_length) {
+        return wp_fail(error, WP_ERROR_ARGUMENT, "--max_seq_length=%zu leaves no room for the text",
+                       schema->max_seq_length);
+    }
+    stored->room = (uint32_t)wp_max(schema->max_seq_length - fixed, 1);
+    stored->step = (uint32_t)wp_max(wp_min(sample->step, stored->room), 1);
+    return true;
+}
+
+static wp_passage counted_back(wp_passage passage, size_t from)
+{
+    passage.at = (uint32_t)from - passage.at;
+    return passage;
+}
+
+bool wp_samples_add(wp_samples *samples, const wp_sample *sample, wp_error *error)
+{
+    if (!WP_RESERVE(samples->entries, samples->capacity, samples->count + 1, error)) {
+        return false;
+    }
+    wp_buffer *data = &samples->data;
+    wp_sample_entry entry = {.at = data->length};
+    if (sample->is_hollow) {
+        samples->entries[samples->count++] = entry;
+        return true;
+    }
+    wp_stored_sample stored;
+    memset(&stored, 0, sizeof stored); // Its padding may be written to a file.
+    stored.texts[0] = counted_back(sample->first, data->length);
+    stored.texts[1] =
+        counted_back(sample->is_pair ? sample->second : (wp_passage){0}, data->length);
+    stored.answer_start = sample->answer_start;
+    stored.answer_end = sample->answer_end;
+    stored.is_pair = sample->is_pair;
+    stored.has_answer = sample->has_answer;
+    stored.has_token_map = sample->token_map != NULL;
+
+    size_t values_size = wp_schema_value_count(samples->schema) * sizeof(wp_value);
+    size_t map_size =
+        stored.has_token_map ? stored.texts[stored.is_pair].length * sizeof(int32_t) : 0;
+    if (!set_windows(samples->schema, sample, &stored, error) ||
+        !reserve(samples, sizeof stored + values_size + map_size, error) ||
+        !wp_buffer_append(data, &stored, sizeof stored, error) ||
+        !wp_buffer_append(data, sample->values, values_size, error) ||
+        !wp_buffer_append(data, sample->token_map, map_size, error)) {
+        return false;
+    }
+    entry.records = wp_cutter_count(wp_stored_cutter(&stored));
+    samples->entries[samples->count++] = entry;
+    return true;
+}
+
+const char *wp_action_name(wp_action action)
+{
+    static const char *const names[] = {
+        [WP_SKIPPED] = "skipped",
+        [WP_REPAIRED] = "repaired",
+        [WP_KEPT] = "kept",
+        [WP_COUNTED] = "counted",
+    };
+    return names[action];
+}
+
+bool wp_samples_report(wp_samples *samples, wp_text id, size_t reason, wp_error *error)
+{
+    const wp_reason *why = &samples->reasons[reason];
+    samples->tally.reasons[reason]++;
+    if (why->action == WP_COUNTED) {
+        return true;
+    }
+    if (samples->strict) {
+        return wp_fail(error, WP_ERROR_DATA, "%s: \"%.*s\" would be %s without --strict: %s",
+                       samples->file ? samples->file : "input", wp_quoted_length(id), id.data,
+                       wp_action_name(why->action), why->explanation);
+    }
+    wp_json_writer line = {.out = &samples->report, .error = error};
+    wp_json_begin_object(&line);
+    wp_json_put_text(wp_json_key(&line, "id"), id);
+    wp_json_put_string(wp_json_key(&line, "action"), wp_action_name(why->action));
+    wp_json_put_string(wp_json_key(&line, "reason"), why->code);
+    wp_json_put_string(wp_json_key(&line, "message"), why->explanation);
+    if (samples->file != NULL) {
+        wp_json_put_string(wp_json_key(&line, "file"), samples->file);
+    }
+    wp_json_end_object(&line);
+    return wp_json_end_document(&line);
+}

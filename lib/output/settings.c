@@ -1,0 +1,80 @@
+#include "output/settings.h"
+
+#define OUTPUT(field) offsetof(wp_output_settings, field)
+
+const wp_flag wp_output_flags[] = {
+    {"output_dir", WP_FLAG_TEXT, OUTPUT(output_dir), .value = "FOLDER",
+     .help = "Where to write, locally or under gs://. It is made if it is missing."},
+    {"format", WP_FLAG_CHOICE, OUTPUT(format), .choices = "tfrecord|npy|jsonl",
+     .initial = "tfrecord", .help = "The kind of file to write."},
+    {"compression", WP_FLAG_CHOICE, OUTPUT(compression), .choices = "none|gzip|zlib",
+     .initial = "none", .help = "How to compress tfrecord or jsonl."},
+    {"names", WP_FLAG_CHOICE, OUTPUT(names), .choices = "bert|huggingface", .initial = "bert",
+     .help = "With huggingface, features are named attention_mask, token_type_ids and labels."},
+    {"num_shards", WP_FLAG_SIZE, OUTPUT(num_shards), .least = 1, .most = 99999,
+     .help = "Deal the records out to this many files, in turn."},
+    {"pad_to_batch", WP_FLAG_SIZE, OUTPUT(pad_to_batch), .least = 1, .most = 1 << 20,
+     .help = "Fill the last evaluation batch of this size with all-zero records."},
+    {"shuffle", WP_FLAG_BOOL, OUTPUT(shuffle), .initial = "true",
+     .help = "Shuffle the training examples, as Python's random.Random(seed).shuffle does."},
+    {"seed", WP_FLAG_SIZE, OUTPUT(seed), .initial = "12345", .most = SIZE_MAX / 2,
+     .help = "The seed of all that is random."},
+    {"shuffle_memory", WP_FLAG_SIZE, OUTPUT(shuffle_memory), .initial = "1024", .value = "MIB",
+     .most = SIZE_MAX >> 21,
+     .help = "The MiB of tokens that a shuffle keeps in memory. The rest waits in $TMPDIR."},
+    {"strict", WP_FLAG_BOOL, OUTPUT(strict),
+     .help = "Stop at the first example that would be listed in the report."},
+    {0},
+};
+
+const char *wp_format_name(wp_output_format format)
+{
+    static const char *const names[] = {"tfrecord", "npy", "jsonl"};
+    return names[format];
+}
+
+const char *wp_split_name(wp_split split)
+{
+    static const char *const names[WP_SPLIT_COUNT] = {"train", "eval", "predict"};
+    return names[split];
+}
+
+#define SPLIT(split, field) ((split) * sizeof(wp_split_choice) + offsetof(wp_split_choice, field))
+
+const wp_flag wp_qa_split_flags[] = {
+    {"train_file", WP_FLAG_PATHS, SPLIT(WP_SPLIT_TRAIN, files),
+     .help = "Questions with answers, for train.tf_record. It may be a glob, and may be repeated."},
+    {"do_train", WP_FLAG_SWITCH, SPLIT(WP_SPLIT_TRAIN, wanted),
+     .help = "Whether to convert --train_file, as by default."},
+    {"predict_file", WP_FLAG_PATHS, SPLIT(WP_SPLIT_EVAL, files),
+     .help = "Questions to answer, for eval.tf_record."},
+    {"do_predict", WP_FLAG_SWITCH, SPLIT(WP_SPLIT_EVAL, wanted),
+     .help = "Whether to convert --predict_file, as by default."},
+    {0},
+};
+
+const wp_flag wp_classifier_split_flags[] = {
+    {"train_file", WP_FLAG_PATHS, SPLIT(WP_SPLIT_TRAIN, files),
+     .help = "Rows with labels, for train.tf_record. It may be a glob, and may be repeated."},
+    {"do_train", WP_FLAG_SWITCH, SPLIT(WP_SPLIT_TRAIN, wanted),
+     .help = "Whether to convert --train_file, as by default."},
+    {"eval_file", WP_FLAG_PATHS, SPLIT(WP_SPLIT_EVAL, files),
+     .help = "Rows with labels, for eval.tf_record."},
+    {"do_eval", WP_FLAG_SWITCH, SPLIT(WP_SPLIT_EVAL, wanted),
+     .help = "Whether to convert --eval_file, as by default."},
+    {"predict_file", WP_FLAG_PATHS, SPLIT(WP_SPLIT_PREDICT, files),
+     .help = "Rows that need no label, for predict.tf_record."},
+    {"do_predict", WP_FLAG_SWITCH, SPLIT(WP_SPLIT_PREDICT, wanted),
+     .help = "Whether to convert --predict_file, as by default."},
+    {0},
+};
+
+const char *wp_split_flag_name(const wp_flag *flags, wp_split split, wp_flag_type type)
+{
+    for (; flags->name != NULL; flags++) {
+        if (flags->type == type && flags->offset / sizeof(wp_split_choice) == split) {
+            return flags->name;
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,30 @@
+// Holds all the samples of a split, and puts them in the order that Python's shuffle gives.
+#ifndef WP_OUTPUT_SHUFFLE_H
+#define WP_OUTPUT_SHUFFLE_H
+
+#include "output/row.h"
+
+// Start with `memory_limit` set, and the rest zero.
+typedef struct wp_shuffler {
+    size_t memory_limit; // For the samples' bytes. Those beyond it go to a scratch file.
+    wp_buffer memory;
+    wp_scratch *spilled;
+    wp_sample_entry *entries; // Their places are on the shelf.
+    size_t count;
+    size_t capacity;
+} wp_shuffler;
+
+void wp_shuffler_free(wp_shuffler *shuffler);
+
+// Copies a batch.
+bool wp_shuffler_add(wp_shuffler *shuffler, const wp_samples *samples, wp_error *error);
+
+// As random.Random(seed).shuffle(entries).
+void wp_shuffler_shuffle(wp_shuffler *shuffler, uint64_t seed);
+
+static inline wp_shelf wp_shuffler_shelf(const wp_shuffler *shuffler)
+{
+    return (wp_shelf){wp_buffer_text(&shuffler->memory), shuffler->spilled};
+}
+
+#endif
