@@ -1,0 +1,32 @@
+// The tables of one conversion, and the first pass over them, which learns the labels.
+#ifndef WP_CONVERT_CLASSIFY_INPUTS_H
+#define WP_CONVERT_CLASSIFY_INPUTS_H
+
+#include "convert/classify/columns.h"
+#include "convert/classify/labels.h"
+#include "output/conversion.h"
+
+typedef struct wp_classify_input {
+    wp_split split;
+    wp_table table;
+    wp_selection selection;
+} wp_classify_input;
+
+// In the order of conversion. Start from zero.
+typedef struct wp_classify_inputs {
+    wp_classify_input *items;
+    size_t count;
+    bool is_pair;
+} wp_classify_inputs;
+
+// The options' hints must have the wp_column_flags as their context.
+bool wp_classify_inputs_open(wp_classify_inputs *inputs, wp_job *job,
+                             const wp_conversion *conversion, const wp_table_options *options,
+                             wp_error *error);
+void wp_classify_inputs_close(wp_classify_inputs *inputs);
+
+// Names come from the first split alone, so that a later one cannot shift their numbers.
+bool wp_classify_learn_labels(wp_classify_inputs *inputs, wp_job *job, wp_labels *labels,
+                              wp_error *error);
+
+#endif
