@@ -1,0 +1,1 @@
+convert_sources += files('command.c', 'example.c', 'features.c', 'pieces.c', 'vocabulary.c')
