@@ -31,8 +31,12 @@ threads = dependency('threads')
 libm = cc.find_library('m', required: false)
 cc.has_header('uthash.h', required: true)
 
+# A wheel or a parent project takes only what it needs.
+installs_all = not get_option('python') and not meson.is_subproject()
+
 subdir('include')
 subdir('lib')
+subdir('cli')
 subdir('tests')
 if get_option('python')
   subdir('python')

@@ -32,7 +32,7 @@ typedef struct wp_flag {
 
 // Flags that fill in one struct, which may be a part of a command's settings.
 typedef struct wp_flag_group {
-    const char *title;    // For help, such as "Windows".
+    const char *title;    // For help, such as "Windows". NULL continues the group before.
     const wp_flag *flags; // Up to the first without a name.
     size_t offset;        // Of the struct, in the settings.
 } wp_flag_group;

@@ -3,12 +3,12 @@
 #include "base/cpu.h"
 #include "base/pipeline.h"
 #include "base/text.h"
+#include "convert/clock.h"
 
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 typedef struct run_settings {
     size_t threads;
@@ -113,6 +113,15 @@ static bool set_defaults(wp_job *job, wp_error *error)
     return true;
 }
 
+static bool is_cancelled(void *context)
+{
+    wp_job *job = context;
+    pthread_mutex_lock(&job->host_lock);
+    bool cancelled = job->host.cancelled != NULL && job->host.cancelled(job->host.context);
+    pthread_mutex_unlock(&job->host_lock);
+    return cancelled;
+}
+
 bool wp_job_new(const wp_command *command, const wp_host *host, wp_job **job, wp_error *error)
 {
     wp_job *self = malloc(sizeof *self);
@@ -133,6 +142,7 @@ bool wp_job_new(const wp_command *command, const wp_host *host, wp_job **job, wp
         wp_job_free(self);
         return false;
     }
+    wp_storage_set_cancel_check(self->storage, is_cancelled, self);
     *job = self;
     return true;
 }
@@ -222,16 +232,9 @@ static bool name_unused_flags(wp_job *job, wp_error *error)
     return ok;
 }
 
-static double now(void)
-{
-    struct timespec time = {0};
-    (void)clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
 bool wp_job_run(wp_job *job, wp_error *error)
 {
-    job->start_time = now();
+    job->start_time = wp_clock_seconds();
     size_t threads = job->run.threads != 0 ? job->run.threads : wp_cpu_count();
     job->run.threads = wp_min(threads, WP_MAX_THREADS);
     return name_unused_flags(job, error) && job->command->run(job, job->settings, error);
@@ -264,7 +267,7 @@ const char *wp_job_given(const wp_job *job, const char *name)
 
 double wp_job_seconds(const wp_job *job)
 {
-    return now() - job->start_time;
+    return wp_clock_seconds() - job->start_time;
 }
 
 static void say(wp_job *job, void (*listener)(void *, const char *), const char *format,
@@ -300,10 +303,7 @@ void wp_job_summarize(wp_job *job, const char *format, ...)
 
 bool wp_job_continue(wp_job *job, wp_error *error)
 {
-    pthread_mutex_lock(&job->host_lock);
-    bool cancelled = job->host.cancelled != NULL && job->host.cancelled(job->host.context);
-    pthread_mutex_unlock(&job->host_lock);
-    return !cancelled || wp_fail(error, WP_ERROR_CANCELLED, "interrupted");
+    return !is_cancelled(job) || wp_fail(error, WP_ERROR_CANCELLED, "interrupted");
 }
 
 bool wp_job_progress(wp_job *job, const char *label, uint64_t done, uint64_t total, wp_error *error)

@@ -1,0 +1,92 @@
+#include "arguments.h"
+#include "base/text.h"
+#include "help.h"
+#include "terminal.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum {
+    EXIT_USAGE = 2
+};
+
+// `command` is NULL if none was chosen.
+static int report(const wp_command *command, const wp_error *error)
+{
+    (void)fprintf(stderr, "wordpiece: %s\n", error->message);
+    if (error->status != WP_ERROR_ARGUMENT) {
+        return EXIT_FAILURE;
+    }
+    (void)fprintf(stderr, "See `wordpiece %s%s--help`.\n", command != NULL ? command->name : "",
+                  command != NULL ? " " : "");
+    return EXIT_USAGE;
+}
+
+static int finish_printing(void)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout)) {
+        return EXIT_SUCCESS;
+    }
+    wp_error error;
+    wp_error_set(&error, WP_ERROR_IO, errno, "cannot write to standard output");
+    return report(NULL, &error);
+}
+
+static int refuse_unknown_command(const char *name)
+{
+    wp_suggestion suggestion = {.typed = wp_text_of(name)};
+    for (const wp_command *const *command = wp_commands; *command != NULL; command++) {
+        wp_suggestion_consider(&suggestion, (*command)->name);
+    }
+    wp_error error;
+    if (name[0] == '-') {
+        wp_error_set(&error, WP_ERROR_ARGUMENT, 0, "name a command before %.80s", name);
+    } else if (suggestion.best != NULL) {
+        wp_error_set(&error, WP_ERROR_ARGUMENT, 0, "there is no command \"%s\"; did you mean %s?",
+                     name, suggestion.best);
+    } else {
+        wp_error_set(&error, WP_ERROR_ARGUMENT, 0, "there is no command \"%.80s\"", name);
+    }
+    return report(NULL, &error);
+}
+
+static int run(const wp_command *command, char **arguments)
+{
+    wp_terminal terminal;
+    wp_host host = wp_terminal_start(&terminal);
+    wp_job *job = NULL;
+    wp_error error;
+    bool ok = wp_job_new(command, &host, &job, &error) &&
+              wp_arguments_apply(command, arguments, job, &error) && wp_job_run(job, &error);
+    wp_job_free(job);
+    wp_terminal_finish(&terminal);
+    return ok ? EXIT_SUCCESS : report(command, &error);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        wp_help_overview(stderr);
+        return EXIT_USAGE;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        printf("wordpiece %s (Unicode %s)\n", wp_version(), wp_unicode_version());
+        return finish_printing();
+    }
+    bool help_first = strcmp(argv[1], "help") == 0 || strcmp(argv[1], "--help") == 0 ||
+                      strcmp(argv[1], "-h") == 0;
+    const char *name = argv[help_first ? 2 : 1];
+    if (name == NULL) {
+        wp_help_overview(stdout);
+        return finish_printing();
+    }
+    const wp_command *command = wp_command_find(name);
+    if (command == NULL) {
+        return refuse_unknown_command(name);
+    }
+    if (help_first || wp_arguments_ask_for_help(argv + 2)) {
+        wp_help_command(stdout, command);
+        return finish_printing();
+    }
+    return run(command, argv + 2);
+}
