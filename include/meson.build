@@ -1,3 +1,5 @@
 public_includes = include_directories('.')
 
-install_subdir('wordpiece', install_dir: get_option('includedir'))
+if installs_all
+  install_subdir('wordpiece', install_dir: get_option('includedir'))
+endif

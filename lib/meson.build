@@ -30,7 +30,29 @@ core = static_library(
   dependencies: core_dependencies,
   gnu_symbol_visibility: 'hidden',
   pic: true,
+  install: installs_all,
 )
+
+# The soname changes only if a program built against an earlier release would break.
+shared = shared_library(
+  'wordpiece',
+  link_whole: core,
+  dependencies: core_dependencies,
+  version: meson.project_version(),
+  soversion: 0,
+  build_by_default: installs_all,
+  install: installs_all,
+)
+
+wordpiece_dep = declare_dependency(link_with: core, include_directories: public_includes)
+meson.override_dependency('wordpiece', wordpiece_dep)
+
+if installs_all
+  import('pkgconfig').generate(
+    shared,
+    description: 'BERT\'s WordPiece tokenizer, question answering and TFRecord',
+  )
+endif
 
 convert = static_library(
   'wordpiece-convert',
@@ -39,6 +61,7 @@ convert = static_library(
   dependencies: core_dependencies + convert_dependencies,
   gnu_symbol_visibility: 'hidden',
   pic: true,
+  build_by_default: false,
 )
 
 # Everything, with the internal headers: for the command, the Python package and the tests.
