@@ -21,9 +21,7 @@ project_args = [
   '-Wmissing-prototypes',
 ]
 add_project_arguments(project_args, language: 'c')
-if meson.is_cross_build()
-  add_project_arguments(project_args, language: 'c', native: true)
-endif
+add_project_arguments(project_args, language: 'c', native: true)
 
 utf8proc = dependency('libutf8proc')
 zlib = dependency('zlib')

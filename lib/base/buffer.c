@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 bool wp_grow(void *items, size_t *capacity, size_t needed, size_t item_size, wp_error *error)
 {
@@ -28,26 +29,36 @@ bool wp_grow(void *items, size_t *capacity, size_t needed, size_t item_size, wp_
     return true;
 }
 
-void *wp_allocate_table(size_t size)
+void *wp_table_new(size_t size)
 {
+    // Only an aligned range gets huge pages, so map more than needed and give back both ends.
     enum {
-        CACHE_LINE = 64,
         HUGE_PAGE = 2 << 20
     };
-    size_t alignment = size >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
-    if (size > SIZE_MAX - alignment) {
+    size_t rounded = (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+    char *mapped =
+        mmap(NULL, rounded + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapped == MAP_FAILED) {
         return NULL;
     }
-    void *table = aligned_alloc(alignment, (size + alignment - 1) / alignment * alignment);
-    if (table == NULL) {
-        return NULL;
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    size_t before = -(uintptr_t)mapped % HUGE_PAGE;
+    size_t used = before + (size + page - 1) / page * page;
+    if (before > 0) {
+        (void)munmap(mapped, before);
     }
+    (void)munmap(mapped + used, rounded + HUGE_PAGE - used);
 #ifdef MADV_HUGEPAGE
-    if (size >= HUGE_PAGE) {
-        (void)madvise(table, size, MADV_HUGEPAGE); // Only advice: small pages work too.
-    }
+    (void)madvise(mapped + before, size, MADV_HUGEPAGE); // Only advice: small pages work too.
 #endif
-    return memset(table, 0, size);
+    return mapped + before;
+}
+
+void wp_table_free(void *table, size_t size)
+{
+    if (table != NULL) {
+        (void)munmap(table, size);
+    }
 }
 
 bool wp_buffer_append(wp_buffer *buffer, const void *data, size_t size, wp_error *error)

@@ -23,9 +23,10 @@ bool wp_grow(void *items, size_t *capacity, size_t needed, size_t item_size, wp_
 #define WP_RESERVE(items, capacity, needed, error)                                                 \
     ((needed) <= (capacity) || wp_grow(&(items), &(capacity), needed, sizeof *(items), error))
 
-// Zeroed memory, aligned to a cache line, for a table of megabytes that is read at random. It asks
-// for huge pages, which save most TLB misses and page faults. Release it with free().
-void *wp_allocate_table(size_t size);
+// Zeroed pages for a table of megabytes that is read at random, or NULL. They cost nothing until
+// they are touched, and are huge where the system allows, which saves most TLB misses and faults.
+void *wp_table_new(size_t size);
+void wp_table_free(void *table, size_t size);
 
 typedef struct wp_buffer {
     char *data;

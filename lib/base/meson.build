@@ -1,3 +1,3 @@
-base_sources = files('buffer.c', 'error.c', 'hash.c', 'map.c')
+base_sources = files('buffer.c', 'error.c', 'file.c', 'hash.c', 'map.c')
 
 core_sources += base_sources + files('cpu.c', 'options.c', 'pipeline.c', 'version.c')

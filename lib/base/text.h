@@ -43,6 +43,12 @@ static inline wp_char wp_text_char_before(wp_text text, size_t index)
     return wp_utf8_decode_before(text.data, text.data + index);
 }
 
+static inline wp_text wp_text_without_bom(wp_text text)
+{
+    wp_text bom = wp_text_of("\xEF\xBB\xBF");
+    return wp_text_starts_with(text, bom) ? wp_text_slice(text, bom.length, text.length) : text;
+}
+
 // As Python's str.strip().
 static inline wp_text wp_text_strip(wp_text text)
 {

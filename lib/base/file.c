@@ -1,0 +1,42 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+static bool read_to_end(int file, size_t limit, wp_buffer *content, wp_error *error)
+{
+    enum {
+        LEAST_ROOM = 1 << 16
+    };
+    size_t start = content->length;
+    while (content->length - start <= limit) {
+        if (!wp_buffer_reserve(content, LEAST_ROOM, error)) {
+            return false;
+        }
+        size_t room = content->capacity - content->length;
+        ssize_t count = read(file, content->data + content->length, room);
+        if (count == 0) {
+            return true;
+        }
+        if (count > 0) {
+            content->length += (size_t)count;
+        } else if (errno == EISDIR) {
+            return wp_fail(error, WP_ERROR_NOT_FOUND, "it is a folder");
+        } else if (errno != EINTR) {
+            return wp_fail_errno(error, errno, "cannot read it");
+        }
+    }
+    return wp_fail(error, WP_ERROR_LIMIT, "it is over the limit of %zu MiB", limit >> 20);
+}
+
+bool wp_read_file(const char *path, size_t limit, wp_buffer *content, wp_error *error)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0) {
+        return wp_fail_errno(error, errno, "%s: cannot open it", path);
+    }
+    bool complete = read_to_end(file, limit, content, error);
+    (void)close(file);
+    return complete || wp_fail_at(error, "%s", path);
+}
