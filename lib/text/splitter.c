@@ -1,0 +1,133 @@
+#include "text/splitter.h"
+
+#include "text/marks.h"
+
+#include <stdlib.h>
+
+static inline bool is_separator(uint32_t entry)
+{
+    return wp_memo_kind(entry) == WP_ROLE_SPACE || wp_memo_kind(entry) == WP_ROLE_ISOLATED;
+}
+
+// Unicode lays the syllables out by their two or three jamo, so that this needs no table.
+static size_t decompose_syllable(uint32_t syllable, uint32_t *jamo)
+{
+    enum {
+        LEADS = 0x1100,
+        VOWELS = 0x1161,
+        TAILS = 0x11A7,
+        VOWEL_COUNT = 21,
+        TAIL_COUNT = 28
+    };
+    uint32_t index = syllable - WP_FIRST_SYLLABLE;
+    jamo[0] = LEADS + index / TAIL_COUNT / VOWEL_COUNT;
+    jamo[1] = VOWELS + index / TAIL_COUNT % VOWEL_COUNT;
+    jamo[2] = TAILS + index % TAIL_COUNT;
+    return index % TAIL_COUNT == 0 ? 2 : 3;
+}
+
+static size_t other_letters(wp_splitter *splitter, wp_text text, size_t index, uint32_t *letters,
+                            bool *has_marks)
+{
+    wp_normalized normalized =
+        wp_normalize_char(&splitter->memo.rules, wp_text_char_at(text, index).code);
+    memcpy(letters, normalized.letters, sizeof normalized.letters);
+    *has_marks |= normalized.has_mark;
+    if (normalized.is_sigma) {
+        letters[0] = wp_lower_sigma(text, index);
+        splitter->word.depends_on_neighbours = true;
+    }
+    return normalized.count;
+}
+
+static bool reserve_letters(wp_word *word, size_t needed, wp_error *error)
+{
+    size_t letter_capacity = word->capacity;
+    return WP_RESERVE(word->letters, letter_capacity, needed, error) &&
+           WP_RESERVE(word->origins, word->capacity, needed, error);
+}
+
+// Reads up to the end of the next word, and returns that index.
+static size_t read_word(wp_splitter *splitter, wp_stretch stretch, bool *has_marks)
+{
+    uint32_t *letters = splitter->word.letters;
+    wp_span *origins = splitter->word.origins;
+    size_t beyond_limit = splitter->max_word_length + 1;
+    size_t count = 0;
+    size_t index = stretch.start;
+    while (index < stretch.end) {
+        wp_char next = wp_text_char_at(stretch.text, index);
+        uint32_t entry = wp_recall(&splitter->memo, next.code);
+        uint32_t kind = wp_memo_kind(entry);
+        wp_span origin = {(uint32_t)index, (uint32_t)(index + next.size)};
+        if (kind == WP_ROLE_LETTERS || (kind == WP_ROLE_ISOLATED && count == 0)) {
+            count = wp_min(count, beyond_limit); // Further letters overwrite each other.
+            letters[count] = wp_memo_letter(entry);
+            origins[count++] = origin;
+            if (kind == WP_ROLE_ISOLATED) {
+                stretch.end = index + next.size;
+            }
+        } else if (kind > WP_ROLE_LETTERS) {
+            count = wp_min(count, beyond_limit);
+            for (size_t i = 0; i < WP_LONGEST_DECOMPOSITION; i++) {
+                origins[count + i] = origin;
+            }
+            count += kind == WP_KIND_HANGUL_SYLLABLE
+                         ? decompose_syllable(next.code, letters + count)
+                         : other_letters(splitter, stretch.text, index, letters + count, has_marks);
+        } else if (count > 0 && is_separator(entry)) {
+            break;
+        }
+        index += next.size;
+    }
+    splitter->word.count = count;
+    return index;
+}
+
+bool wp_next_word(wp_splitter *splitter, wp_stretch *stretch, wp_error *error)
+{
+    wp_word *word = &splitter->word;
+    size_t most_letters = wp_min(stretch->end - stretch->start, splitter->max_word_length + 1);
+    if (!reserve_letters(word, most_letters + WP_LONGEST_DECOMPOSITION, error)) {
+        return false;
+    }
+    word->depends_on_neighbours = false;
+    bool has_marks = false;
+    size_t end = read_word(splitter, *stretch, &has_marks);
+    word->is_too_long = word->count > splitter->max_word_length;
+    if (has_marks) {
+        wp_order_marks(&splitter->memo.rules, (wp_stretch){stretch->text, stretch->start, end},
+                       word);
+    }
+    stretch->start = end;
+    return true;
+}
+
+size_t wp_first_separator(wp_splitter *splitter, wp_stretch stretch)
+{
+    while (stretch.start < stretch.end) {
+        wp_char next = wp_text_char_at(stretch.text, stretch.start);
+        if (is_separator(wp_recall(&splitter->memo, next.code))) {
+            break;
+        }
+        stretch.start += next.size;
+    }
+    return stretch.start;
+}
+
+// A byte inside a character decodes as invalid, so stepping back by bytes is safe.
+size_t wp_last_separator(wp_splitter *splitter, wp_stretch stretch)
+{
+    size_t index = stretch.end;
+    while (index > stretch.start &&
+           !is_separator(wp_recall(&splitter->memo, wp_text_char_at(stretch.text, index).code))) {
+        index--;
+    }
+    return index;
+}
+
+void wp_splitter_free(wp_splitter *splitter)
+{
+    free(splitter->word.letters);
+    free(splitter->word.origins);
+}
