@@ -36,6 +36,13 @@ bool wp_model_files_find(const char *name, const wp_file_reader *reader, wp_mode
                          wp_error *error);
 void wp_model_files_free(wp_model_files *files);
 
+// Replaces the content of `path` by the file's path, terminated.
+bool wp_model_file_path(const wp_model_files *files, wp_model_file which, wp_buffer *path,
+                        wp_error *error);
+
+// WP_FILE_VOCAB or WP_FILE_TOKENIZER.
+wp_model_file wp_model_file_of_content(wp_text content);
+
 // `options` may be NULL. The files are not needed after the call.
 bool wp_tokenizer_build(const wp_model_files *files, const wp_tokenizer_options *options,
                         wp_tokenizer **tokenizer, wp_error *error);

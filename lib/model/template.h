@@ -20,12 +20,17 @@ typedef struct wp_specials {
 typedef struct wp_template {
     wp_specials specials[3];
     int32_t text_type_ids[2];
+    // Otherwise, `tokenizers` leaves the overflow of the two texts with the types 0 and 1.
+    bool types_overflow;
 } wp_template;
 
 static inline size_t wp_template_length(const wp_template *layout)
 {
     return layout->specials[0].count + layout->specials[1].count + layout->specials[2].count;
 }
+
+// For a single text and a pair: BERT's, or RoBERTa's, which MPNet shares.
+void wp_standard_templates(bool roberta, int32_t cls, int32_t sep, wp_template templates[2]);
 
 const wp_template *wp_tokenizer_template(const wp_tokenizer *tokenizer, bool pair);
 

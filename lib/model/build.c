@@ -1,0 +1,289 @@
+// Makes a tokenizer from a blueprint and the caller's options.
+#include "base/options.h"
+#include "model/builtin.h"
+#include "model/tokenizer.h"
+#include "text/normalized_text.h"
+
+#include <stdlib.h>
+
+static bool check_options(const wp_tokenizer_options *options, wp_error *error)
+{
+    if ((unsigned)options->dialect > WP_DIALECT_HUGGINGFACE) {
+        return wp_fail(error, WP_ERROR_ARGUMENT, "%d is no dialect", (int)options->dialect);
+    }
+    const wp_switch switches[] = {options->lower_case, options->strip_accents, options->split_cjk,
+                                  options->split_special_tokens};
+    for (size_t i = 0; i < WP_COUNT_OF(switches); i++) {
+        if ((unsigned)switches[i] > WP_OFF) {
+            return wp_fail(error, WP_ERROR_ARGUMENT, "%d is not WP_DEFAULT, WP_ON or WP_OFF",
+                           (int)switches[i]);
+        }
+    }
+    return options->max_word_length <= INT32_MAX ||
+           wp_fail(error, WP_ERROR_ARGUMENT, "max_word_length must be below 2^31");
+}
+
+static bool adopt_vocab(wp_tokenizer *self, const wp_blueprint *blueprint, wp_error *error)
+{
+    const void *image = blueprint->builtin;
+    if (image == NULL && blueprint->tokens.count == 0) {
+        return wp_fail(error, WP_ERROR_DATA, "the vocabulary is empty");
+    }
+    if (image == NULL && wp_text_is(blueprint->prefix, "##")) {
+        image = wp_builtin_with_text(wp_buffer_text(&blueprint->tokens.text));
+    }
+    // A token that holds a line feed could make two different lists into the same text.
+    if (image == NULL ||
+        (image != blueprint->builtin && wp_vocab_view(image).size != blueprint->tokens.count)) {
+        if (!wp_vocab_freeze(&blueprint->tokens, blueprint->prefix, wp_hash_key_random(),
+                             &self->image, error)) {
+            return false;
+        }
+        image = self->image;
+    }
+    self->vocab = wp_vocab_view(image);
+    self->prefix = blueprint->prefix;
+    return wp_keep_text(&self->texts, &self->prefix, error);
+}
+
+// Uncased vocabularies do hold a few capitals.
+static bool is_cased(const wp_vocab *vocab)
+{
+    for (char capital = 'A'; capital <= 'Z'; capital++) {
+        if (wp_vocab_id(vocab, (wp_text){&capital, 1}) == WP_NO_ID) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool decide(wp_switch *setting, wp_switch stated, bool otherwise)
+{
+    if (*setting == WP_DEFAULT) {
+        *setting = stated;
+    }
+    if (*setting == WP_DEFAULT) {
+        *setting = otherwise ? WP_ON : WP_OFF;
+    }
+    return *setting == WP_ON;
+}
+
+static void settle(wp_tokenizer *self, const wp_blueprint *blueprint)
+{
+    enum {
+        BERT_WORD_LENGTH = 200,
+        HUGGINGFACE_WORD_LENGTH = 100
+    };
+    wp_tokenizer_options *settings = &self->settings;
+    const wp_tokenizer_options *stated = &blueprint->stated;
+    if (settings->dialect == WP_DIALECT_DEFAULT) {
+        settings->dialect =
+            stated->dialect == WP_DIALECT_DEFAULT ? WP_DIALECT_BERT : stated->dialect;
+    }
+    bool is_bert = settings->dialect == WP_DIALECT_BERT;
+    if (settings->max_word_length == 0) {
+        uint32_t of_file =
+            stated->max_word_length ? stated->max_word_length : HUGGINGFACE_WORD_LENGTH;
+        settings->max_word_length = is_bert ? BERT_WORD_LENGTH : of_file;
+    }
+    decide(&settings->split_special_tokens, stated->split_special_tokens, is_bert);
+
+    bool cased = is_cased(&self->vocab);
+    wp_rules *rules = &self->rules;
+    rules->dialect = settings->dialect;
+    rules->clean = is_bert || !blueprint->keep_controls;
+    rules->lower_case = decide(&settings->lower_case, stated->lower_case, !cased);
+    rules->strip_accents =
+        decide(&settings->strip_accents, stated->strip_accents, rules->lower_case);
+    rules->split_cjk = decide(&settings->split_cjk, stated->split_cjk, true);
+    if (rules->lower_case == cased) {
+        self->warning = cased ? "lower-casing is on, but the vocabulary is cased"
+                              : "lower-casing is off, but the vocabulary is uncased, so most words "
+                                "with a capital will be unknown";
+    }
+}
+
+static int by_stated_id(const void *left_item, const void *right_item)
+{
+    const wp_added_token *left = *(const wp_added_token *const *)left_item;
+    const wp_added_token *right = *(const wp_added_token *const *)right_item;
+    if (left->id != right->id) {
+        return (uint32_t)left->id < (uint32_t)right->id ? -1 : 1; // WP_NO_ID comes last.
+    }
+    return left < right ? -1 : left > right;
+}
+
+static bool number_new_tokens(wp_tokenizer *self, const wp_blueprint *blueprint, wp_error *error)
+{
+    size_t count = blueprint->added_count;
+    const wp_added_token **order = calloc(count + 1, sizeof(const wp_added_token *));
+    if (order == NULL) {
+        return wp_fail_memory(error);
+    }
+    for (size_t i = 0; i < count; i++) {
+        order[i] = &blueprint->added[i];
+    }
+    qsort(order, count, sizeof(const wp_added_token *), by_stated_id);
+    bool succeeded = true;
+    for (size_t i = 0, number = 0; i < count && succeeded; i++) {
+        succeeded = wp_vocab_id(&self->vocab, order[i]->text) != WP_NO_ID ||
+                    wp_map_add(&self->new_tokens, order[i]->text, &number, error);
+    }
+    free(order);
+    return succeeded;
+}
+
+static int32_t find_special(const wp_tokenizer *self, const wp_blueprint *blueprint, int which,
+                            wp_text *name)
+{
+    static const char *const usual_names[WP_SPECIAL_COUNT][2] = {
+        {"[UNK]", "[UNK]"}, {"[CLS]", "<s>"},     {"[SEP]", "</s>"},
+        {"[PAD]", "<pad>"}, {"[MASK]", "<mask>"},
+    };
+    const wp_specials *around = blueprint->given[0].specials;
+    if (which == WP_SPECIAL_CLS && around[0].count > 0) {
+        return around[0].ids[0];
+    }
+    if (which == WP_SPECIAL_SEP && around[1].count > 0) {
+        return around[1].ids[0];
+    }
+    *name = blueprint->special_names[which];
+    if (name->length == 0) {
+        bool is_mpnet = blueprint->style == WP_TEMPLATE_ROBERTA ||
+                        (blueprint->has_tokenizer_json && around[0].count > 0 &&
+                         wp_text_is(wp_tokenizer_token(self, around[0].ids[0]), "<s>"));
+        *name = wp_text_of(usual_names[which][is_mpnet]);
+    }
+    return which == WP_SPECIAL_UNK ? wp_vocab_id(&self->vocab, *name)
+                                   : wp_tokenizer_id(self, *name);
+}
+
+static bool check_template(const wp_tokenizer *self, const wp_template *layout, wp_error *error)
+{
+    for (size_t gap = 0; gap < WP_COUNT_OF(layout->specials); gap++) {
+        for (size_t i = 0; i < layout->specials[gap].count; i++) {
+            int32_t id = layout->specials[gap].ids[i];
+            if ((size_t)id >= wp_tokenizer_size(self)) {
+                return wp_fail(error, WP_ERROR_DATA, "the template's id %d has no token", (int)id);
+            }
+        }
+    }
+    return true;
+}
+
+static bool adopt_specials(wp_tokenizer *self, const wp_blueprint *blueprint, wp_error *error)
+{
+    for (int which = 0; which < WP_SPECIAL_COUNT; which++) {
+        wp_text name = {0};
+        self->special_ids[which] = find_special(self, blueprint, which, &name);
+        if (self->special_ids[which] == WP_NO_ID && which <= WP_SPECIAL_SEP) {
+            return wp_fail(error, WP_ERROR_DATA, "the vocabulary has no %.*s token",
+                           wp_quoted_length(name), name.data);
+        }
+    }
+    memcpy(self->templates, blueprint->given, sizeof self->templates);
+    if (blueprint->style != WP_TEMPLATE_GIVEN) {
+        wp_standard_templates(blueprint->style == WP_TEMPLATE_ROBERTA,
+                              self->special_ids[WP_SPECIAL_CLS], self->special_ids[WP_SPECIAL_SEP],
+                              self->templates);
+    }
+    for (int pair = 0; pair < 2; pair++) {
+        memcpy(self->bare_templates[pair].text_type_ids, self->templates[pair].text_type_ids,
+               sizeof self->templates[pair].text_type_ids);
+    }
+    return check_template(self, &self->templates[0], error) &&
+           check_template(self, &self->templates[1], error);
+}
+
+// The special tokens are added tokens too, unless a tokenizer.json has its own list.
+static bool add_specials(const wp_tokenizer *self, wp_blueprint *blueprint, wp_error *error)
+{
+    for (int which = 0; which < WP_SPECIAL_COUNT && !blueprint->has_tokenizer_json; which++) {
+        wp_added_token token = {.text = wp_tokenizer_token(self, self->special_ids[which]),
+                                .special = true};
+        token.strip_left = which == WP_SPECIAL_MASK && blueprint->style == WP_TEMPLATE_ROBERTA;
+        if (!wp_blueprint_add(blueprint, token, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool add_pattern(wp_tokenizer *self, wp_added_token token, wp_error *error)
+{
+    wp_memo memo = {.rules = self->rules};
+    wp_normalized_text normalized = {0};
+    bool succeeded = true;
+    if (token.normalized) {
+        succeeded = wp_normalize_text(&memo, token.text, false, &normalized, error);
+        token.text = wp_buffer_text(&normalized.bytes);
+    }
+    if (succeeded && token.text.length > 0) {
+        wp_patterns *patterns = token.normalized ? &self->normalized_patterns : &self->raw_patterns;
+        succeeded = wp_keep_text(&self->texts, &token.text, error) &&
+                    wp_patterns_add(patterns, token, error);
+    }
+    wp_normalized_text_free(&normalized);
+    return succeeded;
+}
+
+static bool adopt_added_tokens(wp_tokenizer *self, const wp_blueprint *blueprint, wp_error *error)
+{
+    bool ignore_special = self->settings.split_special_tokens == WP_ON;
+    bool any_is_matched = !ignore_special;
+    self->is_special = calloc(wp_tokenizer_size(self), sizeof *self->is_special);
+    bool *is_seen = calloc(wp_tokenizer_size(self), sizeof *is_seen);
+    bool succeeded = (self->is_special != NULL && is_seen != NULL) || wp_fail_memory(error);
+    for (size_t i = 0; i < blueprint->added_count && succeeded; i++) {
+        self->is_special[wp_tokenizer_id(self, blueprint->added[i].text)] |=
+            blueprint->added[i].special;
+        any_is_matched |= !blueprint->added[i].special;
+    }
+    for (size_t i = 0; i < blueprint->added_count && succeeded && any_is_matched; i++) {
+        wp_added_token token = blueprint->added[i];
+        token.id = wp_tokenizer_id(self, token.text);
+        token.special = self->is_special[token.id];
+        token.strip_left &= !blueprint->trim_offsets;
+        token.strip_right &= !blueprint->trim_offsets;
+        succeeded = is_seen[token.id] || add_pattern(self, token, error);
+        is_seen[token.id] = true;
+    }
+    free(is_seen);
+    self->raw_patterns.ignore_special = self->normalized_patterns.ignore_special = ignore_special;
+    wp_patterns_finish(&self->raw_patterns);
+    wp_patterns_finish(&self->normalized_patterns);
+    return succeeded;
+}
+
+static bool assemble(wp_tokenizer *self, wp_blueprint *blueprint, wp_error *error)
+{
+    if (!adopt_vocab(self, blueprint, error)) {
+        return false;
+    }
+    settle(self, blueprint);
+    return number_new_tokens(self, blueprint, error) && adopt_specials(self, blueprint, error) &&
+           add_specials(self, blueprint, error) && adopt_added_tokens(self, blueprint, error);
+}
+
+bool wp_tokenizer_build(const wp_model_files *files, const wp_tokenizer_options *options,
+                        wp_tokenizer **tokenizer, wp_error *error)
+{
+    wp_tokenizer *self = calloc(1, sizeof *self);
+    if (self == NULL) {
+        return wp_fail_memory(error);
+    }
+    wp_map_init(&self->texts);
+    wp_map_init(&self->new_tokens);
+    wp_blueprint blueprint = {0};
+    bool built = wp_options_copy(&self->settings, sizeof self->settings, options, error) &&
+                 check_options(&self->settings, error) &&
+                 wp_blueprint_read(files, &blueprint, error) &&
+                 (assemble(self, &blueprint, error) || wp_fail_at(error, "%s", files->name.data));
+    wp_blueprint_free(&blueprint);
+    if (!built) {
+        wp_tokenizer_free(self);
+        return false;
+    }
+    *tokenizer = self;
+    return true;
+}

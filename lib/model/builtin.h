@@ -1,0 +1,16 @@
+// The vocabularies that the build froze into the library. Using one costs only its page faults.
+#ifndef WP_MODEL_BUILTIN_H
+#define WP_MODEL_BUILTIN_H
+
+#include <wordpiece/base.h>
+
+#define WP_DEFAULT_VOCAB "bert-base-uncased"
+#define WP_BUILTIN_NAMES "bert-base-uncased, bert-base-cased, bert-base-multilingual-cased"
+
+// An image for wp_vocab_view, or NULL.
+const void *wp_builtin_named(const char *name);
+
+// The same by content, since most models reuse one of these vocabularies.
+const void *wp_builtin_with_text(wp_text text);
+
+#endif

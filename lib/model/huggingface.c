@@ -1,0 +1,201 @@
+// The small files beside the vocabulary, and what all the readers share.
+#include "model/huggingface.h"
+
+#include "base/text.h"
+
+bool wp_json_seek(wp_json *json, wp_json_cursor object, const char *key)
+{
+    if (json->failed) {
+        return false;
+    }
+    json->cursor = object;
+    wp_json_enter(json, WP_JSON_OBJECT);
+    for (wp_text found; wp_json_member(json, &found); wp_json_skip(json)) {
+        if (wp_text_is(found, key)) {
+            return wp_json_peek(json) != WP_JSON_NULL;
+        }
+    }
+    return false;
+}
+
+void wp_json_get_text(wp_json *json, wp_json_cursor object, const char *key, wp_text *value)
+{
+    if (wp_json_seek(json, object, key)) {
+        wp_json_string(json, value);
+    }
+}
+
+void wp_json_get_flag(wp_json *json, wp_json_cursor object, const char *key, bool *value)
+{
+    if (wp_json_seek(json, object, key)) {
+        wp_json_boolean(json, value);
+    }
+}
+
+void wp_json_get_switch(wp_json *json, wp_json_cursor object, const char *key, wp_switch *value)
+{
+    bool is_on = false;
+    if (wp_json_seek(json, object, key) && wp_json_boolean(json, &is_on)) {
+        *value = is_on ? WP_ON : WP_OFF;
+    }
+}
+
+int32_t wp_json_id(wp_json *json)
+{
+    int64_t id = 0;
+    if (wp_json_integer(json, &id) && (id < 0 || id >= WP_MAX_VOCAB_SIZE)) {
+        wp_json_fail(json, "%lld is no id: a vocabulary may have at most 16 million entries",
+                     (long long)id);
+    }
+    return json->failed ? 0 : (int32_t)id;
+}
+
+void wp_json_leave(wp_json *json, wp_json_cursor value)
+{
+    if (!json->failed) {
+        json->cursor = value;
+        wp_json_skip(json);
+    }
+}
+
+wp_added_token wp_json_added_token(wp_json *json, bool special)
+{
+    wp_added_token token = {.special = special, .normalized = !special};
+    if (wp_json_peek(json) == WP_JSON_STRING) {
+        wp_json_string(json, &token.text);
+        return token;
+    }
+    wp_json_cursor object = json->cursor;
+    wp_json_get_text(json, object, "content", &token.text);
+    wp_json_get_flag(json, object, "special", &token.special);
+    token.special |= special;
+    token.normalized = !token.special;
+    wp_json_get_flag(json, object, "normalized", &token.normalized);
+    wp_json_get_flag(json, object, "single_word", &token.single_word);
+    wp_json_get_flag(json, object, "lstrip", &token.strip_left);
+    wp_json_get_flag(json, object, "rstrip", &token.strip_right);
+    wp_json_leave(json, object);
+    return token;
+}
+
+void wp_json_require(wp_json *json, bool succeeded)
+{
+    json->failed |= !succeeded;
+}
+
+static void add_token(wp_json *json, wp_blueprint *blueprint, wp_added_token token)
+{
+    wp_json_require(json, !json->failed && wp_blueprint_add(blueprint, token, json->error));
+}
+
+static int32_t id_of_key(wp_json *json, wp_text key)
+{
+    int32_t id = 0;
+    for (size_t i = 0; i < key.length; i++) {
+        if (key.data[i] < '0' || key.data[i] > '9' || id >= WP_MAX_VOCAB_SIZE) {
+            return wp_json_fail(json, "\"%.*s\" is no id", wp_quoted_length(key), key.data);
+        }
+        id = id * 10 + (key.data[i] - '0');
+    }
+    return id;
+}
+
+static void read_special_tokens(wp_json *json, wp_json_cursor root, wp_blueprint *blueprint)
+{
+    static const char *const keys[WP_SPECIAL_COUNT] = {"unk_token", "cls_token", "sep_token",
+                                                       "pad_token", "mask_token"};
+    for (int which = 0; which < WP_SPECIAL_COUNT; which++) {
+        if (blueprint->special_names[which].length == 0 && wp_json_seek(json, root, keys[which])) {
+            wp_added_token token = wp_json_added_token(json, true);
+            token.id = WP_NO_ID;
+            add_token(json, blueprint, token);
+            wp_json_require(json, !json->failed &&
+                                      wp_keep_text(&blueprint->texts, &token.text, json->error));
+            blueprint->special_names[which] = token.text;
+        }
+    }
+    if (wp_json_seek(json, root, "additional_special_tokens")) {
+        wp_json_enter(json, WP_JSON_ARRAY);
+        while (wp_json_element(json)) {
+            wp_added_token token = wp_json_added_token(json, true);
+            token.id = WP_NO_ID;
+            add_token(json, blueprint, token);
+        }
+    }
+}
+
+// Without a tokenizer.json, only the name of the class or the model tells of MPNet's template.
+static void read_family(wp_json *json, wp_json_cursor root, const char *key, const char *mpnet,
+                        wp_blueprint *blueprint)
+{
+    wp_text name = {0};
+    wp_json_get_text(json, root, key, &name);
+    if (!blueprint->has_tokenizer_json && wp_text_starts_with(name, wp_text_of(mpnet))) {
+        blueprint->style = WP_TEMPLATE_ROBERTA;
+    }
+}
+
+static void read_tokenizer_config(wp_json *json, wp_blueprint *blueprint)
+{
+    wp_json_cursor root = json->cursor;
+    wp_json_get_switch(json, root, "do_lower_case", &blueprint->stated.lower_case);
+    wp_json_get_switch(json, root, "strip_accents", &blueprint->stated.strip_accents);
+    wp_json_get_switch(json, root, "tokenize_chinese_chars", &blueprint->stated.split_cjk);
+    wp_json_get_switch(json, root, "split_special_tokens", &blueprint->stated.split_special_tokens);
+    read_family(json, root, "tokenizer_class", "MPNet", blueprint);
+    if (wp_json_seek(json, root, "added_tokens_decoder")) {
+        blueprint->lists_added_tokens = true;
+        wp_json_enter(json, WP_JSON_OBJECT);
+        for (wp_text key; wp_json_member(json, &key);) {
+            wp_added_token token = wp_json_added_token(json, false);
+            token.id = id_of_key(json, key);
+            add_token(json, blueprint, token);
+        }
+    }
+    read_special_tokens(json, root, blueprint);
+}
+
+static void read_added_tokens(wp_json *json, wp_blueprint *blueprint)
+{
+    wp_json_enter(json, WP_JSON_OBJECT);
+    for (wp_text text; wp_json_member(json, &text);) {
+        add_token(json, blueprint,
+                  (wp_added_token){.text = text, .id = wp_json_id(json), .normalized = true});
+    }
+}
+
+static void read_document(wp_json *json, wp_model_file which, wp_blueprint *blueprint)
+{
+    if (which == WP_FILE_TOKENIZER) {
+        wp_read_tokenizer_json(json, blueprint);
+    } else if (which == WP_FILE_TOKENIZER_CONFIG) {
+        read_tokenizer_config(json, blueprint);
+    } else if (which == WP_FILE_MODEL_CONFIG) {
+        read_family(json, json->cursor, "model_type", "mpnet", blueprint);
+    } else if (blueprint->lists_added_tokens) {
+        return; // The two files that remain are then leftovers.
+    } else if (which == WP_FILE_SPECIAL_TOKENS_MAP) {
+        read_special_tokens(json, json->cursor, blueprint);
+    } else {
+        read_added_tokens(json, blueprint);
+    }
+}
+
+bool wp_read_huggingface_file(wp_model_file which, wp_text content, const char *path,
+                              wp_blueprint *blueprint, wp_error *error)
+{
+    content = wp_text_without_bom(content);
+    if (!wp_check_utf8(content, error)) {
+        return wp_fail_at(error, "%s", path);
+    }
+    wp_json json = {0};
+    wp_json_start(&json, content, wp_place_start(path), error);
+    wp_json_cursor root = json.cursor;
+    if (wp_json_skip(&json) && wp_json_finish(&json)) {
+        json.cursor = root;
+        read_document(&json, which, blueprint);
+    }
+    bool succeeded = !json.failed;
+    wp_json_free(&json);
+    return succeeded;
+}

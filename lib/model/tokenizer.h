@@ -1,0 +1,28 @@
+// The inside of a tokenizer. build.c fills it in, and nothing changes it afterwards.
+#ifndef WP_MODEL_TOKENIZER_H
+#define WP_MODEL_TOKENIZER_H
+
+#include "model/blueprint.h"
+#include "model/vocab.h"
+#include "text/normalize.h"
+
+struct wp_tokenizer {
+    wp_tokenizer_options settings;
+    wp_rules rules;
+    const char *warning;
+
+    wp_vocab vocab;
+    void *image; // NULL if the vocabulary is built in.
+    wp_text prefix;
+    wp_map texts;      // Owns the prefix and the patterns.
+    wp_map new_tokens; // The added tokens that the vocabulary lacks. Their ids follow its own.
+    wp_patterns raw_patterns;
+    wp_patterns normalized_patterns;
+
+    int32_t special_ids[WP_SPECIAL_COUNT];
+    bool *is_special;         // By id.
+    wp_template templates[2]; // For a single text and a pair.
+    wp_template bare_templates[2];
+};
+
+#endif
