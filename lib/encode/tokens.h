@@ -6,8 +6,8 @@
 
 #include <wordpiece/encoder.h>
 
-// The tokens of any number of texts, end to end. Start from zero, and set `unit` before first use.
-// To use it again, set `count` to 0.
+// The tokens of any number of texts, end to end. Start from zero. To use it again, set `count` to
+// 0; only then may `unit` change.
 typedef struct wp_tokens {
     wp_unit unit; // Unless it is WP_NO_OFFSETS, `spans` and `words` are filled too.
     int32_t *ids;
@@ -15,8 +15,11 @@ typedef struct wp_tokens {
     int32_t *words; // Counted from 0 in each text.
     size_t count;
     size_t capacity;
+    size_t span_capacity;
+    size_t word_capacity;
 } wp_tokens;
 
+bool wp_tokens_reserve(wp_tokens *tokens, size_t needed, wp_error *error);
 void wp_tokens_free(wp_tokens *tokens);
 
 // Appends the tokens of each text. `ends[i]` receives the token count after text i, unless `ends`

@@ -1,0 +1,63 @@
+// The inside of a batch, shared by batch.c for tensors and flat.c for bare tokens.
+#ifndef WP_ENCODE_BATCH_H
+#define WP_ENCODE_BATCH_H
+
+#include "encode/rows.h"
+
+#include <wordpiece/batch.h>
+
+// The bytes of text that a worker takes at a time. Their tokens fit in a core's own cache.
+enum {
+    WP_SHARE_SIZE = 1 << 16
+};
+
+// Each text counts for this many bytes more, so that empty ones do not make an endless share.
+enum {
+    WP_COST_OF_A_TEXT = 8
+};
+
+typedef struct wp_worker {
+    wp_encoder *encoder; // Made at its first use.
+    wp_window inputs;    // Its share at the moment.
+
+    // For batch.c.
+    bool has_rows;
+    size_t first_row;
+    size_t share;
+
+    // For flat.c.
+    wp_window slice; // Of a text that is too long for one share, in bytes.
+    size_t slice_units;
+    size_t units_before;
+    size_t tokens_before;
+    wp_tokens tokens;
+    size_t *ends;
+    size_t end_capacity;
+    char padding[64]; // So that two workers never write to one cache line.
+} wp_worker;
+
+// A share of the latest result: some rows of one worker's encoder.
+typedef struct wp_share {
+    size_t worker;
+    wp_window rows;
+    size_t first_row; // In the result.
+} wp_share;
+
+struct wp_batch {
+    const wp_tokenizer *tokenizer;
+    wp_worker *workers;
+    size_t worker_count;
+    wp_encode_options options;
+    wp_share *shares;
+    size_t share_count;
+    size_t share_capacity;
+    size_t rows;
+    size_t columns;
+};
+
+bool wp_worker_ready(const wp_batch *batch, wp_worker *worker, wp_error *error);
+
+// How many threads pay off for this many bytes of work.
+size_t wp_batch_threads(const wp_batch *batch, size_t bytes);
+
+#endif

@@ -1,0 +1,121 @@
+#include "encode/encoder.h"
+
+#include "base/cpu.h"
+#include "encode/render.h"
+
+#include <stdlib.h>
+
+static bool make_encoder(const wp_tokenizer *tokenizer, wp_encoder **encoder, wp_error *error)
+{
+    wp_encoder *self = calloc(1, sizeof *self);
+    if (self == NULL || (self->tables = wp_table_new(sizeof *self->tables)) == NULL) {
+        free(self);
+        return wp_fail_memory(error);
+    }
+    self->tokenizer = tokenizer;
+    self->splitter.memo = (wp_memo){tokenizer->rules, self->tables->memo, WP_BASIC_PLANE_SIZE};
+    self->splitter.max_word_length = tokenizer->settings.max_word_length;
+    self->stage.scan = wp_scan_for(wp_cpu_features());
+    *encoder = self;
+    return true;
+}
+
+wp_status wp_encoder_new(const wp_tokenizer *tokenizer, wp_encoder **encoder, wp_error *error)
+{
+    *encoder = NULL;
+    wp_error failure;
+    return wp_conclude(make_encoder(tokenizer, encoder, &failure), &failure, error);
+}
+
+void wp_encoder_free(wp_encoder *encoder)
+{
+    if (encoder == NULL) {
+        return;
+    }
+    wp_table_free(encoder->tables, sizeof *encoder->tables);
+    wp_splitter_free(&encoder->splitter);
+    wp_normalized_text_free(&encoder->normalized);
+    wp_rows_free(&encoder->rows);
+    free(encoder->windows);
+    free(encoder->values);
+    free(encoder);
+}
+
+// Four arrays, or seven values a token with word ids and both ends of an offset.
+static size_t values_per_token(const wp_encode_options *options)
+{
+    return options->offsets == WP_NO_OFFSETS ? 4 : 7;
+}
+
+// Writes a row from `values` on, and returns the first value after it.
+static int32_t *render_window(const wp_encoder *self, const wp_row *row, int32_t *values,
+                              wp_encoding *window)
+{
+    const wp_encode_options *options = &self->rows.options;
+    size_t length = wp_padded_length(options, wp_row_length(row));
+    bool with_offsets = options->offsets != WP_NO_OFFSETS;
+    wp_tensors tensors = {
+        .columns = length,
+        .ids = values,
+        .type_ids = values + length,
+        .attention_mask = values + 2 * length,
+        .sequence_ids = values + 3 * length,
+        .word_ids = with_offsets ? values + 4 * length : NULL,
+        .offsets = with_offsets ? values + 5 * length : NULL,
+    };
+    wp_renderer renderer = {&tensors, &self->rows.tokens, wp_tokenizer_padding(self->tokenizer),
+                            options->padding_side};
+    wp_render_row(&renderer, row, 0);
+    *window = (wp_encoding){length,
+                            tensors.ids,
+                            tensors.type_ids,
+                            tensors.attention_mask,
+                            tensors.sequence_ids,
+                            tensors.word_ids,
+                            tensors.offsets,
+                            window + 1};
+    return values + values_per_token(options) * length;
+}
+
+static bool render_windows(wp_encoder *self, wp_error *error)
+{
+    const wp_rows *rows = &self->rows;
+    size_t longest = wp_padded_length(&rows->options, rows->longest) + 1; // So there is an array.
+    size_t value_count = 0;
+    if (__builtin_mul_overflow(rows->count * values_per_token(&rows->options), longest,
+                               &value_count)) {
+        return wp_fail_memory(error);
+    }
+    if (!WP_RESERVE(self->windows, self->window_capacity, rows->count, error) ||
+        !WP_RESERVE(self->values, self->value_capacity, value_count, error)) {
+        return false;
+    }
+    int32_t *values = self->values;
+    for (size_t i = 0; i < rows->count; i++) {
+        values = render_window(self, &rows->items[i], values, &self->windows[i]);
+    }
+    self->windows[rows->count - 1].next = NULL;
+    return true;
+}
+
+wp_status wp_encode_input(wp_encoder *encoder, const wp_input *input,
+                          const wp_encode_options *options, const wp_encoding **encoding,
+                          wp_error *error)
+{
+    wp_error failure;
+    wp_encode_options checked;
+    bool encoded = wp_encode_options_read(options, &checked, &failure);
+    if (encoded) {
+        wp_rows_restart(&encoder->rows, &checked);
+        encoded = wp_rows_add(encoder, input, (wp_window){0, 1}, &failure) &&
+                  render_windows(encoder, &failure);
+    }
+    *encoding = encoded ? encoder->windows : NULL;
+    return wp_conclude(encoded, &failure, error);
+}
+
+wp_status wp_encode(wp_encoder *encoder, wp_text text, const wp_encode_options *options,
+                    const wp_encoding **encoding, wp_error *error)
+{
+    return wp_encode_input(encoder, &(wp_input){.first = {&text, 1}}, options, encoding, error);
+}

@@ -1,0 +1,40 @@
+// The inside of an encoder. A text passes through these files:
+//
+//   tokens.c  cuts out added tokens
+//   stage.c   gathers the rest, scans it into chunks, and looks them up in the cache (cache.c)
+//   chunk.c   takes each chunk that missed through the basic tokenizer and the matcher
+//   rows.c    truncates the tokens into windows
+//   render.c  writes a window, with its template and padding
+#ifndef WP_ENCODE_ENCODER_H
+#define WP_ENCODE_ENCODER_H
+
+#include "encode/cache.h"
+#include "encode/rows.h"
+#include "encode/stage.h"
+#include "model/tokenizer.h"
+#include "text/normalized_text.h"
+#include "text/splitter.h"
+
+// The large tables, in one allocation that starts zeroed.
+typedef struct wp_encoder_tables {
+    wp_cache cache;
+    uint32_t memo[WP_BASIC_PLANE_SIZE];
+    int32_t isolated_ids[WP_BASIC_PLANE_SIZE]; // The id, plus 1, of each isolated character met.
+} wp_encoder_tables;
+
+struct wp_encoder {
+    const wp_tokenizer *tokenizer;
+    wp_encoder_tables *tables;
+    wp_splitter splitter;
+    wp_stage stage;
+    wp_normalized_text normalized;
+    wp_rows rows;
+
+    // The result of wp_encode.
+    wp_encoding *windows;
+    size_t window_capacity;
+    int32_t *values;
+    size_t value_capacity;
+};
+
+#endif

@@ -1,0 +1,227 @@
+#include "encode/rows.h"
+
+#include "base/options.h"
+#include "encode/encoder.h"
+
+#include <stdlib.h>
+
+bool wp_encode_options_read(const wp_encode_options *given, wp_encode_options *options,
+                            wp_error *error)
+{
+    if (!wp_options_copy(options, sizeof *options, given, error)) {
+        return false;
+    }
+    const char *fault = NULL;
+    if ((unsigned)options->truncation > WP_TRUNCATE_ONLY_SECOND) {
+        fault = "truncation is no wp_truncation";
+    } else if ((unsigned)options->truncation_side > WP_LEFT ||
+               (unsigned)options->padding_side > WP_LEFT) {
+        fault = "a side is neither WP_RIGHT nor WP_LEFT";
+    } else if ((unsigned)options->offsets > WP_UTF16_UNITS) {
+        fault = "offsets is no wp_unit";
+    } else if (options->max_length > WP_MAX_SEQUENCE_LENGTH) {
+        fault = "max_length is over the limit of 1,048,576";
+    } else if (wp_max(options->pad_to_length, options->pad_to_multiple) > WP_MAX_SEQUENCE_LENGTH) {
+        fault = "the padding is over the limit of 1,048,576";
+    } else if ((options->truncation == WP_TRUNCATE_NONE) != (options->max_length == 0)) {
+        fault = "truncation and max_length need each other";
+    } else if (options->overflow && options->truncation == WP_TRUNCATE_NONE) {
+        fault = "overflow needs truncation and max_length";
+    }
+    return fault == NULL || wp_fail(error, WP_ERROR_ARGUMENT, "%s", fault);
+}
+
+size_t wp_padded_length(const wp_encode_options *options, size_t length)
+{
+    length = wp_max(length, options->pad_to_length);
+    size_t multiple = options->pad_to_multiple;
+    return multiple == 0 ? length : (length + multiple - 1) / multiple * multiple;
+}
+
+void wp_rows_restart(wp_rows *rows, const wp_encode_options *options)
+{
+    rows->options = *options;
+    rows->tokens.unit = options->offsets;
+    rows->tokens.count = rows->count = rows->longest = 0;
+}
+
+void wp_rows_free(wp_rows *rows)
+{
+    wp_tokens_free(&rows->tokens);
+    free(rows->items);
+    free(rows->parts);
+    free(rows->ends);
+}
+
+// Shortens the lengths of the two texts to what one window keeps of each.
+static bool share_room(const wp_encode_options *options, wp_dialect dialect, size_t special_count,
+                       size_t kept[2], wp_error *error)
+{
+    if (options->truncation == WP_TRUNCATE_NONE ||
+        special_count + kept[0] + kept[1] <= options->max_length) {
+        return true;
+    }
+    if (options->max_length < special_count) {
+        return wp_fail(error, WP_ERROR_ARGUMENT,
+                       "max_length %zu is less than the %zu special tokens", options->max_length,
+                       special_count);
+    }
+    size_t room = options->max_length - special_count;
+    if (options->truncation == WP_TRUNCATE_LONGEST_FIRST || room == 0) {
+        wp_truncate_pair(dialect, kept, room);
+        return true;
+    }
+    size_t cut = options->truncation == WP_TRUNCATE_ONLY_SECOND;
+    if (kept[1 - cut] >= room) {
+        return wp_fail(error, WP_ERROR_ARGUMENT,
+                       "only the %s text may be truncated, but the other's %zu tokens leave it no "
+                       "room within max_length %zu",
+                       cut == 0 ? "first" : "second", kept[1 - cut], options->max_length);
+    }
+    kept[cut] = room - kept[1 - cut];
+    return true;
+}
+
+// The windows over one text.
+typedef struct windows {
+    size_t first_token;
+    wp_cutter cutter;
+    size_t count;
+} windows;
+
+static bool plan_windows(const wp_encode_options *options, wp_window text, size_t kept,
+                         windows *plan, wp_error *error)
+{
+    *plan = (windows){text.start, {text.length, kept, 0}, 1};
+    if (!options->overflow || kept == text.length) {
+        return true;
+    }
+    if (options->overlap >= kept) {
+        return wp_fail(
+            error, WP_ERROR_ARGUMENT,
+            "an overlap (stride) of %zu must be less than the %zu tokens that max_length "
+            "%zu leaves for the text",
+            options->overlap, kept, options->max_length);
+    }
+    plan->cutter = wp_cutter_of(text.length, kept, kept - options->overlap);
+    plan->count = wp_cutter_count(plan->cutter);
+    return true;
+}
+
+static bool add_row(wp_rows *rows, wp_row row, const windows plans[2], const size_t indexes[2],
+                    wp_error *error)
+{
+    for (size_t text = 0; text < 2; text++) {
+        wp_window window = wp_cutter_window(plans[text].cutter, indexes[text]);
+        if (rows->options.truncation_side == WP_LEFT) {
+            window.start = plans[text].cutter.total - window.start - window.length;
+        }
+        row.texts[text] = (wp_window){plans[text].first_token + window.start, window.length};
+        bool is_typed = indexes[text] == 0 || row.layout->types_overflow;
+        row.type_ids[text] = is_typed ? row.layout->text_type_ids[text] : (int32_t)text;
+    }
+    if (!WP_RESERVE(rows->items, rows->capacity, rows->count + 1, error)) {
+        return false;
+    }
+    rows->items[rows->count++] = row;
+    rows->longest = wp_max(rows->longest, wp_row_length(&row));
+    return true;
+}
+
+// Every window of the first text meets every window of the second, in the order of `tokenizers`.
+static bool add_windows(wp_rows *rows, wp_row row, const windows plans[2], wp_error *error)
+{
+    bool added = add_row(rows, row, plans, (size_t[]){0, 0}, error);
+    for (size_t first = 1; added && first < plans[0].count; first++) {
+        for (size_t second = 0; added && second < plans[1].count; second++) {
+            added = add_row(rows, row, plans, (size_t[]){first, second}, error);
+        }
+    }
+    for (size_t second = 1; added && second < plans[1].count; second++) {
+        added = add_row(rows, row, plans, (size_t[]){0, second}, error);
+    }
+    return added;
+}
+
+static size_t part_count(wp_sequence sequence)
+{
+    return sequence.parts == NULL ? 0 : sequence.count;
+}
+
+static bool gather_parts(wp_rows *rows, wp_sequence sequence, size_t *count, wp_error *error)
+{
+    size_t added = part_count(sequence);
+    if (sequence.parts != NULL && added != 1 && !rows->options.split_into_words) {
+        return wp_fail(error, WP_ERROR_ARGUMENT, "a text of %zu parts needs split_into_words",
+                       added);
+    }
+    if (!WP_RESERVE(rows->parts, rows->part_capacity, *count + added, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < added; i++) {
+        rows->parts[(*count)++] = sequence.parts[i];
+    }
+    return true;
+}
+
+// The tokens of the next sequence. `ends` points to the token count before its first part.
+static wp_window take_sequence(wp_rows *rows, wp_sequence sequence, const size_t **next_ends)
+{
+    const size_t *ends = *next_ends;
+    size_t count = part_count(sequence);
+    if (rows->options.split_into_words && rows->options.offsets != WP_NO_OFFSETS) {
+        for (size_t part = 0; part < count; part++) {
+            for (size_t i = ends[part]; i < ends[part + 1]; i++) {
+                rows->tokens.words[i] = (int32_t)part;
+            }
+        }
+    }
+    *next_ends += count;
+    return (wp_window){ends[0], ends[count] - ends[0]};
+}
+
+static bool add_input(wp_encoder *encoder, const wp_input *inputs, size_t index,
+                      const size_t **ends, wp_error *error)
+{
+    const wp_tokenizer *tokenizer = encoder->tokenizer;
+    wp_rows *rows = &encoder->rows;
+    const wp_encode_options *options = &rows->options;
+    const wp_template *layouts =
+        options->omit_special_tokens ? tokenizer->bare_templates : tokenizer->templates;
+    wp_row row = {.layout = &layouts[inputs[index].second.parts != NULL], .input = index};
+    wp_window first = take_sequence(rows, inputs[index].first, ends);
+    wp_window second = take_sequence(rows, inputs[index].second, ends);
+    size_t kept[2] = {first.length, second.length};
+    windows plans[2];
+    return share_room(options, tokenizer->rules.dialect, wp_template_length(row.layout), kept,
+                      error) &&
+           plan_windows(options, first, kept[0], &plans[0], error) &&
+           plan_windows(options, second, kept[1], &plans[1], error) &&
+           add_windows(rows, row, plans, error);
+}
+
+bool wp_rows_add(wp_encoder *encoder, const wp_input *inputs, wp_window range, wp_error *error)
+{
+    wp_rows *rows = &encoder->rows;
+    size_t count = 0;
+    for (size_t i = range.start; i < range.start + range.length; i++) {
+        if (!gather_parts(rows, inputs[i].first, &count, error) ||
+            !gather_parts(rows, inputs[i].second, &count, error)) {
+            return false;
+        }
+    }
+    if (!WP_RESERVE(rows->ends, rows->end_capacity, count + 1, error)) {
+        return false;
+    }
+    rows->ends[0] = rows->tokens.count;
+    if (!wp_tokenize(encoder, rows->parts, count, &rows->tokens, rows->ends + 1, error)) {
+        return false;
+    }
+    const size_t *ends = rows->ends;
+    for (size_t i = range.start; i < range.start + range.length; i++) {
+        if (!add_input(encoder, inputs, i, &ends, error)) {
+            return range.start + range.length == 1 ? false : wp_fail_at(error, "input %zu", i);
+        }
+    }
+    return true;
+}
