@@ -53,7 +53,7 @@ static char *put_repeated(char *at, int32_t value, size_t count)
     return at;
 }
 
-static char *put_ids(char *at, const wp_row *row, bool type_ids, size_t padding)
+static char *put_ids(char *at, const wp_output_row *row, bool type_ids, size_t padding)
 {
     for (size_t part = 0; part < 3; part++) {
         const wp_specials *specials = &row->layout->specials[part];
@@ -61,7 +61,7 @@ static char *put_ids(char *at, const wp_row *row, bool type_ids, size_t padding)
             at = wp_put_varint(at, (uint64_t)(type_ids ? specials->type_ids[i] : specials->ids[i]));
         }
         if (part < 2) {
-            const wp_row_text *text = &row->texts[part];
+            const wp_output_row_text *text = &row->texts[part];
             at = type_ids ? put_repeated(at, row->layout->text_type_ids[part], text->length)
                           : put_bytes(at, text->varints.data, text->varints.length);
         }
@@ -70,10 +70,11 @@ static char *put_ids(char *at, const wp_row *row, bool type_ids, size_t padding)
 }
 
 // Any column, value by value.
-static char *put_values(char *at, wp_formatter *self, const wp_row *row, const wp_column *column)
+static char *put_values(char *at, wp_formatter *self, const wp_output_row *row,
+                        const wp_column *column)
 {
     size_t width = wp_column_width(self->schema, column);
-    wp_row_column(row, self->schema, column, self->values);
+    wp_output_row_column(row, self->schema, column, self->values);
     for (size_t i = 0; i < width; i++) {
         at = column->type == WP_TYPE_FLOAT32 ? put_float(at, self->values[i].real)
                                              : wp_put_varint(at, (uint64_t)self->values[i].integer);
@@ -82,7 +83,8 @@ static char *put_values(char *at, wp_formatter *self, const wp_row *row, const w
 }
 
 // The same bytes as put_values gives, but the long columns are copies and fills.
-static char *put_column(char *at, wp_formatter *self, const wp_row *row, const wp_column *column)
+static char *put_column(char *at, wp_formatter *self, const wp_output_row *row,
+                        const wp_column *column)
 {
     if (row->layout == NULL || column->origin > WP_FROM_TYPE_IDS) {
         return put_values(at, self, row, column);
@@ -99,7 +101,7 @@ static wp_feature_type feature_type(const wp_column *column)
     return column->type == WP_TYPE_FLOAT32 ? WP_FEATURE_FLOAT : WP_FEATURE_INT64;
 }
 
-bool wp_format_example(wp_formatter *formatter, const wp_row *row, const wp_crc32c *crc,
+bool wp_format_example(wp_formatter *formatter, const wp_output_row *row, const wp_crc32c *crc,
                        wp_buffer *out, wp_error *error)
 {
     const wp_column *columns = formatter->schema->columns;
@@ -167,12 +169,12 @@ static bool append_column(wp_buffer *out, const wp_formatter *self, const wp_col
     return append_char(out, ']', error);
 }
 
-bool wp_format_json_line(wp_formatter *formatter, const wp_row *row, wp_buffer *out,
+bool wp_format_json_line(wp_formatter *formatter, const wp_output_row *row, wp_buffer *out,
                          wp_error *error)
 {
     for (size_t i = 0; i < formatter->column_count; i++) {
         const wp_column *column = &formatter->schema->columns[i];
-        wp_row_column(row, formatter->schema, column, formatter->values);
+        wp_output_row_column(row, formatter->schema, column, formatter->values);
         if (!append_char(out, i == 0 ? '{' : ',', error) ||
             !wp_json_append_string(out, formatter->names[i], error) ||
             !append_char(out, ':', error) || !append_column(out, formatter, column, error)) {
@@ -184,8 +186,8 @@ bool wp_format_json_line(wp_formatter *formatter, const wp_row *row, wp_buffer *
 
 // ---- NumPy
 
-bool wp_format_array_row(wp_formatter *formatter, const wp_row *row, size_t column, wp_buffer *out,
-                         wp_error *error)
+bool wp_format_array_row(wp_formatter *formatter, const wp_output_row *row, size_t column,
+                         wp_buffer *out, wp_error *error)
 {
     const wp_column *described = &formatter->schema->columns[column];
     const wp_value *values = formatter->values;
@@ -194,7 +196,7 @@ bool wp_format_array_row(wp_formatter *formatter, const wp_row *row, size_t colu
     if (!wp_buffer_reserve(out, size, error)) {
         return false;
     }
-    wp_row_column(row, formatter->schema, described, formatter->values);
+    wp_output_row_column(row, formatter->schema, described, formatter->values);
     char *at = out->data + out->length;
     out->length += size;
     if (described->type == WP_TYPE_INT64) {

@@ -19,11 +19,11 @@ bool wp_formatter_init(wp_formatter *formatter, const wp_schema *schema, wp_erro
 void wp_formatter_free(wp_formatter *formatter);
 
 // Each appends to `out`. An Example is framed as a TFRecord unless `crc` is NULL.
-bool wp_format_example(wp_formatter *formatter, const wp_row *row, const wp_crc32c *crc,
+bool wp_format_example(wp_formatter *formatter, const wp_output_row *row, const wp_crc32c *crc,
                        wp_buffer *out, wp_error *error);
-bool wp_format_json_line(wp_formatter *formatter, const wp_row *row, wp_buffer *out,
+bool wp_format_json_line(wp_formatter *formatter, const wp_output_row *row, wp_buffer *out,
                          wp_error *error);
-bool wp_format_array_row(wp_formatter *formatter, const wp_row *row, size_t column, wp_buffer *out,
-                         wp_error *error);
+bool wp_format_array_row(wp_formatter *formatter, const wp_output_row *row, size_t column,
+                         wp_buffer *out, wp_error *error);
 
 #endif

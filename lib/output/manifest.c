@@ -158,8 +158,7 @@ bool wp_manifest_parse(wp_text json, const char *name, wp_manifest *manifest, wp
 {
     *manifest = (wp_manifest){0};
     wp_map_init(&manifest->setting_names);
-    const wp_text bom = wp_text_of("\xEF\xBB\xBF");
-    json = wp_text_slice(json, wp_text_starts_with(json, bom) ? bom.length : 0, json.length);
+    json = wp_text_without_bom(json);
     wp_json parser = {0};
     wp_json_start(&parser, json, wp_place_start(name), error);
     bool ok = check_version(&parser, name, error);

@@ -9,6 +9,7 @@ convert_sources += files(
   'npy.c',
   'row.c',
   'samples.c',
+  'serializer.c',
   'settings.c',
   'shuffle.c',
   'split.c',

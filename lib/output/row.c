@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-void wp_row_reader_init(wp_row_reader *reader, const wp_schema *schema)
+void wp_output_row_reader_init(wp_output_row_reader *reader, const wp_schema *schema)
 {
-    *reader = (wp_row_reader){
+    *reader = (wp_output_row_reader){
         .layouts = {wp_tokenizer_template(schema->tokenizer, false),
                     wp_tokenizer_template(schema->tokenizer, true)},
         .padding_id = wp_tokenizer_padding(schema->tokenizer),
@@ -12,9 +12,9 @@ void wp_row_reader_init(wp_row_reader *reader, const wp_schema *schema)
     };
 }
 
-void wp_row_reader_free(wp_row_reader *reader)
+void wp_output_row_reader_free(wp_output_row_reader *reader)
 {
-    for (size_t i = 0; i < WP_ROW_PARTS; i++) {
+    for (size_t i = 0; i < WP_OUTPUT_ROW_PARTS; i++) {
         wp_buffer_free(&reader->copies[i]);
     }
 }
@@ -76,7 +76,7 @@ static bool find_token(shelved text, size_t token, size_t *offset, wp_error *err
     return true;
 }
 
-static bool read_text(shelved text, wp_window window, wp_buffer *copy, wp_row_text *result,
+static bool read_text(shelved text, wp_window window, wp_buffer *copy, wp_output_row_text *result,
                       wp_error *error)
 {
     size_t start = 0;
@@ -85,11 +85,11 @@ static bool read_text(shelved text, wp_window window, wp_buffer *copy, wp_row_te
         !find_token(text, window.start + window.length, &end, error)) {
         return false;
     }
-    *result = (wp_row_text){.varints.length = end - start, .length = window.length};
+    *result = (wp_output_row_text){.varints.length = end - start, .length = window.length};
     return fetch(text.shelf, text.at + start, copy, &result->varints, error);
 }
 
-static void place_answer(const wp_stored_sample *sample, wp_window window, wp_row *row)
+static void place_answer(const wp_stored_sample *sample, wp_window window, wp_output_row *row)
 {
     int64_t start = (int64_t)window.start;
     if (sample->has_answer && sample->answer_start >= start &&
@@ -99,8 +99,8 @@ static void place_answer(const wp_stored_sample *sample, wp_window window, wp_ro
     }
 }
 
-bool wp_row_read(wp_row_reader *reader, const wp_shelf *shelf, wp_row_place place, wp_row *row,
-                 wp_error *error)
+bool wp_output_row_read(wp_output_row_reader *reader, const wp_shelf *shelf,
+                        wp_output_row_place place, wp_output_row *row, wp_error *error)
 {
     wp_stored_sample sample;
     if (!copy_out(shelf, place.at, &sample, sizeof sample, error)) {
@@ -109,7 +109,7 @@ bool wp_row_read(wp_row_reader *reader, const wp_shelf *shelf, wp_row_place plac
     const wp_template *layout = reader->layouts[sample.is_pair];
     wp_window window = wp_cutter_window(wp_stored_cutter(&sample), place.window);
     size_t fixed_length = sample.is_pair ? sample.texts[0].length : 0;
-    *row = (wp_row){
+    *row = (wp_output_row){
         .layout = layout,
         .padding_id = reader->padding_id,
         .length = wp_template_length(layout) + fixed_length + window.length,
@@ -163,7 +163,7 @@ static wp_value *unpack(wp_value *at, wp_text varints)
     return at;
 }
 
-static void expand_ids(const wp_row *row, bool type_ids, size_t width, wp_value *at)
+static void expand_ids(const wp_output_row *row, bool type_ids, size_t width, wp_value *at)
 {
     for (size_t part = 0; part < 3; part++) {
         const wp_specials *specials = &row->layout->specials[part];
@@ -178,7 +178,7 @@ static void expand_ids(const wp_row *row, bool type_ids, size_t width, wp_value 
     fill(at, type_ids ? 0 : row->padding_id, width - row->length);
 }
 
-static void expand_token_map(const wp_row *row, size_t width, wp_value *values)
+static void expand_token_map(const wp_output_row *row, size_t width, wp_value *values)
 {
     fill(values, -1, width);
     for (size_t i = 0; row->token_map != NULL && i < row->last_length; i++) {
@@ -197,8 +197,8 @@ static size_t values_before(const wp_schema *schema, const wp_column *column)
     return count;
 }
 
-void wp_row_column(const wp_row *row, const wp_schema *schema, const wp_column *column,
-                   wp_value *values)
+void wp_output_row_column(const wp_output_row *row, const wp_schema *schema,
+                          const wp_column *column, wp_value *values)
 {
     size_t width = wp_column_width(schema, column);
     if (row->layout == NULL) {

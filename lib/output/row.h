@@ -11,15 +11,15 @@ typedef struct wp_shelf {
     wp_scratch *spilled;
 } wp_shelf;
 
-typedef struct wp_row_text {
+typedef struct wp_output_row_text {
     wp_text varints;
     size_t length; // In tokens.
-} wp_row_text;
+} wp_output_row_text;
 
-typedef struct wp_row {
+typedef struct wp_output_row {
     const wp_template *layout; // NULL in a row that only fills a batch.
     int32_t padding_id;
-    wp_row_text texts[2];
+    wp_output_row_text texts[2];
     size_t length;      // In tokens, without padding.
     size_t last_start;  // The position of the last text,
     size_t last_length; // and its length.
@@ -28,34 +28,34 @@ typedef struct wp_row {
     int64_t answer_end;
     const char *values;    // wp_value, not aligned.
     const char *token_map; // int32_t, not aligned. It may be NULL.
-} wp_row;
+} wp_output_row;
 
 enum {
-    WP_ROW_PARTS = 4 // Two texts, the values and the token map.
+    WP_OUTPUT_ROW_PARTS = 4 // Two texts, the values and the token map.
 };
 
-typedef struct wp_row_reader {
+typedef struct wp_output_row_reader {
     const wp_template *layouts[2]; // For a single text and for a pair.
     int32_t padding_id;
     size_t values_size;
-    wp_buffer copies[WP_ROW_PARTS]; // Of what is not in memory.
-} wp_row_reader;
+    wp_buffer copies[WP_OUTPUT_ROW_PARTS]; // Of what is not in memory.
+} wp_output_row_reader;
 
-void wp_row_reader_init(wp_row_reader *reader, const wp_schema *schema);
-void wp_row_reader_free(wp_row_reader *reader);
+void wp_output_row_reader_init(wp_output_row_reader *reader, const wp_schema *schema);
+void wp_output_row_reader_free(wp_output_row_reader *reader);
 
 // Which window of which sample.
-typedef struct wp_row_place {
+typedef struct wp_output_row_place {
     uint64_t at;
     size_t window;
-} wp_row_place;
+} wp_output_row_place;
 
 // Fills in all but the number. The row is valid until the next call.
-bool wp_row_read(wp_row_reader *reader, const wp_shelf *shelf, wp_row_place place, wp_row *row,
-                 wp_error *error);
+bool wp_output_row_read(wp_output_row_reader *reader, const wp_shelf *shelf,
+                        wp_output_row_place place, wp_output_row *row, wp_error *error);
 
 // Gives the wp_column_width values of one of the schema's columns.
-void wp_row_column(const wp_row *row, const wp_schema *schema, const wp_column *column,
-                   wp_value *values);
+void wp_output_row_column(const wp_output_row *row, const wp_schema *schema,
+                          const wp_column *column, wp_value *values);
 
 #endif

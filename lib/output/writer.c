@@ -27,7 +27,7 @@ void wp_lane_free(wp_lane *lane)
         wp_deflater_free(lane->deflater);
     }
     wp_formatter_free(&lane->formatter);
-    wp_row_reader_free(&lane->rows);
+    wp_output_row_reader_free(&lane->rows);
     *lane = (wp_lane){0};
 }
 
@@ -38,7 +38,7 @@ static bool open_lane(wp_lane *lane, const wp_record_files *files, wp_error *err
         return wp_fail_memory(error);
     }
     lane->part_count = files->count;
-    wp_row_reader_init(&lane->rows, files->schema);
+    wp_output_row_reader_init(&lane->rows, files->schema);
     wp_compression compression = wp_record_files_compression(files);
     return wp_formatter_init(&lane->formatter, files->schema, error) &&
            (compression == WP_COMPRESSION_NONE ||
@@ -46,7 +46,7 @@ static bool open_lane(wp_lane *lane, const wp_record_files *files, wp_error *err
 }
 
 // `parts` are those of the row's shard.
-static bool format_row(wp_lane *lane, const wp_record_files *files, const wp_row *row,
+static bool format_row(wp_lane *lane, const wp_record_files *files, const wp_output_row *row,
                        wp_lane_part *parts, wp_error *error)
 {
     wp_output_format format = files->settings->format;
@@ -85,12 +85,12 @@ static bool format_rows(wp_lane *lane, const wp_record_files *files, wp_slice sl
                         wp_error *error)
 {
     size_t shard = (size_t)(slice.first % files->shards);
-    wp_row row = {0};
+    wp_output_row row = {0};
     // Advancing by none passes over samples that make no record.
     for (advance(&slice, 0); slice.count > 0; advance(&slice, 1)) {
         if (slice.entry != NULL) {
-            wp_row_place place = {slice.entry->at, slice.window};
-            if (!wp_row_read(&lane->rows, &slice.shelf, place, &row, error)) {
+            wp_output_row_place place = {slice.entry->at, slice.window};
+            if (!wp_output_row_read(&lane->rows, &slice.shelf, place, &row, error)) {
                 return false;
             }
             row.number = files->schema->first_number + (int64_t)slice.first;

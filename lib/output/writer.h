@@ -18,7 +18,7 @@ typedef struct wp_slice {
 // zero.
 typedef struct wp_lane {
     wp_slice slice;
-    wp_row_reader rows;
+    wp_output_row_reader rows;
     wp_formatter formatter;
     wp_deflater *deflater;
     wp_buffer deflated;

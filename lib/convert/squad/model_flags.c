@@ -43,9 +43,7 @@ static bool read_positions(wp_storage *storage, const char *path, int64_t *posit
     wp_json json = {0};
     bool ok = wp_storage_read(storage, path, &content, error);
     if (ok) {
-        wp_text text = wp_buffer_text(&content);
-        const wp_text bom = wp_text_of("\xEF\xBB\xBF");
-        text = wp_text_slice(text, wp_text_starts_with(text, bom) ? bom.length : 0, text.length);
+        wp_text text = wp_text_without_bom(wp_buffer_text(&content));
         wp_json_start(&json, text, wp_place_start(path), error);
         wp_json_enter(&json, WP_JSON_OBJECT);
         for (wp_text key; wp_json_member(&json, &key);) {

@@ -1,0 +1,57 @@
+#include "output/serializer.h"
+
+#include <stdlib.h>
+
+bool wp_serializer_init(wp_serializer *serializer, const wp_schema *schema, wp_error *error)
+{
+    *serializer = (wp_serializer){0};
+    wp_output_row_reader_init(&serializer->rows, schema);
+    return wp_formatter_init(&serializer->formatter, schema, error);
+}
+
+void wp_serializer_free(wp_serializer *serializer)
+{
+    free(serializer->examples);
+    wp_buffer_free(&serializer->bytes);
+    wp_output_row_reader_free(&serializer->rows);
+    wp_formatter_free(&serializer->formatter);
+    *serializer = (wp_serializer){0};
+}
+
+static bool add_example(wp_serializer *self, const wp_output_row *row, wp_error *error)
+{
+    size_t start = self->bytes.length;
+    if (!WP_RESERVE(self->examples, self->capacity, self->count + 1, error) ||
+        !wp_format_example(&self->formatter, row, NULL, &self->bytes, error)) {
+        return false;
+    }
+    self->examples[self->count++].length = self->bytes.length - start;
+    return true;
+}
+
+bool wp_serialize(wp_serializer *serializer, const wp_samples *samples, int64_t first_number,
+                  wp_error *error)
+{
+    wp_shelf shelf = {.memory = wp_buffer_text(&samples->data)};
+    serializer->bytes.length = 0;
+    serializer->count = 0;
+    for (size_t i = 0; i < samples->count; i++) {
+        for (size_t window = 0; window < samples->entries[i].records; window++) {
+            wp_output_row_place place = {samples->entries[i].at, window};
+            wp_output_row row;
+            if (!wp_output_row_read(&serializer->rows, &shelf, place, &row, error)) {
+                return false;
+            }
+            row.number = (int64_t)((uint64_t)first_number + serializer->count);
+            if (!add_example(serializer, &row, error)) {
+                return false;
+            }
+        }
+    }
+    // Only now have the bytes stopped moving.
+    for (size_t i = 0, start = 0; i < serializer->count; i++) {
+        serializer->examples[i].data = serializer->bytes.data + start;
+        start += serializer->examples[i].length;
+    }
+    return true;
+}
