@@ -1,6 +1,9 @@
 // The command table. A new task is one wp_command, and a row here.
 #include "convert/job.h"
 
+extern const wp_command wp_squad_command;
+
 const wp_command *const wp_commands[] = {
+    &wp_squad_command,
     NULL,
 };
