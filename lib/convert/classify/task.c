@@ -19,11 +19,10 @@ static const wp_reason REASONS[] = {
     [NO_LABEL] = {"no_label", WP_SKIPPED, "the label is empty"},
     [EMPTY_TEXT] = {"empty_text", WP_KEPT, "the text is empty"},
     [UNKNOWN_LABEL] = {"unknown_label", WP_KEPT, "the label is unknown, and was written as 0"},
-    [REPEATED_HEADER] = {"repeated_header", WP_COUNTED,
-                         "rows that repeat the header were left out"},
-    [TITLE_ROW] = {"title_row", WP_COUNTED, "rows above the header were left out"},
-    [BLANK_ROW] = {"blank_row", WP_COUNTED, "blank rows were left out"},
-    [LONE_SURROGATE] = {"lone_surrogate", WP_COUNTED, "lone surrogate escapes were dropped"},
+    [REPEATED_HEADER] = {"repeated_header", WP_COUNTED, "repeats of the header left out"},
+    [TITLE_ROW] = {"title_row", WP_COUNTED, "rows above the header left out"},
+    [BLANK_ROW] = {"blank_row", WP_COUNTED, "blank rows left out"},
+    [LONE_SURROGATE] = {"lone_surrogate", WP_COUNTED, "lone surrogate escapes dropped"},
     {0},
 };
 

@@ -15,17 +15,16 @@ enum {
 
 const wp_reason wp_nq_reasons[] = {
     [WP_NQ_LONE_SURROGATE_REASON] = {"lone_surrogate", WP_COUNTED,
-                                     "lone surrogate escapes were dropped"},
+                                     "lone surrogate escapes dropped"},
     [ANSWER_NESTED] = {"answer_nested", WP_COUNTED,
-                       "answers in a nested candidate were labelled inside its parent"},
+                       "answers in a nested candidate, labelled inside its parent"},
     [ANSWER_LOST] = {"answer_not_kept", WP_KEPT,
                      "the answer is outside the kept text, so it counts as unknown"},
     [ANSWER_ODD_SPACE] = {"answer_has_odd_space", WP_SKIPPED,
                           "the answer holds a no-break space or the like, which BERT-joint skips"},
     [ANSWER_IN_NO_WINDOW] = {"answer_in_no_window", WP_KEPT,
                              "no window holds the whole answer, so it counts as unknown"},
-    [NO_RECORD] = {"no_record", WP_COUNTED,
-                   "examples without an answer made no record, by --include_unknowns"},
+    [NO_RECORD] = {"no_record", WP_COUNTED, "examples left without a record by --include_unknowns"},
     {0},
 };
 

@@ -1,0 +1,151 @@
+"""The JSON and table readers against Python's, through tests/unit/io/reprint.c.
+
+$WORDPIECE_FORMATS may name a folder that holds `jsontestsuite` and `csv-spectrum`.
+"""
+
+import csv
+import json
+import math
+import os
+import random
+import struct
+import subprocess
+from pathlib import Path
+
+import pytest
+
+PARTS = ["a", "word", " ", '"', "\\", "/", "\n", "\r\n", "\t", ",", ";", "]", "{", "é", "日", "😀"]
+
+
+@pytest.fixture(scope="module")
+def reprint(wordpiece_path):
+    def run(kind, paths):
+        command = [wordpiece_path.parents[1] / "tests/unit/io/reprint", kind, *paths]
+        return subprocess.check_output(command).splitlines()
+
+    return run
+
+
+@pytest.fixture
+def formats():
+    if "WORDPIECE_FORMATS" not in os.environ:
+        pytest.skip("WORDPIECE_FORMATS does not name a folder of public test suites")
+    return Path(os.environ["WORDPIECE_FORMATS"])
+
+
+def write_all(folder, texts):
+    paths = [folder / str(number) for number in range(len(texts))]
+    for path, text in zip(paths, texts, strict=True):
+        path.write_bytes(text.encode())
+    return paths
+
+
+def random_text(rng):
+    return "".join(rng.choices(PARTS, k=rng.randrange(30)))
+
+
+def random_value(rng, depth=0):
+    size = rng.randrange(5)
+    match rng.randrange(2 if depth == 0 else 5 if depth < 4 else 3):
+        case 0 if depth < 4:
+            return {random_text(rng): random_value(rng, depth + 1) for _ in range(size)}
+        case 1 if depth < 4:
+            return [random_value(rng, depth + 1) for _ in range(size)]
+        case 2:
+            return random_text(rng)
+        case _:
+            return rng.choice([None, True, False, rng.randint(-999, 999), rng.gauss(0, 1e-3)])
+
+
+def python_values(text):
+    """As the reader takes a file: any number of values in a row. None if it is malformed."""
+    decoder = json.JSONDecoder(parse_int=float)
+    values = []
+    while text := text.lstrip(" \t\r\n"):
+        try:
+            value, end = decoder.raw_decode(text)
+        except json.JSONDecodeError:
+            return None
+        values.append(value)
+        text = text[end:]
+    return values
+
+
+def test_random_json_reads_as_in_python(reprint, tmp_path):
+    rng = random.Random(1)
+    values = [random_value(rng) for _ in range(300)]
+    texts = [
+        json.dumps(value, ensure_ascii=rng.random() < 0.5, indent=rng.choice([None, 2, "\t"]))
+        for value in values
+    ]
+    lines = reprint("json", write_all(tmp_path, texts))
+    assert [json.loads(line) for line in lines] == [[value] for value in values]
+
+
+def test_damaged_json_is_refused_where_python_refuses_it(reprint, tmp_path):
+    rng = random.Random(2)
+    texts = []
+    for _ in range(1500):
+        text = json.dumps([random_value(rng)], ensure_ascii=False)
+        at = rng.randrange(len(text))
+        texts.append(
+            text[:at] + rng.choice(["", *'"\\,:[]{}-.0\n']) + text[at + rng.randrange(2) :]
+        )
+    refused = 0
+    for text, line in zip(texts, reprint("json", write_all(tmp_path, texts)), strict=True):
+        expected = python_values(text)
+        if expected is None:
+            refused += 1
+            assert ", line " in json.loads(line), text
+        else:
+            assert json.loads(line) == expected, text
+    assert 0 < refused < len(texts)
+
+
+def test_doubles_are_written_as_python_writes_them(reprint, tmp_path):
+    rng = random.Random(3)
+    numbers = [*struct.unpack("<5000d", rng.randbytes(40000)), 0.0, -0.0, 1e16, 1e-4, 1e-5, 5e-324]
+    numbers += [round(rng.gauss(0, 1e4), rng.randrange(-3, 9)) for _ in range(5000)]
+    numbers += [math.nan, math.inf, -math.inf]
+    (line,) = reprint("json", write_all(tmp_path, [json.dumps(numbers)]))
+    assert line.decode() == json.dumps([[x if math.isfinite(x) else None for x in numbers]])
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+def test_what_python_writes_as_csv_reads_back(reprint, tmp_path, separator):
+    rng = random.Random(separator)
+    tables = []
+    for number in range(60):
+        rows = [{"id": str(i), "a": random_text(rng), "b": random_text(rng)} for i in range(30)]
+        with (tmp_path / str(number)).open("w", encoding="utf-8", newline="") as file:
+            writer = csv.DictWriter(
+                file,
+                ["id", "a", "b"],
+                delimiter=separator,
+                lineterminator=rng.choice(["\n", "\r\n"]),
+                quoting=rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+            )
+            writer.writeheader()
+            writer.writerows(rows)
+        tables.append(rows)
+    lines = reprint("table", [tmp_path / str(number) for number in range(len(tables))])
+    assert [json.loads(line) for line in lines] == tables
+
+
+def test_jsontestsuite(reprint, formats):
+    paths = sorted((formats / "jsontestsuite").glob("y_*.json"))
+    assert paths
+    for path, line in zip(paths, reprint("json", paths), strict=True):
+        assert json.loads(line) == [json.loads(path.read_bytes(), parse_int=float)], path.name
+
+
+def test_csv_spectrum(reprint, formats, tmp_path):
+    paths = sorted((formats / "csv-spectrum/csvs").glob("*.csv"))
+    assert paths
+    # A checkout may have turned every line end into LF, so each file gets those it is named for.
+    texts = [
+        p.read_text("utf-8").replace("\n", "\r\n" if "crlf" in p.name else "\n") for p in paths
+    ]
+    for path, line in zip(paths, reprint("table", write_all(tmp_path, texts)), strict=True):
+        expected = formats / "csv-spectrum/json" / f"{path.stem}.json"
+        assert json.loads(line) == json.loads(expected.read_bytes()), path.name
