@@ -2,8 +2,12 @@
 #include "convert/job.h"
 
 extern const wp_command wp_squad_command;
+extern const wp_command wp_classify_command;
+extern const wp_command wp_nq_command;
 
 const wp_command *const wp_commands[] = {
     &wp_squad_command,
+    &wp_classify_command,
+    &wp_nq_command,
     NULL,
 };
