@@ -22,6 +22,9 @@ bool wp_formatter_init(wp_formatter *formatter, const wp_schema *schema, wp_erro
 
 void wp_formatter_free(wp_formatter *formatter)
 {
+    for (size_t i = 0; i < WP_MAX_COLUMNS; i++) {
+        wp_buffer_free(&formatter->headers[i].bytes);
+    }
     free(formatter->values);
     free(formatter->packed);
     *formatter = (wp_formatter){0};
@@ -96,36 +99,51 @@ static char *put_column(char *at, wp_formatter *self, const wp_output_row *row,
     return put_ids(at, row, column->origin == WP_FROM_TYPE_IDS, padding);
 }
 
-static wp_feature_type feature_type(const wp_column *column)
+static bool update_header(wp_formatter *self, size_t column, size_t values_size, wp_error *error)
 {
-    return column->type == WP_TYPE_FLOAT32 ? WP_FEATURE_FLOAT : WP_FEATURE_INT64;
+    wp_entry_header *header = &self->headers[column];
+    if (header->values_size == values_size) { // Never at first: every column has a value.
+        return true;
+    }
+    wp_text name = self->names[column];
+    bool is_float = self->schema->columns[column].type == WP_TYPE_FLOAT32;
+    wp_feature_type type = is_float ? WP_FEATURE_FLOAT : WP_FEATURE_INT64;
+    wp_buffer *bytes = &header->bytes;
+    size_t size = wp_entry_size(name, type, values_size) - values_size;
+    if (!WP_RESERVE(bytes->data, bytes->capacity, size, error)) {
+        return false;
+    }
+    wp_put_entry_header(bytes->data, name, type, values_size);
+    bytes->length = size;
+    header->values_size = values_size;
+    return true;
 }
 
 bool wp_format_example(wp_formatter *formatter, const wp_output_row *row, const wp_crc32c *crc,
                        wp_buffer *out, wp_error *error)
 {
-    const wp_column *columns = formatter->schema->columns;
-    size_t count = formatter->column_count;
-    wp_text packed[WP_MAX_COLUMNS];
+    const wp_entry_header *headers = formatter->headers;
     size_t entries_size = 0;
-    char *at = formatter->packed;
-    for (size_t i = 0; i < count; i++) {
-        packed[i].data = at;
-        at = put_column(at, formatter, row, &columns[i]);
-        packed[i].length = (size_t)(at - packed[i].data);
-        entries_size +=
-            wp_entry_size(formatter->names[i], feature_type(&columns[i]), packed[i].length);
+    char *packed = formatter->packed;
+    for (size_t i = 0; i < formatter->column_count; i++) {
+        char *end = put_column(packed, formatter, row, &formatter->schema->columns[i]);
+        if (!update_header(formatter, i, (size_t)(end - packed), error)) {
+            return false;
+        }
+        entries_size += headers[i].bytes.length + headers[i].values_size;
+        packed = end;
     }
     size_t size = wp_example_size(entries_size);
     if (!wp_buffer_reserve(out, size + WP_TFRECORD_OVERHEAD, error)) {
         return false;
     }
     char *record = out->data + out->length;
-    at = wp_put_example_header(crc ? record + WP_TFRECORD_HEADER_SIZE : record, entries_size);
-    for (size_t i = 0; i < count; i++) {
-        at = wp_put_entry_header(at, formatter->names[i], feature_type(&columns[i]),
-                                 packed[i].length);
-        at = put_bytes(at, packed[i].data, packed[i].length);
+    char *at = wp_put_example_header(crc ? record + WP_TFRECORD_HEADER_SIZE : record, entries_size);
+    packed = formatter->packed;
+    for (size_t i = 0; i < formatter->column_count; i++) {
+        at = put_bytes(at, headers[i].bytes.data, headers[i].bytes.length);
+        at = put_bytes(at, packed, headers[i].values_size);
+        packed += headers[i].values_size;
     }
     out->length += (size_t)((crc ? wp_tfrecord_frame(crc, record, size) : at) - record);
     return true;

@@ -5,11 +5,19 @@
 #include "output/row.h"
 #include "record/crc32c.h"
 
+// What an Example has in front of a column's values. It is kept from row to row, since only the
+// size of the ids tends to change.
+typedef struct wp_entry_header {
+    size_t values_size;
+    wp_buffer bytes;
+} wp_entry_header;
+
 // Scratch for one thread.
 typedef struct wp_formatter {
     const wp_schema *schema;
     size_t column_count;
     wp_text names[WP_MAX_COLUMNS];
+    wp_entry_header headers[WP_MAX_COLUMNS];
     wp_value *values; // Of one column.
     char *packed;     // All of a row's values, as an Example holds them.
 } wp_formatter;

@@ -138,6 +138,30 @@ bool wp_output_row_read(wp_output_row_reader *reader, const wp_shelf *shelf,
     return true;
 }
 
+void wp_shelf_prefetch(const wp_shelf *shelf, const wp_sample_entry *next)
+{
+    enum {
+        TEXTS_AHEAD = 3,
+        SAMPLES_AHEAD = 8,
+        CACHE_LINE = 64,
+        MOST_TEXT = 8 * CACHE_LINE, // Beyond that, the hardware sees the pattern.
+    };
+    if (shelf->shuffled_end == NULL || shelf->spilled != NULL ||
+        shelf->shuffled_end - next <= SAMPLES_AHEAD || next[TEXTS_AHEAD].records == 0) {
+        return;
+    }
+    const char *far = shelf->memory.data + next[SAMPLES_AHEAD].at;
+    const char *near = shelf->memory.data + next[TEXTS_AHEAD].at;
+    __builtin_prefetch(far);
+    wp_stored_sample sample;
+    memcpy(&sample, near, sizeof sample);
+    for (size_t i = 0; i < 2; i++) {
+        for (size_t at = 0; at < wp_min(sample.texts[i].size, MOST_TEXT); at += CACHE_LINE) {
+            __builtin_prefetch(near - sample.texts[i].at + at);
+        }
+    }
+}
+
 static wp_value *fill(wp_value *at, int64_t integer, size_t count)
 {
     for (size_t i = 0; i < count; i++) {

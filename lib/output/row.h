@@ -9,7 +9,11 @@
 typedef struct wp_shelf {
     wp_text memory;
     wp_scratch *spilled;
+    const wp_sample_entry *shuffled_end; // After the last entry. NULL if they are in order.
 } wp_shelf;
+
+// Asks the cache for the samples that follow `next`, since a shuffle scatters them over memory.
+void wp_shelf_prefetch(const wp_shelf *shelf, const wp_sample_entry *next);
 
 typedef struct wp_output_row_text {
     wp_text varints;

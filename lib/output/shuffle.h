@@ -22,9 +22,11 @@ bool wp_shuffler_add(wp_shuffler *shuffler, const wp_samples *samples, wp_error 
 // As random.Random(seed).shuffle(entries).
 void wp_shuffler_shuffle(wp_shuffler *shuffler, uint64_t seed);
 
+// There must be a sample.
 static inline wp_shelf wp_shuffler_shelf(const wp_shuffler *shuffler)
 {
-    return (wp_shelf){wp_buffer_text(&shuffler->memory), shuffler->spilled};
+    return (wp_shelf){wp_buffer_text(&shuffler->memory), shuffler->spilled,
+                      shuffler->entries + shuffler->count};
 }
 
 #endif

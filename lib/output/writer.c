@@ -89,6 +89,7 @@ static bool format_rows(wp_lane *lane, const wp_record_files *files, wp_slice sl
     // Advancing by none passes over samples that make no record.
     for (advance(&slice, 0); slice.count > 0; advance(&slice, 1)) {
         if (slice.entry != NULL) {
+            wp_shelf_prefetch(&slice.shelf, slice.entry);
             wp_output_row_place place = {slice.entry->at, slice.window};
             if (!wp_output_row_read(&lane->rows, &slice.shelf, place, &row, error)) {
                 return false;

@@ -1,14 +1,11 @@
 #include "convert/squad/labels.h"
 
 #include "base/text.h"
+#include "io/bytes.h"
 
 size_t wp_count_characters(wp_text text)
 {
-    uint32_t count = 0; // Narrow, so that the loop vectorizes well. A text is under 2 GiB.
-    for (size_t i = 0; i < text.length; i++) {
-        count += !wp_utf8_is_continuation(text.data[i]);
-    }
-    return count;
+    return text.length - wp_count_bytes(text.data, text.length, 0xC0, 0x80);
 }
 
 size_t wp_context_offset(const wp_squad_context *context, size_t character)
