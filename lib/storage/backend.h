@@ -4,12 +4,18 @@
 
 #include "storage/storage.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
+
+#define WP_GCS_SCHEME "gs://"
 
 struct wp_storage {
     wp_cancel_check *is_cancelled; // May be NULL.
     void *cancel_context;
     atomic_size_t held_files; // Descriptors that local sinks keep open.
+    pthread_mutex_t lock;     // Guards the making of the client, on first use.
+    struct wp_gcs_client *gcs;
+    void (*free_gcs)(struct wp_gcs_client *client);
 };
 
 // The operations of storage.h, for one kind of path. `expand` and `list` need not sort.
@@ -23,6 +29,7 @@ typedef struct wp_backend {
 } wp_backend;
 
 extern const wp_backend wp_local_backend;
+extern const wp_backend wp_gcs_backend; // Only in a build with WP_HAS_GCS.
 
 enum {
     WP_CANCEL_CHECK_MILLISECONDS = 100
@@ -31,6 +38,8 @@ enum {
 // Fails with WP_ERROR_CANCELLED if the job has been.
 bool wp_storage_check_cancel(const wp_storage *storage, wp_error *error);
 bool wp_storage_sleep(const wp_storage *storage, unsigned milliseconds, wp_error *error);
+
+double wp_monotonic_seconds(void);
 
 // Zeroed memory for a source or a sink, with a copy of its name behind it: one free() ends both.
 void *wp_allocate_named(size_t size, const char *name, const char **copy);

@@ -9,3 +9,24 @@ convert_sources += files(
   'source.c',
   'storage.c',
 )
+
+# Only the headers are needed to build: the library is loaded when a gs:// path is first used.
+libcurl = dependency('libcurl', version: '>=7.66', required: get_option('gcs'))
+if libcurl.found()
+  convert_dependencies += [
+    libcurl.partial_dependency(compile_args: true, includes: true),
+    cc.find_library('dl', required: false),
+    declare_dependency(compile_args: '-DWP_HAS_GCS'),
+  ]
+  convert_sources += files(
+    'gcs/bucket.c',
+    'gcs/call.c',
+    'gcs/client.c',
+    'gcs/credentials.c',
+    'gcs/download.c',
+    'gcs/http.c',
+    'gcs/libcurl.c',
+    'gcs/object.c',
+    'gcs/upload.c',
+  )
+endif

@@ -4,6 +4,7 @@
 
 #include <poll.h>
 #include <stdlib.h>
+#include <time.h>
 
 bool wp_paths_add(wp_paths *paths, wp_text path, wp_error *error)
 {
@@ -43,11 +44,23 @@ static void sort_from(wp_paths *paths, size_t first)
 bool wp_storage_new(wp_storage **storage, wp_error *error)
 {
     *storage = calloc(1, sizeof **storage);
-    return *storage != NULL || wp_fail_memory(error);
+    if (*storage == NULL || pthread_mutex_init(&(*storage)->lock, NULL) != 0) {
+        free(*storage);
+        *storage = NULL;
+        return wp_fail_memory(error);
+    }
+    return true;
 }
 
 void wp_storage_free(wp_storage *storage)
 {
+    if (storage == NULL) {
+        return;
+    }
+    if (storage->gcs != NULL) {
+        storage->free_gcs(storage->gcs);
+    }
+    pthread_mutex_destroy(&storage->lock);
     free(storage);
 }
 
@@ -76,6 +89,13 @@ bool wp_storage_sleep(const wp_storage *storage, unsigned milliseconds, wp_error
     return true;
 }
 
+double wp_monotonic_seconds(void)
+{
+    struct timespec now = {0};
+    (void)clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
 void *wp_allocate_named(size_t size, const char *name, const char **copy)
 {
     size_t name_size = strlen(name) + 1;
@@ -93,23 +113,40 @@ bool wp_is_glob(const char *path)
 
 bool wp_storage_is_remote(const char *path)
 {
-    return wp_text_starts_with(wp_text_of(path), wp_text_of("gs://"));
+    size_t scheme_length = strspn(path, "abcdefghijklmnopqrstuvwxyz0123456789");
+    return scheme_length > 0 && strncmp(path + scheme_length, "://", strlen("://")) == 0;
 }
 
-static const wp_backend *backend_of(const char *path)
+// Other schemes are refused, or "s3://bucket/out" would quietly become a local folder.
+static const wp_backend *backend_of(const char *path, wp_error *error)
 {
-    (void)path;
-    return &wp_local_backend;
+    if (!wp_storage_is_remote(path)) {
+        return &wp_local_backend;
+    }
+    if (!wp_text_starts_with(wp_text_of(path), wp_text_of(WP_GCS_SCHEME))) {
+        wp_error_set(error, WP_ERROR_ARGUMENT, 0, "%s: a path must be local or start with gs://",
+                     path);
+        return NULL;
+    }
+#ifdef WP_HAS_GCS
+    return &wp_gcs_backend;
+#else
+    wp_error_set(error, WP_ERROR_UNSUPPORTED, 0,
+                 "%s: this build lacks gs://; install libcurl's headers and build again", path);
+    return NULL;
+#endif
 }
 
 bool wp_storage_open(wp_storage *storage, const char *path, wp_source **source, wp_error *error)
 {
-    return backend_of(path)->open(storage, path, source, error);
+    const wp_backend *backend = backend_of(path, error);
+    return backend != NULL && backend->open(storage, path, source, error);
 }
 
 bool wp_storage_create(wp_storage *storage, const char *path, wp_sink **sink, wp_error *error)
 {
-    return backend_of(path)->create(storage, path, sink, error);
+    const wp_backend *backend = backend_of(path, error);
+    return backend != NULL && backend->create(storage, path, sink, error);
 }
 
 static bool read_rest(wp_source *source, wp_buffer *content, wp_error *error)
@@ -144,7 +181,8 @@ bool wp_storage_read(wp_storage *storage, const char *path, wp_buffer *content, 
 bool wp_storage_expand(wp_storage *storage, const char *pattern, wp_paths *paths, wp_error *error)
 {
     size_t first = paths->count;
-    if (!backend_of(pattern)->expand(storage, pattern, paths, error)) {
+    const wp_backend *backend = backend_of(pattern, error);
+    if (backend == NULL || !backend->expand(storage, pattern, paths, error)) {
         return false;
     }
     sort_from(paths, first);
@@ -156,7 +194,8 @@ bool wp_storage_list(wp_storage *storage, const char *folder, const char *prefix
                      wp_error *error)
 {
     size_t first = names->count;
-    if (!backend_of(folder)->list(storage, folder, prefix, names, error)) {
+    const wp_backend *backend = backend_of(folder, error);
+    if (backend == NULL || !backend->list(storage, folder, prefix, names, error)) {
         return false;
     }
     sort_from(names, first);
@@ -165,5 +204,6 @@ bool wp_storage_list(wp_storage *storage, const char *folder, const char *prefix
 
 bool wp_storage_remove(wp_storage *storage, const char *path, wp_error *error)
 {
-    return backend_of(path)->remove(storage, path, error);
+    const wp_backend *backend = backend_of(path, error);
+    return backend != NULL && backend->remove(storage, path, error);
 }

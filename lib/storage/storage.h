@@ -66,7 +66,7 @@ void wp_storage_free(wp_storage *storage);
 typedef bool wp_cancel_check(void *context);
 void wp_storage_set_cancel_check(wp_storage *storage, wp_cancel_check *check, void *context);
 
-// Whether the path is in a bucket.
+// Whether the path starts with a scheme, such as gs://.
 bool wp_storage_is_remote(const char *path);
 
 // "-" is standard input, and standard output. Close sources and sinks before freeing the storage.

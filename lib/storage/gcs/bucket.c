@@ -1,0 +1,192 @@
+// Listings and globs, and with them the whole backend for gs://.
+#include "storage/gcs/object.h"
+
+#include "base/text.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+
+typedef struct listing {
+    wp_gcs_call call;
+    wp_text prefix;      // Of the objects' names.
+    bool is_shallow;     // Leaves out names that have a slash after the prefix.
+    const char *pattern; // For the names to match, or NULL.
+    wp_paths names;      // What was found.
+    wp_buffer next_page; // Its length is 0 after the last.
+} listing;
+
+static bool matches(const char *pattern, const char *name)
+{
+    return pattern == NULL || strcmp(pattern, name) == 0 ||
+           fnmatch(pattern, name, FNM_PATHNAME | FNM_PERIOD) == 0;
+}
+
+// A name that ends in a slash only stands for a folder.
+static bool add_name(listing *self, wp_text name, wp_error *error)
+{
+    if (name.length == 0 || !wp_text_starts_with(name, self->prefix) ||
+        name.data[name.length - 1] == '/' || memchr(name.data, '\0', name.length) != NULL ||
+        (self->is_shallow &&
+         memchr(name.data + self->prefix.length, '/', name.length - self->prefix.length) != NULL)) {
+        return true;
+    }
+    wp_paths *names = &self->names;
+    if (!wp_paths_add(names, name, error)) {
+        return false;
+    }
+    if (!matches(self->pattern, names->items[names->count - 1])) {
+        free(names->items[--names->count]);
+    }
+    return true;
+}
+
+static void read_items(listing *self, wp_json *json)
+{
+    wp_json_enter(json, WP_JSON_ARRAY);
+    while (wp_json_element(json) && wp_json_enter(json, WP_JSON_OBJECT)) {
+        for (wp_text key, name; wp_json_member(json, &key);) {
+            if (!wp_text_is(key, "name")) {
+                wp_json_skip(json);
+            } else if (wp_json_string(json, &name)) {
+                json->failed = !add_name(self, name, json->error);
+            }
+        }
+    }
+}
+
+static bool read_page(listing *self, wp_error *error)
+{
+    wp_json json;
+    wp_gcs_open_reply(&self->call, &json, error);
+    wp_text token = {0};
+    for (wp_text key; wp_json_member(&json, &key);) {
+        if (wp_json_skip_null(&json)) {
+            continue;
+        }
+        if (wp_text_is(key, "items")) {
+            read_items(self, &json);
+        } else if (wp_text_is(key, "nextPageToken")) {
+            wp_json_string(&json, &token);
+        } else {
+            wp_json_skip(&json);
+        }
+    }
+    if (token.length > 0 && wp_text_equal(token, wp_buffer_text(&self->next_page))) {
+        wp_json_fail_expecting(&json, "another page");
+    }
+    self->next_page.length = 0;
+    json.failed =
+        json.failed || !wp_buffer_append(&self->next_page, token.data, token.length, error);
+    return wp_gcs_close_reply(&self->call, &json);
+}
+
+// The call's URL is that of the bucket.
+static bool list_pages(listing *self, wp_error *error)
+{
+    wp_buffer *url = &self->call.url;
+    if (!wp_url_append(url, "?fields=", wp_text_of("items(name),nextPageToken"), error) ||
+        !wp_url_append(url, "&prefix=", self->prefix, error) ||
+        (self->is_shallow && !wp_url_append(url, "&delimiter=", wp_text_of("/"), error))) {
+        return false;
+    }
+    size_t first_page_length = url->length;
+    while (wp_gcs_send(&self->call, (wp_http_request){.method = "GET", .url = url->data}, error) &&
+           read_page(self, error)) {
+        if (self->next_page.length == 0) {
+            return true;
+        }
+        url->length = first_page_length;
+        if (!wp_url_append(url, "&pageToken=", wp_buffer_text(&self->next_page), error)) {
+            break;
+        }
+    }
+    return false;
+}
+
+// Gives the part of the call's path that follows the bucket.
+static bool begin_listing(listing *self, const char **name, wp_error *error)
+{
+    wp_gcs_call *call = &self->call;
+    return wp_gcs_begin(call, error) &&
+           wp_gcs_bucket_url(call->client, "", call->path, &call->url, name, error);
+}
+
+static void end_listing(listing *self)
+{
+    wp_gcs_end(&self->call);
+    wp_paths_free(&self->names);
+    wp_buffer_free(&self->next_page);
+}
+
+static bool list(wp_storage *storage, const char *folder, const char *prefix, wp_paths *names,
+                 wp_error *error)
+{
+    listing self = {.call = {.storage = storage, .action = "list", .path = folder},
+                    .is_shallow = true};
+    wp_buffer start = {0};
+    const char *inside = NULL;
+    bool listed = begin_listing(&self, &inside, error);
+    if (listed) {
+        bool lacks_slash = *inside != '\0' && inside[strlen(inside) - 1] != '/';
+        listed = wp_buffer_printf(&start, error, "%s%s%s", inside, lacks_slash ? "/" : "", prefix);
+    }
+    self.prefix = wp_buffer_text(&start);
+    listed = listed && list_pages(&self, error);
+    for (size_t i = 0; listed && i < self.names.count; i++) {
+        const char *name = self.names.items[i] + start.length - strlen(prefix);
+        listed = wp_paths_add(names, wp_text_of(name), error);
+    }
+    wp_buffer_free(&start);
+    end_listing(&self);
+    return listed;
+}
+
+static bool add_matches(const listing *self, wp_paths *paths, wp_error *error)
+{
+    const char *whole = self->call.path;
+    for (size_t i = 0; i < self->names.count; i++) {
+        if (strcmp(self->names.items[i], self->pattern) == 0) {
+            return wp_paths_add(paths, wp_text_of(whole), error);
+        }
+    }
+    wp_buffer path = {0};
+    bool added = true;
+    for (size_t i = 0; added && i < self->names.count; i++) {
+        path.length = 0;
+        added = wp_buffer_printf(&path, error, "%.*s%s", (int)(self->pattern - whole), whole,
+                                 self->names.items[i]) &&
+                wp_paths_add(paths, wp_buffer_text(&path), error);
+    }
+    wp_buffer_free(&path);
+    return added;
+}
+
+// Names are matched here and not by the service's matchGlob, so that a pattern means what it does
+// for local files.
+static bool expand_glob(wp_storage *storage, const char *pattern, wp_paths *paths, wp_error *error)
+{
+    listing self = {.call = {.storage = storage, .action = "list", .path = pattern}};
+    bool expanded = begin_listing(&self, &self.pattern, error);
+    if (expanded) {
+        self.prefix = (wp_text){self.pattern, strcspn(self.pattern, "*?[\\")};
+        self.is_shallow = strchr(self.pattern + self.prefix.length, '/') == NULL;
+        expanded = list_pages(&self, error) && add_matches(&self, paths, error);
+    }
+    end_listing(&self);
+    return expanded;
+}
+
+// A plain path is not looked for in a listing, which a public object's bucket may not allow.
+static bool expand(wp_storage *storage, const char *pattern, wp_paths *paths, wp_error *error)
+{
+    if (wp_is_glob(pattern)) {
+        return expand_glob(storage, pattern, paths, error);
+    }
+    wp_gcs_call call = {.storage = storage, .action = "read", .path = pattern};
+    wp_gcs_object object;
+    bool exists = wp_gcs_begin(&call, error) && wp_gcs_describe(&call, &object, error);
+    wp_gcs_end(&call);
+    return exists && wp_paths_add(paths, wp_text_of(pattern), error);
+}
+
+const wp_backend wp_gcs_backend = {wp_gcs_open, wp_gcs_create, expand, list, wp_gcs_remove};

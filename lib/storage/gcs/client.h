@@ -1,0 +1,40 @@
+// What a job's requests to Cloud Storage share: where they go, the token, and idle connections.
+#ifndef WP_STORAGE_GCS_CLIENT_H
+#define WP_STORAGE_GCS_CLIENT_H
+
+#include "record/crc32c.h"
+#include "storage/backend.h"
+#include "storage/gcs/credentials.h"
+#include "storage/gcs/http.h"
+
+typedef struct wp_gcs_client {
+    wp_libcurl curl;
+    wp_crc32c crc;
+    wp_buffer endpoint; // Scheme, host and port. No request goes anywhere else.
+    bool is_loopback;
+    bool may_send_token; // To Google, or to an emulator on this machine.
+    int64_t retry_seconds;
+    atomic_size_t open_uploads;
+    atomic_bool is_unreachable; // So that abandoning many uploads waits for only one of them.
+
+    pthread_mutex_t lock; // Guards the fields below.
+    wp_credentials credentials;
+    wp_http *idle[16];
+    size_t idle_count;
+} wp_gcs_client;
+
+// The storage's client, which is made on first use.
+bool wp_gcs_client_of(wp_storage *storage, wp_gcs_client **client, wp_error *error);
+
+bool wp_gcs_borrow_connection(wp_gcs_client *client, wp_http **http, wp_error *error);
+void wp_gcs_return_connection(wp_gcs_client *client, wp_http *http);
+
+// Appends the endpoint, `api` (such as "/download") and "/storage/v1/b/BUCKET/o". It gives the
+// name of the object, which is empty if the path is only a bucket.
+bool wp_gcs_bucket_url(const wp_gcs_client *client, const char *api, const char *path,
+                       wp_buffer *url, const char **name, wp_error *error);
+
+// Appends `lead`, then `text` with percent escapes. The URL stays terminated.
+bool wp_url_append(wp_buffer *url, const char *lead, wp_text text, wp_error *error);
+
+#endif
