@@ -37,7 +37,7 @@ WP_API wp_status wp_example_write(wp_record_codec *codec, const wp_feature *feat
                                   wp_text *example, wp_error *error);
 
 // Gives the features sorted by name, and of two with one name the last. Names and bytes values
-// point into `example`.
+// point into `example`. More than 1,048,576 features are refused.
 WP_API wp_status wp_example_read(wp_record_codec *codec, wp_text example,
                                  const wp_feature **features, size_t *count, wp_error *error);
 

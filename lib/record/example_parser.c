@@ -11,6 +11,10 @@ enum {
     WIRE_FIXED32 = 5,
 };
 
+enum {
+    MOST_FEATURES = 1 << 20 // Two bytes of a record can make one, and each takes 100 of memory.
+};
+
 typedef struct field {
     uint64_t number;
     unsigned wire_type;
@@ -173,6 +177,10 @@ static bool on_features_field(wp_example_parser *parser, const field *found, wp_
     static const char padding[sizeof(int64_t)] = {0};
     if (!is_field(found, 1, WP_WIRE_DELIMITED)) {
         return true;
+    }
+    if (parser->count == MOST_FEATURES) {
+        return wp_fail(error, WP_ERROR_LIMIT, "the Example is over the limit of %d features",
+                       MOST_FEATURES);
     }
     size_t misalignment = -parser->values.length % sizeof padding;
     if (!wp_buffer_append(&parser->values, padding, misalignment, error) ||

@@ -39,8 +39,6 @@ enum {
 bool wp_storage_check_cancel(const wp_storage *storage, wp_error *error);
 bool wp_storage_sleep(const wp_storage *storage, unsigned milliseconds, wp_error *error);
 
-double wp_monotonic_seconds(void);
-
 // Zeroed memory for a source or a sink, with a copy of its name behind it: one free() ends both.
 void *wp_allocate_named(size_t size, const char *name, const char **copy);
 

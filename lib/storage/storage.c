@@ -4,7 +4,6 @@
 
 #include <poll.h>
 #include <stdlib.h>
-#include <time.h>
 
 bool wp_paths_add(wp_paths *paths, wp_text path, wp_error *error)
 {
@@ -87,13 +86,6 @@ bool wp_storage_sleep(const wp_storage *storage, unsigned milliseconds, wp_error
         }
     }
     return true;
-}
-
-double wp_monotonic_seconds(void)
-{
-    struct timespec now = {0};
-    (void)clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
 void *wp_allocate_named(size_t size, const char *name, const char **copy)

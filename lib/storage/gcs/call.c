@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "convert/clock.h"
 
 #define HOW_TO_SIGN_IN "run `gcloud auth login`, or set CLOUDSDK_AUTH_ACCESS_TOKEN"
 
@@ -96,7 +97,7 @@ bool wp_gcs_back_off(wp_gcs_call *call, wp_error *error)
         FIRST_MILLISECONDS = 125,
         MOST_DOUBLINGS = 6,
     };
-    double now = wp_monotonic_seconds();
+    double now = wp_clock_seconds();
     if (call->failures == 0) {
         call->failing_since = now;
     }

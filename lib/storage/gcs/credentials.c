@@ -1,6 +1,7 @@
 #include "storage/gcs/credentials.h"
 
 #include "base/text.h"
+#include "convert/clock.h"
 #include "storage/backend.h"
 
 #include <errno.h>
@@ -68,9 +69,9 @@ static int spawn_gcloud(int output, pid_t *child)
 
 static bool read_output(int input, const wp_storage *storage, wp_buffer *output, wp_error *error)
 {
-    double deadline = wp_monotonic_seconds() + GCLOUD_SECONDS;
+    double deadline = wp_clock_seconds() + GCLOUD_SECONDS;
     struct pollfd watched = {.fd = input, .events = POLLIN};
-    while (wp_monotonic_seconds() < deadline) {
+    while (wp_clock_seconds() < deadline) {
         if (!wp_storage_check_cancel(storage, error)) {
             return false;
         }
