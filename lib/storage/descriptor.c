@@ -44,7 +44,6 @@ static bool await(wp_descriptor file, short event, wp_error *error)
     return true;
 }
 
-// Another process may have left a shared pipe non-blocking.
 static bool may_retry(wp_descriptor file)
 {
     return errno == EINTR || (errno == EAGAIN && file.waits_for != NULL);

@@ -69,7 +69,8 @@ static bool open_file(wp_storage *storage, const char *path, wp_source **source,
     }
     self->source = (wp_source){read_file, close_file, name, -1};
     self->file.name = name;
-    self->file.number = is_standard ? STDIN_FILENO : wp_open_file(path, O_RDONLY);
+    // Opening a pipe would otherwise wait for a writer, deaf to cancellation.
+    self->file.number = is_standard ? STDIN_FILENO : wp_open_file(path, O_RDONLY | O_NONBLOCK);
     self->owns_file = !is_standard && self->file.number >= 0;
     if (!examine(self, storage, error)) {
         close_file(&self->source);

@@ -57,6 +57,24 @@ static void close_stream(wp_sink *sink)
     free(self);
 }
 
+// Without blocking, so that the waits for a pipe's reader can be cancelled.
+static bool open_stream(stream_sink *self, wp_error *error)
+{
+    const char *path = self->sink.name;
+    while ((self->file.number = wp_open_file(path, O_WRONLY | O_NONBLOCK)) < 0) {
+        int cause = errno;
+        struct stat status;
+        if (cause != ENXIO || stat(path, &status) != 0 || !S_ISFIFO(status.st_mode)) {
+            return wp_fail_errno(error, cause, "cannot write %s", path);
+        }
+        if (!wp_storage_sleep(self->file.waits_for, WP_CANCEL_CHECK_MILLISECONDS, error)) {
+            return false;
+        }
+    }
+    self->owns_file = true;
+    return true;
+}
+
 // `shared` is the descriptor that the process already has for it, or -1.
 static bool create_stream(wp_storage *storage, const char *name, int shared, wp_sink **sink,
                           wp_error *error)
@@ -67,10 +85,8 @@ static bool create_stream(wp_storage *storage, const char *name, int shared, wp_
         return wp_fail_memory(error);
     }
     self->sink = (wp_sink){write_stream, NULL, do_nothing, do_nothing, close_stream, copy};
-    self->owns_file = shared < 0;
-    self->file = (wp_descriptor){shared < 0 ? wp_open_file(name, O_WRONLY) : shared, copy, storage};
-    if (self->file.number < 0) {
-        wp_error_set(error, WP_ERROR_IO, errno, "cannot write %s", name);
+    self->file = (wp_descriptor){shared, copy, storage};
+    if (shared < 0 && !open_stream(self, error)) {
         free(self);
         return false;
     }

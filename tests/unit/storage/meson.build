@@ -1,0 +1,1 @@
+unit_tests += {'compression': files('test_compression.c'), 'storage': files('test_storage.c')}
