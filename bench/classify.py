@@ -1,0 +1,131 @@
+"""`wordpiece classify` against `tokenizers` with TensorFlow's writer; then gzip, and memory."""
+
+from __future__ import annotations
+
+import argparse
+import csv
+import itertools
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import harness
+import tf_records
+from tokenizers import BertWordPieceTokenizer
+
+LENGTH = 128
+LABELS = ["negative", "neutral", "positive"]
+
+
+def write_table(path: Path, corpus: harness.Corpus) -> Path:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["id", "text", "label"])
+        writer.writerows((i, line, LABELS[i % len(LABELS)]) for i, line in enumerate(corpus.lines))
+    return path
+
+
+def command(table: Path, folder: Path, *flags: str) -> list[str | Path]:
+    paths = [f"--train_file={table}", f"--output_dir={folder}"]
+    return [harness.wordpiece_command(), "classify", *paths, "--dialect=huggingface", *flags]
+
+
+def new_peer() -> Any:
+    tokenizer = BertWordPieceTokenizer(str(harness.ROOT / "vocab/bert-base-uncased.txt"))
+    tokenizer.enable_truncation(LENGTH)
+    tokenizer.enable_padding(length=LENGTH)
+    return tokenizer._tokenizer  # The wrapper lacks the fastest call.
+
+
+def peer_records(tokenizer: Any, table: Path) -> Iterator[dict[str, Any]]:
+    with table.open(encoding="utf-8", newline="") as file:
+        rows = itertools.islice(csv.reader(file), 1, None)
+        while batch := list(itertools.islice(rows, 2000)):
+            encodings = tokenizer.encode_batch_fast([row[1] for row in batch])
+            for row, encoding in zip(batch, encodings, strict=True):
+                yield {
+                    "input_ids": encoding.ids,
+                    "input_mask": encoding.attention_mask,
+                    "segment_ids": encoding.type_ids,
+                    "label_ids": LABELS.index(row[2]),
+                    "is_real_example": 1,
+                }
+
+
+def compare_with_peer(table: Path, folder: Path, passes: int) -> None:
+    theirs = folder / "peer.tf_record"
+    contenders = [
+        harness.Contender.of_command("wordpiece", command(table, folder)),
+        harness.Contender.of_command(
+            "wordpiece, one thread", command(table, folder, "--threads=1")
+        ),
+        harness.Contender(
+            "tokenizers and TensorFlow",
+            lambda tokenizer: tf_records.write(theirs, peer_records(tokenizer, table)),
+            set_up=new_peer,
+            most_passes=2,
+        ),
+    ]
+    timings = harness.race(contenders, passes)
+    count = tf_records.require_equal(folder / "train.tf_record", theirs)
+    size = table.stat().st_size
+    print(f"\n{size / 1e6:.1f} MB to {count} records, the same from both")
+    print(harness.timing_table(timings, size))
+
+
+def compare_gzip_threads(table: Path, folder: Path, passes: int) -> None:
+    contenders = [
+        harness.Contender.of_command(name, command(table, folder, "--compression=gzip", flag))
+        for name, flag in (
+            ("gzip, two threads", "--threads=2"),
+            ("gzip, one thread", "--threads=1"),
+        )
+    ]
+    with harness.pinned(2):
+        print("\n" + harness.timing_table(harness.race(contenders, passes)))
+
+
+def measure_memory(table: Path, megabytes: list[int]) -> None:
+    """Repeats the table, which is fair here: only time depends on what is cached."""
+    header, rows = table.read_bytes().split(b"\n", 1)
+    results = []
+    for size in megabytes:
+        with tempfile.TemporaryDirectory(
+            prefix="wordpiece-bench-"
+        ) as name:  # Too large for memory.
+            large = Path(name) / "large.csv"
+            with large.open("wb") as file:
+                file.write(header + b"\n")
+                while file.tell() < size * 1e6:
+                    file.write(rows)
+            peak = harness.peak_memory(command(large, Path(name)))
+            results.append([f"{large.stat().st_size / 1e6:.0f} MB", f"{peak / 1e6:.1f} MB"])
+    print("\n" + harness.table(["input", "peak memory"], results))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--passes", type=int, default=7)
+    parser.add_argument(
+        "--memory",
+        type=int,
+        nargs="*",
+        default=[200, 2000],
+        metavar="MB",
+        help="sizes of input at which to measure memory; $TMPDIR needs several times the room",
+    )
+    harness.add_corpus_argument(parser)
+    arguments = parser.parse_args()
+    print(harness.machine())
+    with harness.scratch_folder() as name:
+        folder = Path(name)
+        table = write_table(folder / "table.csv", next(harness.corpora(arguments, ["english"])))
+        compare_with_peer(table, folder, arguments.passes)
+        compare_gzip_threads(table, folder, arguments.passes)
+        if arguments.memory:
+            measure_memory(table, arguments.memory)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,35 @@
+"""TensorFlow's own way to write and read records, for the peers of the converters."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import tensorflow as tf
+
+
+def write(path: Path, records: Iterable[dict[str, Any]]) -> None:
+    """Each value is an integer or a list of them."""
+    with tf.io.TFRecordWriter(str(path)) as writer:
+        for record in records:
+            example = tf.train.Example()
+            for name, value in record.items():
+                values = value if isinstance(value, list) else [value]
+                example.features.feature[name].int64_list.value.extend(values)
+            writer.write(example.SerializeToString())
+
+
+def _read(path: Path) -> Iterator[Any]:
+    for batch in tf.data.TFRecordDataset(str(path)).batch(1024).as_numpy_iterator():
+        yield from map(tf.train.Example.FromString, batch)
+
+
+def require_equal(ours: Path, theirs: Path) -> int:
+    """Returns how many records there are."""
+    count = 0
+    for left, right in zip(_read(ours), _read(theirs), strict=True):
+        if left != right:
+            raise SystemExit(f"record {count} differs between {ours} and {theirs}")
+        count += 1
+    return count
