@@ -14,6 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from reference import reference_module
+
 Example = dict[str, Any]
 Features = dict[str, Any]
 
@@ -44,9 +46,6 @@ class Settings:
 
 def load_tokenizer(folder: Path) -> Any:
     """BERT's FullTokenizer on BERT-joint's vocabulary, which it writes to the folder."""
-    import tensorflow as tf
-    from bert import tokenization
-
     uncased = Path(__file__).resolve().parents[1] / "vocab/bert-base-uncased.txt"
     tokens = uncased.read_text("utf-8").split("\n")
     tokens[104:313] = [
@@ -57,8 +56,7 @@ def load_tokenizer(folder: Path) -> Any:
     ]
     path = folder / "vocab-nq.txt"
     path.write_text("\n".join(tokens), "utf-8")
-    tf.gfile = tf.io.gfile  # Its name in TensorFlow 1.
-    return tokenization.FullTokenizer(str(path), do_lower_case=True)
+    return reference_module("tokenization").FullTokenizer(str(path), do_lower_case=True)
 
 
 def tokens_of(example: Example) -> list[tuple[str, bool]]:

@@ -1,10 +1,9 @@
 """`wordpiece nq` against the plain-Python conversion in bench/, on seeded random pages."""
 
-import importlib
 import json
 import random
-from pathlib import Path
 
+import nq_python
 import pytest
 
 WORDS = [
@@ -15,15 +14,8 @@ BLOCKS = [("P", None), ("Ul", "Li"), ("Ol", "Li"), ("Dl", "Dd"), ("Table", "Tr")
 
 
 @pytest.fixture(scope="module")
-def oracle():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.syspath_prepend(Path(__file__).parents[2] / "bench")
-        return importlib.import_module("nq_python")
-
-
-@pytest.fixture(scope="module")
-def tokenizer(oracle, tmp_path_factory):
-    return oracle.load_tokenizer(tmp_path_factory.mktemp("vocabulary"))
+def tokenizer(tmp_path_factory):
+    return nq_python.load_tokenizer(tmp_path_factory.mktemp("vocabulary"))
 
 
 def add_block(rng, tokens, candidates, tag, inner, top_level=True):
@@ -72,9 +64,9 @@ def random_example(rng):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_records_equal_those_of_plain_python(wordpiece, oracle, tokenizer, tmp_path, seed):
+def test_records_equal_those_of_plain_python(wordpiece, tokenizer, tmp_path, seed):
     rng = random.Random(seed)
-    settings = oracle.Settings(
+    settings = nq_python.Settings(
         is_training=seed % 3 != 0,
         max_seq_length=rng.choice([24, 64, 200]),
         doc_stride=rng.choice([7, 32, 128]),
@@ -91,7 +83,7 @@ def test_records_equal_those_of_plain_python(wordpiece, oracle, tokenizer, tmp_p
     output = ["--format=jsonl", "--shuffle=false", f"--output_dir={tmp_path}"]
     wordpiece("nq", f"--{flag}={path}", *output, *settings.flags())
 
-    expected = [r for example in examples for r in oracle.convert(example, tokenizer, settings)]
+    expected = [r for example in examples for r in nq_python.convert(example, tokenizer, settings)]
     lines = (tmp_path / f"{split}.jsonl").read_bytes().splitlines()
     for line, record in zip(lines, expected, strict=True):
         assert json.loads(line) == record
