@@ -1,0 +1,65 @@
+// What the files of wordpiece._core share. The module is private: wordpiece/_core.pyi lists its
+// functions, and the Python files beside it make the interface that users see.
+//
+// Functions here fail as Python's own do, with an exception set. Handles are capsules.
+#ifndef WP_PYTHON_BINDING_H
+#define WP_PYTHON_BINDING_H
+
+#ifndef Py_LIMITED_API
+#define Py_LIMITED_API 0x030B0000 // The first stable ABI with the buffer protocol.
+#endif
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include "base/buffer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Each file's functions, up to an empty entry.
+extern PyMethodDef wp_py_model_functions[];
+extern PyMethodDef wp_py_input_functions[];
+extern PyMethodDef wp_py_list_functions[];
+extern PyMethodDef wp_py_array_functions[];
+extern PyMethodDef wp_py_job_functions[];
+extern PyMethodDef wp_py_example_functions[];
+
+// Sets the exception that fits the error's status, and returns NULL.
+PyObject *wp_py_raise(const wp_error *error);
+
+// Passes on the outcome of a library call, and raises its error if it failed.
+static inline bool wp_py_require(bool succeeded, const wp_error *error)
+{
+    if (!succeeded) {
+        wp_py_raise(error);
+    }
+    return succeeded;
+}
+
+static inline bool wp_py_check(wp_status status, const wp_error *error)
+{
+    return wp_py_require(status == WP_OK, error);
+}
+
+// Invalid UTF-8 becomes U+FFFD.
+PyObject *wp_py_str(wp_text text);
+
+// These take over the reference to `item`, which may be NULL after a failed call.
+bool wp_py_append(PyObject *list, PyObject *item);
+bool wp_py_put(PyObject *dict, PyObject *key, PyObject *item);
+
+// Returns `object` after success. Otherwise it drops the object, and returns NULL.
+PyObject *wp_py_finish(PyObject *object, bool succeeded);
+
+// Makes a NumPy array, and finds its memory. It takes over `shape`. It calls numpy.empty rather
+// than NumPy's C interface, so one build works with every NumPy.
+PyObject *wp_py_array(PyObject *shape, const char *type, void **memory);
+
+// For the "O&" of PyArg_ParseTuple: any integer but a negative one, to size_t.
+int wp_py_to_size(PyObject *object, void *size);
+
+// Lets other Python threads run during the work on so many bytes of text.
+PyThreadState *wp_py_release_gil(size_t bytes);
+void wp_py_restore_gil(PyThreadState *state);
+
+#endif

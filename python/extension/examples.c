@@ -1,0 +1,239 @@
+// Table rows and SQuAD's paragraphs to serialized tf.train.Example messages, for wordpiece.beam.
+#include "inputs.h"
+#include "model.h"
+
+#include "convert/classify/features.h"
+#include "convert/squad/serialize.h"
+#include "output/serializer.h"
+
+static PyObject *examples_to_list(const wp_text *examples, size_t count)
+{
+    PyObject *list = PyList_New(0);
+    bool filled = list != NULL;
+    for (size_t i = 0; filled && i < count; i++) {
+        wp_text example = examples[i];
+        filled =
+            wp_py_append(list, PyBytes_FromStringAndSize(example.data, (Py_ssize_t)example.length));
+    }
+    return wp_py_finish(list, filled);
+}
+
+typedef struct table {
+    wp_classify_shape shape;
+    wp_schema schema;
+    wp_py_texts texts;
+    wp_value *labels; // Of one row.
+    wp_classify_rows rows;
+    wp_samples samples;
+    wp_serializer output;
+} table;
+
+static void free_table(table *self)
+{
+    wp_py_texts_free(&self->texts);
+    free(self->labels);
+    wp_classify_rows_free(&self->rows);
+    wp_samples_free(&self->samples);
+    wp_serializer_free(&self->output);
+}
+
+static bool start_table(table *self, const wp_tokenizer *tokenizer, PyObject *settings)
+{
+    wp_classify_shape *shape = &self->shape;
+    int is_pair = 0;
+    int has_floats = 0;
+    int huggingface_names = 0;
+    if (!PyArg_ParseTuple(settings, "O&O&pO&pp", wp_py_to_size, &shape->max_seq_length,
+                          wp_py_to_size, &shape->doc_stride, &is_pair, wp_py_to_size,
+                          &shape->label_count, &has_floats, &huggingface_names)) {
+        return false;
+    }
+    shape->is_pair = is_pair;
+    shape->label_type = has_floats ? WP_TYPE_FLOAT32 : WP_TYPE_INT64;
+    self->rows.shape = shape;
+    self->samples.schema = &self->schema;
+    self->labels = calloc(shape->label_count, sizeof *self->labels);
+
+    wp_error error;
+    bool started = (self->labels != NULL || wp_fail_memory(&error)) &&
+                   wp_classify_schema(shape, tokenizer, &self->schema, &error);
+    if (started && huggingface_names) {
+        wp_schema_use_huggingface_names(&self->schema);
+    }
+    return wp_py_require(started && wp_serializer_init(&self->output, &self->schema, &error),
+                         &error);
+}
+
+static bool read_labels(table *self, PyObject *labels)
+{
+    for (size_t i = 0; i < self->shape.label_count && !PyErr_Occurred(); i++) {
+        PyObject *label = PyTuple_GetItem(labels, (Py_ssize_t)i);
+        if (label != NULL && self->shape.label_type == WP_TYPE_FLOAT32) {
+            self->labels[i].real = PyFloat_AsDouble(label);
+        } else if (label != NULL) {
+            self->labels[i].integer = PyLong_AsLongLong(label);
+        }
+    }
+    return !PyErr_Occurred();
+}
+
+// A row is (text, second text, labels, number). The second text is empty unless rows are pairs.
+static bool add_row(table *self, PyObject *row)
+{
+    PyObject *first = NULL;
+    PyObject *second = NULL;
+    PyObject *labels = NULL;
+    long long number = 0;
+    if (!PyArg_ParseTuple(row, "OOO!L", &first, &second, &PyTuple_Type, &labels, &number) ||
+        !wp_py_texts_add(&self->texts, first) || !wp_py_texts_add(&self->texts, second) ||
+        !read_labels(self, labels)) {
+        return false;
+    }
+    wp_error error;
+    const wp_text *texts = &self->texts.items[self->texts.count - 2];
+    return wp_py_require(wp_classify_rows_add(&self->rows, texts, self->labels, number, &error),
+                         &error);
+}
+
+static PyObject *convert_table(table *self, wp_py_model *model)
+{
+    wp_py_worker *worker = wp_py_borrow(model, WP_ROLE_ENCODER, 1);
+    if (worker == NULL) {
+        return NULL;
+    }
+    wp_error error;
+    PyThreadState *state = wp_py_release_gil(self->texts.bytes);
+    bool converted =
+        wp_classify_rows_convert(&self->rows, worker->encoder, &self->samples, &error) &&
+        wp_serialize(&self->output, &self->samples, 0, &error);
+    wp_py_restore_gil(state);
+    wp_py_give_back(model, worker);
+    if (!converted) {
+        return wp_py_raise(&error);
+    }
+    return Py_BuildValue("Nn", examples_to_list(self->output.examples, self->output.count),
+                         (Py_ssize_t)self->samples.tally.truncated);
+}
+
+static PyObject *serialize_rows(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    wp_py_model *model = NULL;
+    PyObject *settings = NULL;
+    PyObject *rows = NULL;
+    if (!PyArg_ParseTuple(arguments, "O&OO!", wp_py_to_model, &model, &settings, &PyList_Type,
+                          &rows)) {
+        return NULL;
+    }
+    table self = {0};
+    bool filled = start_table(&self, model->tokenizer, settings);
+    for (Py_ssize_t i = 0; filled && i < PyList_Size(rows); i++) {
+        filled = add_row(&self, PyList_GetItem(rows, i));
+    }
+    PyObject *result = filled ? convert_table(&self, model) : NULL;
+    free_table(&self);
+    return result;
+}
+
+// The capsule's context is that of its model, which it keeps alive.
+static const char serializer_name[] = "wordpiece.SquadSerializer";
+
+static void free_serializer(PyObject *capsule)
+{
+    wp_squad_serializer_free(PyCapsule_GetPointer(capsule, serializer_name));
+    Py_DecRef(PyCapsule_GetContext(capsule));
+}
+
+static bool read_recipe(PyObject *settings, wp_squad_recipe *recipe, wp_output_names *names)
+{
+    wp_squad_windows *windows = &recipe->windows;
+    int is_training = 0;
+    int by_offsets = 0;
+    int version_2 = 0;
+    int huggingface_names = 0;
+    if (!PyArg_ParseTuple(settings, "O&O&O&pppp", wp_py_to_size, &windows->max_seq_length,
+                          wp_py_to_size, &windows->max_query_length, wp_py_to_size,
+                          &windows->doc_stride, &is_training, &by_offsets, &version_2,
+                          &huggingface_names)) {
+        return false;
+    }
+    recipe->is_training = is_training;
+    recipe->align = by_offsets ? WP_ALIGN_OFFSETS : WP_ALIGN_REFERENCE;
+    recipe->version_2 = version_2 ? WP_DEFAULT : WP_OFF;
+    *names = huggingface_names ? WP_NAMES_HUGGINGFACE : WP_NAMES_BERT;
+    return true;
+}
+
+static PyObject *new_squad_serializer(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    PyObject *owner = NULL;
+    PyObject *settings = NULL;
+    wp_py_model *model = NULL;
+    wp_squad_recipe recipe = {0};
+    wp_output_names names = WP_NAMES_BERT;
+    if (!PyArg_ParseTuple(arguments, "OO", &owner, &settings) || !wp_py_to_model(owner, &model) ||
+        !read_recipe(settings, &recipe, &names)) {
+        return NULL;
+    }
+    wp_error error;
+    wp_squad_serializer *serializer = NULL;
+    if (!wp_squad_serializer_new(model->tokenizer, &recipe, names, &serializer, &error)) {
+        return wp_py_raise(&error);
+    }
+    PyObject *capsule = PyCapsule_New(serializer, serializer_name, free_serializer);
+    if (capsule == NULL) {
+        wp_squad_serializer_free(serializer);
+        return NULL;
+    }
+    PyCapsule_SetContext(capsule, Py_NewRef(owner));
+    return capsule;
+}
+
+static bool append_count(PyObject *counts, const char *name, uint64_t count)
+{
+    return wp_py_append(counts, Py_BuildValue("sK", name, (unsigned long long)count));
+}
+
+static PyObject *tally_to_list(const wp_tally *tally)
+{
+    PyObject *counts = PyList_New(0);
+    bool filled = counts != NULL && append_count(counts, "examples", tally->examples) &&
+                  append_count(counts, "truncated", tally->truncated);
+    for (size_t i = 0; filled && wp_squad_reasons[i].code != NULL; i++) {
+        filled = append_count(counts, wp_squad_reasons[i].code, tally->reasons[i]);
+    }
+    return wp_py_finish(counts, filled);
+}
+
+// Only one thread may use a serializer at a time, which Beam sees to.
+static PyObject *serialize_squad(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    PyObject *capsule = NULL;
+    const char *json = NULL;
+    Py_ssize_t length = 0;
+    long long first_id = 0;
+    if (!PyArg_ParseTuple(arguments, "Oy#L", &capsule, &json, &length, &first_id)) {
+        return NULL;
+    }
+    wp_squad_serializer *serializer = PyCapsule_GetPointer(capsule, serializer_name);
+    if (serializer == NULL) {
+        return NULL;
+    }
+    wp_error error;
+    wp_serialized result;
+    wp_text text = {json, (size_t)length};
+    PyThreadState *state = wp_py_release_gil(text.length);
+    bool converted = wp_squad_serialize(serializer, text, first_id, &result, &error);
+    wp_py_restore_gil(state);
+    if (!converted) {
+        return wp_py_raise(&error);
+    }
+    return Py_BuildValue("NNN", examples_to_list(result.examples, result.count),
+                         wp_py_str(result.report), tally_to_list(result.tally));
+}
+
+PyMethodDef wp_py_example_functions[] = {
+    {"serialize_rows", serialize_rows, METH_VARARGS, NULL},
+    {"new_squad_serializer", new_squad_serializer, METH_VARARGS, NULL},
+    {"serialize_squad", serialize_squad, METH_VARARGS, NULL},
+    {0},
+};

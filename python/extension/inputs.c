@@ -1,0 +1,212 @@
+#include "inputs.h"
+
+static const char capsule_name[] = "wordpiece.Inputs";
+
+static bool is_list_or_tuple(PyObject *object)
+{
+    return !PyUnicode_CheckExact(object) && (PyList_Check(object) || PyTuple_Check(object));
+}
+
+static bool fail_type(const char *expected, PyObject *object)
+{
+    PyErr_Format(PyExc_TypeError, "expected %s, but got %R", expected, Py_TYPE(object));
+    return false;
+}
+
+// UTF-8 has no lone surrogates. They become U+FFFD, which both dialects delete, and which keeps
+// later offsets right.
+static PyObject *encode_with_surrogates(PyObject *str)
+{
+    PyObject *bytes = PyUnicode_AsEncodedString(str, "utf-8", "surrogatepass");
+    if (bytes == NULL) {
+        return NULL;
+    }
+    static const uint8_t replacement[] = {0xEF, 0xBF, 0xBD};
+    uint8_t *data = (uint8_t *)PyBytes_AsString(bytes);
+    Py_ssize_t length = PyBytes_Size(bytes);
+    for (Py_ssize_t i = 0; i + 2 < length; i++) {
+        if (data[i] == 0xED && data[i + 1] >= 0xA0) {
+            memcpy(data + i, replacement, sizeof replacement);
+        }
+    }
+    return bytes;
+}
+
+// Finds the UTF-8 of `*owner`, and may put another object in its place.
+static bool find_utf8(PyObject **owner, wp_text *text)
+{
+    Py_ssize_t length = 0;
+    if (PyUnicode_CheckExact(*owner) || PyUnicode_Check(*owner)) {
+        // An ASCII str is its own UTF-8. Any other makes it once, and keeps it.
+        const char *data = PyUnicode_AsUTF8AndSize(*owner, &length);
+        if (data != NULL) {
+            *text = (wp_text){data, (size_t)length};
+            return true;
+        }
+        if (!PyErr_ExceptionMatches(PyExc_UnicodeEncodeError)) {
+            return false;
+        }
+        PyErr_Clear();
+        PyObject *bytes = encode_with_surrogates(*owner);
+        if (bytes == NULL) {
+            return false;
+        }
+        Py_DECREF(*owner);
+        *owner = bytes;
+    }
+    if (!PyBytes_Check(*owner)) {
+        return fail_type("a text (str or bytes)", *owner);
+    }
+    *text = (wp_text){PyBytes_AsString(*owner), (size_t)PyBytes_Size(*owner)};
+    return true;
+}
+
+static bool reserve(wp_py_texts *texts, size_t extra)
+{
+    wp_error error;
+    size_t needed = texts->count + extra;
+    bool reserved = WP_RESERVE(texts->items, texts->item_capacity, needed, &error) &&
+                    // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers.
+                    WP_RESERVE(texts->owners, texts->owner_capacity, needed, &error);
+    return wp_py_require(reserved, &error);
+}
+
+// Takes over the reference. There must be room.
+static inline bool push(wp_py_texts *texts, PyObject *owner)
+{
+    wp_text *text = &texts->items[texts->count];
+    if (!find_utf8(&owner, text)) {
+        Py_DECREF(owner);
+        return false;
+    }
+    texts->bytes += text->length;
+    texts->owners[texts->count++] = owner;
+    return true;
+}
+
+bool wp_py_texts_add(wp_py_texts *texts, PyObject *text)
+{
+    return reserve(texts, 1) && push(texts, Py_NewRef(text));
+}
+
+bool wp_py_texts_add_all(wp_py_texts *texts, PyObject *sequence)
+{
+    Py_ssize_t count = PySequence_Size(sequence);
+    if (count < 0 || !reserve(texts, (size_t)count)) {
+        return false;
+    }
+    for (Py_ssize_t i = 0; i < count; i++) {
+        PyObject *text = PySequence_GetItem(sequence, i);
+        if (text == NULL || !push(texts, text)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void wp_py_texts_free(wp_py_texts *texts)
+{
+    for (size_t i = 0; i < texts->count; i++) {
+        Py_DECREF(texts->owners[i]);
+    }
+    free(texts->items);
+    free(texts->owners);
+}
+
+// `parts` only marks the sequence as present until place_parts, since the array may still move.
+static bool add_sequence(wp_py_inputs *inputs, PyObject *object, wp_sequence *sequence)
+{
+    static const wp_text present = {0};
+    size_t before = inputs->texts.count;
+    bool added = false;
+    if (!inputs->split_into_words) {
+        added = wp_py_texts_add(&inputs->texts, object);
+    } else if (is_list_or_tuple(object)) {
+        added = wp_py_texts_add_all(&inputs->texts, object);
+    } else {
+        fail_type("a list of words", object);
+    }
+    *sequence = (wp_sequence){&present, inputs->texts.count - before};
+    return added;
+}
+
+static void place_parts(wp_py_inputs *inputs)
+{
+    size_t placed = 0;
+    for (size_t i = 0; i < inputs->count; i++) {
+        wp_sequence *sequences[] = {&inputs->items[i].first, &inputs->items[i].second};
+        for (size_t j = 0; j < WP_COUNT_OF(sequences); j++) {
+            if (sequences[j]->count > 0) {
+                sequences[j]->parts = &inputs->texts.items[placed];
+                placed += sequences[j]->count;
+            }
+        }
+    }
+}
+
+// An input is a sequence, or a list or tuple of two.
+static bool add_input(wp_py_inputs *inputs, PyObject *object, wp_input *input)
+{
+    if (!is_list_or_tuple(object) || PySequence_Size(object) != 2) {
+        return add_sequence(inputs, object, &input->first);
+    }
+    PyObject *first = PySequence_GetItem(object, 0);
+    PyObject *second = first == NULL ? NULL : PySequence_GetItem(object, 1);
+    bool added = second != NULL;
+    if (added && inputs->split_into_words && !is_list_or_tuple(first)) {
+        added = add_sequence(inputs, object, &input->first); // Two words.
+    } else if (added) {
+        added = add_sequence(inputs, first, &input->first) &&
+                add_sequence(inputs, second, &input->second);
+    }
+    Py_XDECREF(first);
+    Py_XDECREF(second);
+    return added;
+}
+
+static void free_inputs(PyObject *capsule)
+{
+    wp_py_inputs *inputs = PyCapsule_GetPointer(capsule, capsule_name);
+    wp_py_texts_free(&inputs->texts);
+    free(inputs);
+}
+
+static PyObject *gather(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    PyObject *items = NULL;
+    int split_into_words = 0;
+    if (!PyArg_ParseTuple(arguments, "O!p", &PyTuple_Type, &items, &split_into_words)) {
+        return NULL;
+    }
+    size_t count = (size_t)PyTuple_Size(items);
+    wp_py_inputs *inputs = calloc(1, sizeof *inputs + count * sizeof(wp_input));
+    if (inputs == NULL) {
+        return PyErr_NoMemory();
+    }
+    PyObject *capsule = PyCapsule_New(inputs, capsule_name, free_inputs);
+    if (capsule == NULL) {
+        free(inputs);
+        return NULL;
+    }
+    inputs->split_into_words = split_into_words;
+    inputs->count = count;
+    for (size_t i = 0; i < count; i++) {
+        if (!add_input(inputs, PyTuple_GetItem(items, (Py_ssize_t)i), &inputs->items[i])) {
+            return wp_py_finish(capsule, false);
+        }
+    }
+    place_parts(inputs);
+    return capsule;
+}
+
+int wp_py_to_inputs(PyObject *object, void *inputs)
+{
+    const wp_py_inputs *found = PyCapsule_GetPointer(object, capsule_name);
+    *(const wp_py_inputs **)inputs = found;
+    return found != NULL;
+}
+
+PyMethodDef wp_py_input_functions[] = {
+    {"gather", gather, METH_VARARGS, NULL},
+    {0},
+};

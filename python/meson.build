@@ -1,0 +1,45 @@
+python = import('python').find_installation(pure: false)
+
+# Older releases of meson can compile the extension, which is enough for the linters, but they do
+# not give it the stable ABI's file name.
+stable_abi = {}
+if meson.version().version_compare('>=1.3')
+  stable_abi = {'limited_api': '3.11'}
+endif
+
+python.extension_module(
+  '_core',
+  files(
+    'extension/arrays.c',
+    'extension/binding.c',
+    'extension/examples.c',
+    'extension/inputs.c',
+    'extension/jobs.c',
+    'extension/lists.c',
+    'extension/model.c',
+    'extension/module.c',
+    'extension/request.c',
+  ),
+  dependencies: [internal, python.dependency()],
+  subdir: 'wordpiece',
+  install: true,
+  install_tag: 'python-runtime',
+  kwargs: stable_abi,
+)
+
+install_subdir(
+  'wordpiece',
+  install_dir: python.get_install_dir(),
+  exclude_directories: ['__pycache__'],
+  install_tag: 'python-runtime',
+)
+
+# The program itself goes on the path, rather than a script that would start Python first.
+custom_target(
+  input: command,
+  output: 'wordpiece',
+  command: ['cp', '@INPUT@', '@OUTPUT@'],
+  install: true,
+  install_dir: get_option('bindir'),
+  install_tag: 'python-runtime',
+)

@@ -1,0 +1,69 @@
+from collections.abc import Sequence
+from typing import Any, NewType, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordpiece._arguments import Options
+
+VERSION: str
+
+# Capsules.
+_Model = NewType("_Model", object)
+_Inputs = NewType("_Inputs", object)
+_Serializer = NewType("_Serializer", object)
+
+_Recipe: TypeAlias = tuple[int, int, int, bool, bool, bool, bool]
+_Files: TypeAlias = tuple[bytes, bool, dict[str, bytes]]
+
+# model.c
+def find_files(name: bytes, /) -> _Files: ...
+def build_model(
+    files: _Files,
+    dialect: int,
+    lower_case: bool | None,
+    strip_accents: bool | None,
+    split_cjk: bool | None,
+    split_special_tokens: bool | None,
+    max_word_length: int,
+    /,
+) -> _Model: ...
+def describe(
+    model: _Model, /
+) -> tuple[int, tuple[int, ...], tuple[int, int], bool, bool, bool, bool, str | None]: ...
+def vocab_text(model: _Model, /) -> bytes: ...
+def all_tokens(model: _Model, /) -> list[str]: ...
+def token_of_id(model: _Model, id: int, /) -> str | None: ...
+def id_of_token(model: _Model, token: str, /) -> int: ...
+def decode(model: _Model, ids: NDArray[np.int32], skip_special_tokens: bool, /) -> str: ...
+
+# inputs.c, lists.c and arrays.c
+def gather(items: tuple[object, ...], split_into_words: bool, /) -> _Inputs: ...
+def encode_to_lists(
+    model: _Model, inputs: _Inputs, options: Options, names: tuple[str, ...], /
+) -> dict[str, list[Any]]: ...
+def encode_to_arrays(
+    model: _Model, inputs: _Inputs, options: Options, names: tuple[str, ...], /
+) -> dict[str, NDArray[np.int64]] | None: ...
+def encode_flat(
+    model: _Model, texts: Sequence[str | bytes], threads: int, with_offsets: bool, /
+) -> list[NDArray[Any]]: ...
+
+# jobs.c
+def run_job(
+    command: str,
+    flags: list[tuple[str | None, bytes]],
+    events: list[tuple[str, str, bytes]],
+    stop: bytearray,
+    /,
+) -> None: ...
+def takes_paths(command: str, flag: str, /) -> bool: ...
+
+# examples.c
+def serialize_rows(
+    model: _Model, settings: tuple[int, int, bool, int, bool, bool], rows: list[tuple[Any, ...]], /
+) -> tuple[list[bytes], int]: ...
+def new_squad_serializer(model: _Model, recipe: _Recipe, /) -> _Serializer: ...
+def serialize_squad(
+    serializer: _Serializer, json: bytes, first_id: int, /
+) -> tuple[list[bytes], str, list[tuple[str, int]]]: ...

@@ -1,0 +1,98 @@
+"""The command's converters as functions, with its flags as keywords."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import warnings
+from collections.abc import Iterator
+from concurrent.futures import Future, wait
+from threading import Thread
+from typing import Any
+
+from wordpiece import _core
+from wordpiece._model import PathLike
+
+Manifests = dict[str, dict[str, Any]]
+_Events = list[tuple[str, str, bytes]]
+_Flags = list[tuple[str | None, bytes]]
+
+
+def squad(**flags: Any) -> Manifests:
+    """Runs `wordpiece squad`, and returns the manifest of each split: "train" and "eval"."""
+    return _manifests(_run("squad", flags))
+
+
+def classify(**flags: Any) -> Manifests:
+    """Runs `wordpiece classify`, and returns the manifests: "train", "eval" and "predict"."""
+    return _manifests(_run("classify", flags))
+
+
+def nq(**flags: Any) -> Manifests:
+    """Runs `wordpiece nq`, and returns the manifest of each split: "train" and "eval"."""
+    return _manifests(_run("nq", flags))
+
+
+def _manifests(events: _Events) -> Manifests:
+    return {split: json.loads(data) for kind, split, data in events if kind == "manifest"}
+
+
+def _spell(name: str, value: object) -> bytes:
+    if isinstance(value, (str, bytes, os.PathLike)):
+        return os.fsencode(value)
+    if isinstance(value, (int, float)) or hasattr(value, "dtype"):
+        return str(value).encode()
+    raise TypeError(f"{name} takes a text, a path, a number or a list of them, not {type(value)}")
+
+
+def _spell_flags(command: str, flags: dict[str, Any]) -> Iterator[tuple[str, bytes]]:
+    for name, value in flags.items():
+        if isinstance(value, (list, tuple)):
+            items = [_spell(name, item) for item in value]
+            if _core.takes_paths(command, name):
+                yield from ((name, item) for item in items)
+            elif any(b"," in item for item in items):
+                raise ValueError(f"the items of {name} cannot hold a comma")
+            else:
+                yield name, b",".join(items)
+        elif value is not None:
+            yield name, _spell(name, value)
+
+
+def _run(command: str, flags: dict[str, Any], operands: tuple[PathLike, ...] = ()) -> _Events:
+    spelled: _Flags = [*_spell_flags(command, flags), *((None, os.fsencode(o)) for o in operands)]
+    events: _Events = []
+    try:
+        _run_interruptibly(command, spelled, events)
+    finally:
+        for kind, _, line in events:
+            if kind == "warning":
+                warnings.warn(line.decode(errors="replace"), stacklevel=3)
+            elif kind == "summary":
+                print(line.decode(errors="replace"), file=sys.stderr)
+    return events
+
+
+def _run_interruptibly(command: str, flags: _Flags, events: _Events) -> None:
+    """Python handles signals only on its main thread, and only outside C. So that one waits."""
+    stop = bytearray(1)
+    outcome: Future[None] = Future()
+
+    def work() -> None:
+        try:
+            _core.run_job(command, flags, events, stop)
+        except BaseException as error:
+            outcome.set_exception(error)
+        else:
+            outcome.set_result(None)
+
+    Thread(target=work, name=f"wordpiece {command}", daemon=True).start()
+    try:
+        # The timeout is for a signal that lands on one of the job's threads, and so wakes nobody.
+        while not wait([outcome], timeout=0.1).done:
+            pass
+    finally:
+        stop[0] = 1
+        wait([outcome])  # While the job removes its temporary files.
+    outcome.result()

@@ -1,0 +1,114 @@
+"""A loaded tokenizer, with the files that it came from."""
+
+from __future__ import annotations
+
+import json
+import os
+import warnings
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from wordpiece import _core
+from wordpiece._arguments import DIALECTS, Options, choose
+
+PathLike = str | os.PathLike[str]
+
+_PICKLE_FORMAT = 1
+_BARE = Options()
+_WITH_TEMPLATE = Options(add_special_tokens=True)
+
+
+class Rules(NamedTuple):
+    """How text is split. None leaves the choice to the model's files."""
+
+    dialect: str | None
+    do_lower_case: bool | None = None
+    strip_accents: bool | None = None
+    split_cjk: bool | None = None
+    split_special_tokens: bool | None = None
+    max_word_length: int | None = None
+
+
+class Model:
+    def __init__(self, files: _core._Files, rules: Rules) -> None:
+        self.name, self.is_folder, self.contents = self.files = files
+        self.rules = rules
+        self.handle = _core.build_model(
+            files,
+            choose("dialect", rules.dialect, DIALECTS),
+            rules.do_lower_case,
+            rules.strip_accents,
+            rules.split_cjk,
+            rules.split_special_tokens,
+            rules.max_word_length or 0,
+        )
+        (
+            self.size,
+            self.special_ids,  # Unknown, [CLS], [SEP], padding and mask. -1 if there is none.
+            self.template_lengths,  # For one text, and for a pair.
+            self.do_lower_case,
+            self.strip_accents,
+            self.split_cjk,
+            self.split_special_tokens,
+            self.warning,
+        ) = _core.describe(self.handle)
+
+    @staticmethod
+    def load(name: PathLike, rules: Rules) -> Model:
+        model = Model(_core.find_files(os.fsencode(name)), rules)
+        if model.warning is not None:
+            warnings.warn(model.warning, stacklevel=3)
+        return model
+
+    def state(self) -> dict[str, Any]:
+        """For a pickle: plain values that every later release reads, in a fixed order."""
+        return {
+            "format_version": _PICKLE_FORMAT,
+            "name": self.name,
+            "is_folder": self.is_folder,
+            "files": self.contents,
+            "rules": self.rules._asdict(),
+        }
+
+    @staticmethod
+    def of_state(state: dict[str, Any]) -> Model:
+        if state["format_version"] > _PICKLE_FORMAT:
+            raise ValueError(
+                f"this tokenizer was pickled in format {state['format_version']}, "
+                f"which needs a later wordpiece than {_core.VERSION}"
+            )
+        return Model((state["name"], state["is_folder"], state["files"]), Rules(**state["rules"]))
+
+    def config(self, file_name: str) -> dict[str, Any]:
+        """One of the model's JSON files, or nothing if it has none."""
+        content = json.loads(self.contents.get(file_name, b"{}"))
+        return content if isinstance(content, dict) else {}
+
+    @cached_property
+    def tokens(self) -> list[str]:
+        return _core.all_tokens(self.handle)
+
+    @cached_property
+    def vocab_size(self) -> int:
+        """Without added tokens."""
+        return _core.vocab_text(self.handle).count(b"\n")
+
+    @cached_property
+    def twin(self) -> Model:
+        """The same, but for split_special_tokens."""
+        rules = self.rules._replace(split_special_tokens=not self.split_special_tokens)
+        return Model(self.files, rules)
+
+    def vocab(self) -> dict[str, int]:
+        return {token: number for number, token in enumerate(self.tokens)}
+
+    def encode(self, text: str | bytes, add_special_tokens: bool) -> list[int]:
+        options = _WITH_TEMPLATE if add_special_tokens else _BARE
+        inputs = _core.gather((text,), False)
+        rows = _core.encode_to_lists(self.handle, inputs, options, ("input_ids",))["input_ids"]
+        ids: list[int] = rows[0]
+        return ids
+
+    def tokenize(self, text: str | bytes, add_special_tokens: bool) -> list[str]:
+        tokens = self.tokens
+        return [tokens[number] for number in self.encode(text, add_special_tokens)]

@@ -1,0 +1,369 @@
+"""The tokenizer, with the interface of a fast tokenizer of transformers."""
+
+from __future__ import annotations
+
+import json
+import os
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, Self, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordpiece import _core, _tensors
+from wordpiece._arguments import (
+    NO_LIMIT,
+    PADDINGS,
+    SIDES,
+    TRUNCATIONS,
+    Options,
+    choose,
+    pair_up,
+    require_positive,
+)
+from wordpiece._encoding import BatchEncoding, Details
+from wordpiece._model import Model, PathLike, Rules
+from wordpiece._vocabulary import Vocabulary
+
+Texts = str | bytes | Iterable[Any]
+
+_BUILT_IN_MAX_LENGTH = 512
+_WITHOUT_TYPE_IDS = ("distilbert", "mpnet")
+_PER_ROW = ("length", "overflow_to_sample_mapping")
+
+# The attributes that save_pretrained writes to tokenizer_config.json.
+_SETTINGS = (
+    "model_max_length",
+    "model_input_names",
+    "padding_side",
+    "truncation_side",
+    "clean_up_tokenization_spaces",
+)
+
+
+class Tokenizer(Vocabulary):
+    """A WordPiece tokenizer. Threads may share one, and it survives fork and pickle.
+
+    `vocab_file` is a built-in name, a vocab.txt, a tokenizer.json, a model folder, or a model id
+    in the local Hugging Face cache. What is left at None comes from the model's files. With
+    `threads` 0, batches use all the CPUs that the process may.
+    """
+
+    is_fast = True
+
+    def __init__(
+        self,
+        vocab_file: PathLike = "bert-base-uncased",
+        *,
+        dialect: Literal["huggingface", "bert"] = "huggingface",
+        do_lower_case: bool | None = None,
+        strip_accents: bool | None = None,
+        split_cjk: bool | None = None,
+        split_special_tokens: bool | None = None,
+        max_word_length: int | None = None,
+        model_max_length: int | None = None,
+        padding_side: str | None = None,
+        truncation_side: str | None = None,
+        threads: int = 0,
+    ) -> None:
+        require_positive(max_word_length=max_word_length, model_max_length=model_max_length)
+        rules = Rules(
+            dialect, do_lower_case, strip_accents, split_cjk, split_special_tokens, max_word_length
+        )
+        self._model = Model.load(vocab_file, rules)
+        config = self._model.config("tokenizer_config.json")
+        limit = NO_LIMIT if self._model.contents else _BUILT_IN_MAX_LENGTH
+        self.model_max_length = int(model_max_length or config.get("model_max_length") or limit)
+        self.model_input_names: list[str] = config.get("model_input_names") or self._input_names()
+        self.padding_side: str = padding_side or config.get("padding_side", "right")
+        self.truncation_side: str = truncation_side or config.get("truncation_side", "right")
+        self.clean_up_tokenization_spaces = bool(config.get("clean_up_tokenization_spaces"))
+        self.name_or_path = os.fspath(vocab_file)
+        self.threads = threads
+        choose("padding_side", self.padding_side, SIDES)
+        choose("truncation_side", self.truncation_side, SIDES)
+
+    def _input_names(self) -> list[str]:
+        config = self._model.config("config.json") | self._model.config("tokenizer_config.json")
+        kind = config.get("tokenizer_class") or config.get("model_type")
+        if str(kind).lower().startswith(_WITHOUT_TYPE_IDS):
+            return ["input_ids", "attention_mask"]
+        return ["input_ids", "token_type_ids", "attention_mask"]
+
+    @classmethod
+    def from_pretrained(cls, name_or_path: PathLike, **options: Any) -> Self:
+        """The constructor, by the name that transformers has for it. It downloads nothing."""
+        return cls(name_or_path, **options)
+
+    def save_pretrained(self, save_directory: PathLike) -> tuple[str, ...]:
+        """Writes a folder that this class and transformers load, and returns its files."""
+        model = self._model
+        if model.rules.dialect != "huggingface" or model.rules.max_word_length is not None:
+            raise ValueError("a model folder cannot hold the bert dialect or a max_word_length")
+        config = model.config("tokenizer_config.json") | self._settings()
+        config |= {
+            "do_lower_case": model.do_lower_case,
+            "strip_accents": model.strip_accents,
+            "tokenize_chinese_chars": model.split_cjk,
+            "split_special_tokens": model.split_special_tokens,
+        }
+        if not model.config("config.json"):
+            config.setdefault("tokenizer_class", "BertTokenizer")
+        files = {"vocab.txt": _core.vocab_text(model.handle), **model.contents}
+        files["tokenizer_config.json"] = json.dumps(config, indent=2).encode()
+        folder = Path(save_directory)
+        folder.mkdir(parents=True, exist_ok=True)
+        if (folder / "config.json").exists():
+            files.pop("config.json", None)  # That of a fine-tuned model must stay.
+        for name in {"tokenizer.json", "special_tokens_map.json", "added_tokens.json"} - {*files}:
+            (folder / name).unlink(missing_ok=True)  # An earlier tokenizer's would take precedence.
+        for name, content in files.items():
+            (folder / name).write_bytes(content)
+        return tuple(str(folder / name) for name in files)
+
+    def _settings(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _SETTINGS}
+
+    def __getstate__(self) -> dict[str, Any]:
+        own = {name: value for name, value in vars(self).items() if name != "_model"}
+        return self._model.state() | {"attributes": dict(sorted(own.items()))}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._model = Model.of_state(state)
+        vars(self).update(state["attributes"])
+
+    def __repr__(self) -> str:
+        return f"Tokenizer({self.name_or_path!r}, dialect={self._model.rules.dialect!r})"
+
+    @property
+    def do_lower_case(self) -> bool:
+        return self._model.do_lower_case
+
+    def _length_limit(self, max_length: int | None) -> int | None:
+        if max_length is not None:
+            return max_length
+        if self.model_max_length < NO_LIMIT:
+            return self.model_max_length
+        message = "the model states no maximum length: pass max_length to truncate or pad to one"
+        warnings.warn(message, stacklevel=4)
+        return None
+
+    def _padding(self, padding: bool | str, max_length: int | None) -> tuple[bool, int | None]:
+        """Whether to pad to the longest row, or else the length to pad to, if any."""
+        strategy = choose("padding", padding, PADDINGS)
+        if strategy is not None and self.pad_token_id is None:
+            raise ValueError("padding was asked for, but the vocabulary has no padding token")
+        length = self._length_limit(max_length) if strategy == "max_length" else None
+        return strategy == "longest", length
+
+    def __call__(
+        self,
+        text: Texts,
+        text_pair: Texts | None = None,
+        *,
+        add_special_tokens: bool = True,
+        padding: bool | str = False,
+        truncation: bool | str | None = None,
+        max_length: int | None = None,
+        stride: int = 0,
+        is_split_into_words: bool = False,
+        pad_to_multiple_of: int | None = None,
+        padding_side: str | None = None,
+        return_tensors: str | None = None,
+        return_token_type_ids: bool | None = None,
+        return_attention_mask: bool | None = None,
+        return_overflowing_tokens: bool = False,
+        return_special_tokens_mask: bool = False,
+        return_offsets_mapping: bool = False,
+        return_length: bool = False,
+        split_special_tokens: bool | None = None,
+        verbose: bool = True,
+    ) -> BatchEncoding:
+        """Encodes a text, a pair, or a batch of either, as transformers does."""
+        if truncation is None and padding is False and max_length is not None:
+            truncation = True
+        strategy = choose("truncation", truncation, TRUNCATIONS)
+        limit = self._length_limit(max_length) if strategy else None
+        to_longest, to_length = self._padding(padding, max_length) if padding else (False, None)
+        multiple = pad_to_multiple_of if to_longest or to_length is not None else None
+        if multiple and limit is not None and limit % multiple:
+            raise ValueError(f"max_length {limit} is no multiple of pad_to_multiple_of {multiple}")
+        options = Options(
+            add_special_tokens,
+            return_overflowing_tokens and limit is not None,
+            0 if limit is None else strategy,
+            choose("truncation_side", self.truncation_side, SIDES),
+            limit or 0,
+            stride if return_overflowing_tokens and limit is not None else 0,
+            to_longest,
+            choose("padding_side", padding_side or self.padding_side, SIDES),
+            _round_up(to_length or 0, multiple),
+            multiple if multiple and to_longest else 0,
+            self.threads,
+        )
+
+        names: tuple[str, ...] = ("input_ids",)
+        if self._returns("token_type_ids", return_token_type_ids):
+            names += ("token_type_ids",)
+        if self._returns("attention_mask", return_attention_mask):
+            names += ("attention_mask",)
+        if return_special_tokens_mask:
+            names += ("special_tokens_mask",)
+        if return_offsets_mapping:
+            names += ("offset_mapping",)
+        if return_length:
+            names += ("length",)
+        if return_overflowing_tokens:
+            names += ("overflow_to_sample_mapping",)
+
+        model = self._model
+        if split_special_tokens is not None and split_special_tokens != model.split_special_tokens:
+            model = model.twin
+        items, is_batch = pair_up(text, text_pair, is_split_into_words)
+        inputs = _core.gather(items, is_split_into_words)
+        if return_tensors is not None:
+            data = _encode_to_tensors((model.handle, inputs, options, names), return_tensors)
+        else:
+            data = _core.encode_to_lists(model.handle, inputs, options, names)
+            if not is_batch and not return_overflowing_tokens:
+                data = {name: rows if name in _PER_ROW else rows[0] for name, rows in data.items()}
+        return BatchEncoding(data, Details(model, inputs, options))
+
+    def _returns(self, name: str, asked: bool | None) -> bool:
+        return name in self.model_input_names if asked is None else asked
+
+    def encode_plus(self, text: Texts, text_pair: Texts | None = None, **options: Any) -> Any:
+        return self(text, text_pair, **options)
+
+    def batch_encode_plus(self, batch_text_or_text_pairs: Iterable[Any], **options: Any) -> Any:
+        return self(batch_text_or_text_pairs, **options)
+
+    def encode(
+        self,
+        text: Texts,
+        text_pair: Texts | None = None,
+        add_special_tokens: bool = True,
+        **options: Any,
+    ) -> Any:
+        """The input_ids of a call."""
+        if options or text_pair is not None or not isinstance(text, str):
+            return self(text, text_pair, add_special_tokens=add_special_tokens, **options).input_ids
+        return self._model.encode(text, add_special_tokens)
+
+    def tokenize(
+        self,
+        text: Texts,
+        pair: Texts | None = None,
+        add_special_tokens: bool = False,
+        **options: Any,
+    ) -> list[str]:
+        if options or pair is not None or not isinstance(text, str):
+            return self(text, pair, add_special_tokens=add_special_tokens, **options).tokens()
+        return self._model.tokenize(text, add_special_tokens)
+
+    @overload
+    def encode_flat(
+        self,
+        texts: Iterable[str | bytes],
+        threads: int | None = None,
+        *,
+        return_offsets: Literal[False] = False,
+    ) -> tuple[NDArray[np.int32], NDArray[np.int64]]: ...
+    @overload
+    def encode_flat(
+        self,
+        texts: Iterable[str | bytes],
+        threads: int | None = None,
+        *,
+        return_offsets: Literal[True],
+    ) -> tuple[NDArray[np.int32], NDArray[np.int64], NDArray[np.int32]]: ...
+    def encode_flat(
+        self,
+        texts: Iterable[str | bytes],
+        threads: int | None = None,
+        *,
+        return_offsets: bool = False,
+    ) -> tuple[NDArray[Any], ...]:
+        """The fastest call: (ids, row_starts), with no special tokens, truncation or padding.
+
+        Text i has ids[row_starts[i] : row_starts[i + 1]]. With return_offsets, a third array has
+        each token's start and end in its own text, in code points.
+        """
+        if isinstance(texts, (str, bytes)):
+            raise TypeError("encode_flat takes a list of texts, not one text")
+        arrays = _core.encode_flat(
+            self._model.handle,
+            texts if isinstance(texts, (list, tuple)) else list(texts),
+            self.threads if threads is None else threads,
+            return_offsets,
+        )
+        ids, row_starts, *offsets = arrays
+        for array in (ids, *offsets):
+            array.resize((row_starts[-1], *array.shape[1:]), refcheck=False)  # In place.
+        return tuple(arrays)
+
+    def pad(
+        self,
+        encoded_inputs: Mapping[str, Any] | Sequence[Mapping[str, Any]],
+        padding: bool | str = True,
+        max_length: int | None = None,
+        pad_to_multiple_of: int | None = None,
+        padding_side: str | None = None,
+        return_attention_mask: bool | None = None,
+        return_tensors: str | None = None,
+        verbose: bool = True,
+    ) -> BatchEncoding:
+        """Pads what was encoded earlier: one example, a batch, or a list of examples."""
+        columns, framework = _as_columns(encoded_inputs)
+        ids = columns["input_ids"]
+        is_batch = not ids or isinstance(ids[0], (list, tuple))
+        if not is_batch:
+            columns = {name: [values] for name, values in columns.items()}
+        lengths = [len(row) for row in columns["input_ids"]]
+        to_longest, to_length = self._padding(padding, max_length)
+        width = max(lengths, default=0) if to_longest else to_length or 0
+        width = _round_up(width, pad_to_multiple_of)
+
+        fillers = {"input_ids": self.pad_token_id, "token_type_ids": 0, "special_tokens_mask": 1}
+        if self._returns("attention_mask", return_attention_mask):
+            fillers["attention_mask"] = 0
+            if "attention_mask" not in columns:
+                columns["attention_mask"] = [[1] * length for length in lengths]
+        on_left = choose("padding_side", padding_side or self.padding_side, SIDES)
+        for name in fillers.keys() & columns.keys():
+            pads = ([fillers[name]] * (width - length) for length in lengths)
+            rows = zip(columns[name], pads, strict=True)
+            columns[name] = [[*pad, *row] if on_left else [*row, *pad] for row, pad in rows]
+        if not is_batch:
+            columns = {name: rows[0] for name, rows in columns.items()}
+        return BatchEncoding(columns).convert_to_tensors(return_tensors or framework)
+
+
+def _round_up(length: int, multiple: int | None) -> int:
+    return length + -length % multiple if multiple else length
+
+
+def _encode_to_tensors(
+    request: tuple[_core._Model, _core._Inputs, Options, tuple[str, ...]], framework: str
+) -> dict[str, Any]:
+    arrays = _core.encode_to_arrays(*request)
+    if arrays is not None:
+        return {name: _tensors.from_array(array, framework) for name, array in arrays.items()}
+    ragged = _core.encode_to_lists(*request)
+    return {name: _tensors.from_lists(name, rows, framework) for name, rows in ragged.items()}
+
+
+def _as_columns(
+    examples: Mapping[str, Any] | Sequence[Mapping[str, Any]],
+) -> tuple[dict[str, Any], str | None]:
+    """Lists by name, and the framework of the tensors that they were, if any."""
+    if not isinstance(examples, Mapping):
+        names = examples[0] if examples else ["input_ids"]
+        examples = {name: [example[name] for example in examples] for name in names}
+    if "input_ids" not in examples:
+        raise ValueError(f"pad needs input_ids, but got only {list(examples)}")
+    ids = examples["input_ids"]
+    framework = _tensors.framework_of(ids[0] if isinstance(ids, (list, tuple)) and ids else ids)
+    return {name: _tensors.to_lists(values) for name, values in examples.items()}, framework

@@ -1,0 +1,153 @@
+"""The part of Tokenizer that goes between ids, tokens and text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import Any, SupportsIndex, overload
+
+import numpy as np
+
+from wordpiece import _core, _tensors
+from wordpiece._model import Model
+
+_SPECIALS = ("unk", "cls", "sep", "pad", "mask")  # In the order of wp_special.
+_SPACE_BEFORE_CLITIC = re.compile(r" (?=[.?!,]|n't|'m|'s|'ve|'re)")
+
+
+def _clean_up(text: str) -> str:
+    return _SPACE_BEFORE_CLITIC.sub("", text).replace(" ' ", "'")
+
+
+def _special_id(kind: str) -> property:
+    return property(lambda self: self._special_id(kind), doc="None if the model has none.")
+
+
+def _special_token(kind: str) -> property:
+    return property(lambda self: self._special_token(kind), doc="None if the model has none.")
+
+
+class Vocabulary:
+    _model: Model
+    clean_up_tokenization_spaces: bool
+
+    unk_token, unk_token_id = _special_token("unk"), _special_id("unk")
+    cls_token, cls_token_id = _special_token("cls"), _special_id("cls")
+    sep_token, sep_token_id = _special_token("sep"), _special_id("sep")
+    pad_token, pad_token_id = _special_token("pad"), _special_id("pad")
+    mask_token, mask_token_id = _special_token("mask"), _special_id("mask")
+    pad_token_type_id = 0
+
+    def _special_id(self, kind: str) -> int | None:
+        number = self._model.special_ids[_SPECIALS.index(kind)]
+        return None if number < 0 else number
+
+    def _special_token(self, kind: str) -> str | None:
+        number = self._special_id(kind)
+        return None if number is None else _core.token_of_id(self._model.handle, number)
+
+    @property
+    def special_tokens_map(self) -> dict[str, str]:
+        kinds = ("unk", "sep", "pad", "cls", "mask")
+        return {f"{kind}_token": token for kind in kinds if (token := self._special_token(kind))}
+
+    @property
+    def all_special_tokens(self) -> list[str]:
+        return list(dict.fromkeys(self.special_tokens_map.values()))
+
+    @property
+    def all_special_ids(self) -> list[int]:
+        return self.convert_tokens_to_ids(self.all_special_tokens)
+
+    @property
+    def vocab_size(self) -> int:
+        """Without added tokens, which len() counts."""
+        return self._model.vocab_size
+
+    def __len__(self) -> int:
+        return self._model.size
+
+    def get_vocab(self) -> dict[str, int]:
+        return self._model.vocab()
+
+    @property
+    def vocab(self) -> dict[str, int]:
+        return self.get_vocab()
+
+    def num_special_tokens_to_add(self, pair: bool = False) -> int:
+        return self._model.template_lengths[bool(pair)]
+
+    def get_special_tokens_mask(
+        self,
+        token_ids_0: Iterable[int],
+        token_ids_1: None = None,
+        already_has_special_tokens: bool = False,
+    ) -> list[int]:
+        if not already_has_special_tokens or token_ids_1 is not None:
+            raise ValueError(
+                "pass one sequence with already_has_special_tokens=True, "
+                "or call the tokenizer with return_special_tokens_mask=True"
+            )
+        special = set(self.all_special_ids)
+        return [int(number in special) for number in _tensors.to_lists(token_ids_0)]
+
+    @overload
+    def convert_tokens_to_ids(self, tokens: str) -> int: ...  # type: ignore[overload-overlap]
+    @overload
+    def convert_tokens_to_ids(self, tokens: Iterable[str]) -> list[int]: ...
+    def convert_tokens_to_ids(self, tokens: str | Iterable[str]) -> int | list[int]:
+        """What is not in the vocabulary gets the id of the unknown token."""
+        if not isinstance(tokens, str):
+            return [self.convert_tokens_to_ids(token) for token in tokens]
+        number = _core.id_of_token(self._model.handle, tokens)
+        return number if number >= 0 else self._model.special_ids[0]
+
+    @overload
+    def convert_ids_to_tokens(self, ids: int, skip_special_tokens: bool = False) -> str: ...
+    @overload
+    def convert_ids_to_tokens(
+        self, ids: Iterable[SupportsIndex], skip_special_tokens: bool = False
+    ) -> list[str]: ...
+    def convert_ids_to_tokens(self, ids: Any, skip_special_tokens: bool = False) -> Any:
+        """An id beyond the vocabulary gives None."""
+        handle = self._model.handle
+        ids = _tensors.to_lists(ids)
+        if isinstance(ids, int):
+            return _core.token_of_id(handle, ids)
+        skipped = self.all_special_ids if skip_special_tokens else ()
+        return [_core.token_of_id(handle, number) for number in ids if number not in skipped]
+
+    def convert_tokens_to_string(self, tokens: Iterable[str]) -> str:
+        pieces: list[str] = []
+        for token in tokens:
+            joined = token[2:] if token.startswith("##") else f" {token}"
+            pieces.append(_clean_up(joined if pieces else token))
+        return "".join(pieces)
+
+    def decode(
+        self,
+        token_ids: Any,
+        skip_special_tokens: bool = False,
+        clean_up_tokenization_spaces: bool | None = None,
+    ) -> str:
+        """Ids to text. Those beyond the vocabulary, as a model's spare rows give, are left out."""
+        ids = _tensors.to_array(token_ids, np.int64)
+        if ids.ndim > 1:
+            raise TypeError("decode takes one sequence of ids: use batch_decode")
+        if ids.size and ids.min() < 0:
+            raise ValueError(f"an id cannot be negative: {ids.min()}")
+        known = ids[ids < len(self)].astype(np.int32)
+        text = _core.decode(self._model.handle, known, skip_special_tokens)
+        if clean_up_tokenization_spaces is None:
+            clean_up_tokenization_spaces = self.clean_up_tokenization_spaces
+        return _clean_up(text) if clean_up_tokenization_spaces else text
+
+    def batch_decode(
+        self,
+        sequences: Iterable[Any],
+        skip_special_tokens: bool = False,
+        clean_up_tokenization_spaces: bool | None = None,
+    ) -> list[str]:
+        return [
+            self.decode(ids, skip_special_tokens, clean_up_tokenization_spaces) for ids in sequences
+        ]

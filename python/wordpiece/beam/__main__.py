@@ -1,0 +1,98 @@
+"""Converts files to TFRecord shards on Apache Beam. Flags that are not listed here go to Beam."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.options.pipeline_options import PipelineOptions
+
+from wordpiece.beam import RowsToExamples, SquadToExamples, TextsToExamples, _files
+
+# For each task: what reads its files, and what converts that.
+_TASKS = {
+    "texts": (_files.read_lines, TextsToExamples),
+    "rows": (_files.read_rows, RowsToExamples),
+    "squad": (_files.read_paragraphs, SquadToExamples),
+}
+
+
+def _boolean(text: str) -> bool:
+    if text.lower() not in ("true", "false"):
+        raise argparse.ArgumentTypeError("expected true or false")
+    return text.lower() == "true"
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("python -m wordpiece.beam", description=__doc__)
+    tasks = parser.add_subparsers(dest="task", required=True)
+
+    def add_task(name: str, files: str) -> argparse.ArgumentParser:
+        # A flag that is not given is left to the transform's default.
+        task = tasks.add_parser(name, help=files, argument_default=argparse.SUPPRESS)
+        task.allow_abbrev = False
+        task.add_argument("--input", required=True, help=f"a file or a glob: {files}")
+        task.add_argument("--output", required=True, help="the start of each shard's name")
+        task.add_argument("--num_shards", type=int, default=0, help="by default the runner chooses")
+        task.add_argument("--vocab_file", dest="tokenizer", metavar="NAME_OR_PATH")
+        task.add_argument("--max_seq_length", type=int)
+        task.add_argument("--names", choices=["bert", "huggingface"])
+        return task
+
+    add_task("texts", "one text a line")
+    rows = add_task("rows", "*.csv or *.tsv with a header, or JSON Lines")
+    for column in ("--text", "--text_pair", "--example_id"):
+        rows.add_argument(column, metavar="COLUMN")
+    rows.add_argument("--label", type=_names, metavar="COLUMN,...")
+    rows.add_argument("--labels", type=_names, metavar="A,B,...")
+    rows.add_argument("--float_labels", dest="label_type", action="store_const", const=float)
+    rows.add_argument("--doc_stride", type=int)
+    squad = add_task("squad", "SQuAD's *.json, or JSON Lines of paragraphs or flat rows")
+    for number in ("--doc_stride", "--max_query_length", "--lanes", "--ids_per_lane"):
+        squad.add_argument(number, type=int)
+    squad.add_argument("--is_training", type=_boolean)
+    squad.add_argument("--version_2_with_negative", type=_boolean)
+    squad.add_argument("--align", choices=["reference", "offsets"])
+    return parser
+
+
+def _counters(result: Any) -> dict[str, int]:
+    totals: dict[str, int] = {}
+    wanted = beam.metrics.MetricsFilter().with_namespace("wordpiece")
+    for counter in result.metrics().query(wanted)["counters"]:
+        totals[counter.key.metric.name] = totals.get(counter.key.metric.name, 0) + counter.result
+    return dict(sorted(totals.items()))
+
+
+def main() -> None:
+    parser = _parser()
+    known, for_beam = parser.parse_known_args()
+    options = PipelineOptions(for_beam)
+    # Beam would only log a mistyped flag, and convert everything with the default.
+    if unknown := options.get_all_options(retain_unknown_options=True).keys() - (
+        options.get_all_options().keys()
+    ):
+        parser.error(f"unknown flags: {', '.join(sorted(unknown))}")
+    flags = vars(known)
+    read, transform = _TASKS[flags.pop("task")]
+    pattern, output, shards = (flags.pop(name) for name in ("input", "output", "num_shards"))
+    pipeline = beam.Pipeline(options=options)
+    try:
+        records = read(pipeline, pattern) | transform(**flags)
+    except (ValueError, OSError) as error:
+        sys.exit(f"wordpiece.beam: {error}")
+    _ = records | beam.io.WriteToTFRecord(output, num_shards=shards)
+    result = pipeline.run()
+    result.wait_until_finish()
+    print(json.dumps(_counters(result)))
+
+
+if __name__ == "__main__":
+    main()

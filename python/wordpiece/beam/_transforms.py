@@ -1,0 +1,279 @@
+# mypy: disallow-subclassing-any=False
+from __future__ import annotations
+
+import json
+import logging
+import math
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.metrics import Metrics
+from apache_beam.utils.shared import Shared
+
+from wordpiece import _core
+from wordpiece._arguments import choose, require_positive
+from wordpiece._model import Model, PathLike, Rules
+from wordpiece._tokenizer import Tokenizer
+
+_HUGGINGFACE_NAMES = {"bert": False, "huggingface": True}
+_ALIGNS_BY_OFFSETS = {"reference": False, "offsets": True}
+_FIRST_UNIQUE_ID = 1_000_000_000
+_ROWS_A_BATCH = 1024
+_PARAGRAPHS_A_BATCH = 64
+
+
+def _count(counts: Mapping[str, int]) -> None:
+    for name, count in counts.items():
+        if count:
+            Metrics.counter("wordpiece", name).inc(count)
+
+
+def _model_of(tokenizer: Tokenizer | PathLike) -> Model:
+    """A name gets the command's dialect, which depends on the kind of file."""
+    if isinstance(tokenizer, Tokenizer):
+        return tokenizer._model
+    return Model.load(tokenizer, Rules(dialect=None))
+
+
+class _Converter(beam.DoFn):
+    """The model's files travel with the pipeline, and each worker process loads them once."""
+
+    def __init__(self, model: Model) -> None:
+        self._state = model.state()
+        self._shared = Shared()
+
+    def setup(self) -> None:
+        self._model: Model = self._shared.acquire(lambda: Model.of_state(self._state))
+
+
+@dataclass(frozen=True)
+class _Columns:
+    """What to take from a row. A column is a name, or an index into a tuple."""
+
+    texts: tuple[str | int, ...]
+    labels: tuple[str | int, ...] = ()
+    label_numbers: Mapping[str, int] | None = None
+    label_type: type = int
+    example_id: str | int | None = None
+
+    def read(self, row: Any, counts: Counter[str]) -> tuple[Any, ...] | None:
+        """(text, second text, labels, example id), or None for a row that is skipped."""
+        labels = tuple(_cell(row, column) for column in self.labels)
+        if any(map(_is_empty, labels)):
+            counts["no_label"] += 1
+            return None
+        texts = tuple(_text(_cell(row, column)) for column in self.texts)
+        counts["empty_text"] += any(map(_is_empty, texts))
+        number = 0 if self.example_id is None else int(_cell(row, self.example_id))
+        numbered = tuple(map(self._number_label, labels)) or (0,)
+        return texts[0], texts[1] if len(texts) > 1 else "", numbered, number
+
+    def _number_label(self, label: Any) -> float:
+        if self.label_numbers is not None:
+            return choose("a label", str(label).strip(), self.label_numbers)
+        try:
+            number: float = self.label_type(label)
+            if math.isfinite(number) and (isinstance(label, str) or number == label):
+                return number
+        except (ValueError, TypeError, OverflowError):
+            pass
+        raise ValueError(
+            f"the label {label!r} is no {self.label_type.__name__}: pass labels or label_type"
+        )
+
+
+def _cell(row: Any, column: str | int) -> Any:
+    try:
+        by_attribute = isinstance(column, str) and not isinstance(row, Mapping)
+        return getattr(row, str(column)) if by_attribute else row[column]
+    except (AttributeError, LookupError):
+        raise ValueError(f"there is no column {column!r} in the row {row!r:.200}") from None
+
+
+def _is_empty(cell: object) -> bool:
+    if isinstance(cell, (str, bytes)):
+        return not cell or cell.isspace()
+    return cell is None or (isinstance(cell, float) and math.isnan(cell))
+
+
+def _text(cell: Any) -> Any:
+    if isinstance(cell, (str, bytes)):
+        return cell
+    return "" if _is_empty(cell) else str(cell) if isinstance(cell, (int, float)) else cell
+
+
+class _ConvertRows(_Converter):
+    def __init__(
+        self, model: Model, columns: _Columns, lengths: tuple[int, int], names: str
+    ) -> None:
+        super().__init__(model)
+        self._columns = columns
+        self._shape = (
+            *lengths,
+            len(columns.texts) == 2,
+            max(len(columns.labels), 1),
+            columns.label_type is float,
+            choose("names", names, _HUGGINGFACE_NAMES),
+        )
+        _core.serialize_rows(model.handle, self._shape, [])  # Bad settings fail before the launch.
+
+    def process(self, batch: list[Any]) -> Iterable[bytes]:
+        counts = Counter(examples=len(batch))
+        rows = [row for each in batch if (row := self._columns.read(each, counts))]
+        records, counts["truncated"] = _core.serialize_rows(self._model.handle, self._shape, rows)
+        counts["records"] = len(records)
+        _count(counts)
+        return records
+
+
+class RowsToExamples(beam.PTransform):
+    """Table rows to the records of `wordpiece classify`.
+
+    A row is a dict, a beam.Row or a tuple. No worker sees all rows, so nothing is inferred from
+    them: labels are whole numbers, unless `labels` lists their names or `label_type` is float.
+    With `doc_stride`, each window carries the number in the column `example_id`.
+    """
+
+    def __init__(
+        self,
+        tokenizer: Tokenizer | PathLike = "bert-base-uncased",
+        *,
+        text: str | int = "text",
+        text_pair: str | int | None = None,
+        label: str | int | Sequence[str | int] = (),
+        labels: Sequence[object] | None = None,
+        label_type: type = int,
+        max_seq_length: int = 128,
+        doc_stride: int | None = None,
+        example_id: str | int | None = None,
+        names: str = "bert",
+    ) -> None:
+        super().__init__()
+        require_positive(max_seq_length=max_seq_length, doc_stride=doc_stride)
+        if (doc_stride is None) != (example_id is None):
+            raise ValueError("doc_stride and example_id need each other")
+        numbers = None if labels is None else {str(name): i for i, name in enumerate(labels)}
+        if labels is not None and len(numbers or ()) != len(labels):
+            raise ValueError("labels lists a name twice")
+        columns = _Columns(
+            (text,) if text_pair is None else (text, text_pair),
+            (label,) if isinstance(label, (str, int)) else tuple(label),
+            numbers,
+            choose("label_type", label_type, {int: int, float: float}),
+            example_id,
+        )
+        lengths = (max_seq_length, doc_stride or 0)
+        self._convert = _ConvertRows(_model_of(tokenizer), columns, lengths, names)
+
+    def expand(self, rows: Any) -> Any:
+        batches = rows | beam.BatchElements(_ROWS_A_BATCH, _ROWS_A_BATCH)
+        return batches | "Convert" >> beam.ParDo(self._convert).with_output_types(bytes)
+
+
+class TextsToExamples(beam.PTransform):
+    """Texts (str or bytes) to the records that `wordpiece classify` makes of rows to predict."""
+
+    def __init__(
+        self,
+        tokenizer: Tokenizer | PathLike = "bert-base-uncased",
+        *,
+        max_seq_length: int = 128,
+        names: str = "bert",
+    ) -> None:
+        super().__init__()
+        self._rows = RowsToExamples(tokenizer, text=0, max_seq_length=max_seq_length, names=names)
+
+    def expand(self, texts: Any) -> Any:
+        return texts | "AsRows" >> beam.Map(lambda text: (text,)) | self._rows
+
+
+def _deal(paragraph: Mapping[str, Any] | str | bytes, lanes: int) -> tuple[int, bytes]:
+    text = paragraph if isinstance(paragraph, (str, bytes)) else json.dumps(paragraph)
+    encoded = text.encode(errors="ignore") if isinstance(text, str) else text
+    return zlib.crc32(encoded) % lanes, encoded
+
+
+class _ConvertLane(_Converter):
+    def __init__(self, model: Model, recipe: _core._Recipe, ids_per_lane: int) -> None:
+        super().__init__(model)
+        self._recipe = recipe
+        self._ids_per_lane = ids_per_lane
+        _core.new_squad_serializer(model.handle, recipe)  # Bad settings fail before the launch.
+
+    def setup(self) -> None:
+        super().setup()
+        self._serializer = _core.new_squad_serializer(self._model.handle, self._recipe)
+
+    def process(self, group: tuple[int, Iterable[bytes]]) -> Iterator[bytes]:
+        lane, paragraphs = group[0], iter(group[1])
+        next_id = _FIRST_UNIQUE_ID + lane * self._ids_per_lane
+        end = next_id + self._ids_per_lane
+        while batch := b"\n".join(islice(paragraphs, _PARAGRAPHS_A_BATCH)):
+            records, report, counts = _core.serialize_squad(self._serializer, batch, next_id)
+            next_id += len(records)
+            if next_id > end:
+                raise ValueError(
+                    f"a lane has over {self._ids_per_lane} records: raise ids_per_lane"
+                )
+            for line in filter(None, report.split("\n")):
+                logging.getLogger("wordpiece").warning("%s", line)
+            _count(dict(counts, records=len(records)))
+            yield from records
+
+
+class SquadToExamples(beam.PTransform):
+    """SQuAD's paragraphs or flat rows, as dicts or as JSON, to the records of `wordpiece squad`.
+
+    Paragraphs are grouped into lanes, and each lane has its own range of unique_ids. A runner
+    keeps the output of one attempt at a group, so no id repeats, whatever is retried. By default
+    the ids fit in the int32 that BERT's trainers cast them to.
+    """
+
+    def __init__(
+        self,
+        tokenizer: Tokenizer | PathLike = "bert-base-uncased",
+        *,
+        is_training: bool = True,
+        max_seq_length: int = 384,
+        doc_stride: int = 128,
+        max_query_length: int = 64,
+        align: str = "reference",
+        version_2_with_negative: bool = True,
+        names: str = "bert",
+        lanes: int = 256,
+        ids_per_lane: int | None = None,
+    ) -> None:
+        super().__init__()
+        require_positive(
+            max_seq_length=max_seq_length,
+            doc_stride=doc_stride,
+            max_query_length=max_query_length,
+            lanes=lanes,
+            ids_per_lane=ids_per_lane,
+        )
+        recipe = (
+            max_seq_length,
+            max_query_length,
+            doc_stride,
+            is_training,
+            choose("align", align, _ALIGNS_BY_OFFSETS),
+            version_2_with_negative,
+            choose("names", names, _HUGGINGFACE_NAMES),
+        )
+        self._lanes = lanes
+        ids_per_lane = ids_per_lane or (2**31 - _FIRST_UNIQUE_ID) // lanes
+        self._convert = _ConvertLane(_model_of(tokenizer), recipe, ids_per_lane)
+
+    def expand(self, paragraphs: Any) -> Any:
+        return (
+            paragraphs
+            | "OneWindow" >> beam.WindowInto(beam.window.GlobalWindows())
+            | "Deal" >> beam.Map(_deal, self._lanes).with_output_types(tuple[int, bytes])
+            | beam.GroupByKey()
+            | "Convert" >> beam.ParDo(self._convert).with_output_types(bytes)
+        )

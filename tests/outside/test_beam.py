@@ -1,0 +1,154 @@
+"""wordpiece.beam gives the command's records."""
+
+import csv
+import gzip
+import json
+import random
+import subprocess
+import sys
+
+import apache_beam as beam
+import pytest
+import tensorflow as tf
+from apache_beam.options.pipeline_options import PipelineOptions
+from wordpiece.beam import RowsToExamples, SquadToExamples, TextsToExamples
+
+# DirectRunner would try to download another runner.
+ONE_PROCESS = ["--runner=FnApiRunner"]
+TWO_PROCESSES = [*ONE_PROCESS, "--direct_running_mode=multi_processing", "--direct_num_workers=2"]
+WORDS = ["the", "Foxes,", "ran", '"unaffable"', "naïve", "東京", "1851", "of", "a", "lighthouse."]
+
+
+def sentence(draw, most):
+    return " ".join(draw.choices(WORDS, k=draw.randint(1, most)))
+
+
+@pytest.fixture(scope="module")
+def paragraphs():
+    draw = random.Random(1)
+    made = []
+    for number in range(300):
+        before = sentence(draw, 150) + " "
+        answer = {"text": "Ada Marsh" if number else "absent", "answer_start": len(before)}
+        qas = [
+            {"id": f"{number}a", "question": sentence(draw, 9), "answers": [answer]},
+            {"id": f"{number}b", "question": "Why?", "answers": [], "is_impossible": True},
+        ]
+        made.append({"context": f"{before}Ada Marsh {sentence(draw, 50)}", "qas": qas})
+    return made
+
+
+def read(folder):
+    """The records of all shards without their unique_ids, sorted, and those ids."""
+    records, unique_ids = [], []
+    for payload in tf.data.TFRecordDataset(list(map(str, folder.glob("*.tf_record*")))):
+        example = tf.train.Example.FromString(payload.numpy())
+        if "unique_ids" in example.features.feature:
+            unique_ids += example.features.feature["unique_ids"].int64_list.value
+            del example.features.feature["unique_ids"]
+        records.append(example.SerializeToString(deterministic=True))
+    assert records
+    return sorted(records), unique_ids
+
+
+def run_module(folder, *arguments):
+    command = [sys.executable, "-m", "wordpiece.beam", *arguments, f"--output={folder}/x.tf_record"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300, check=False)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout.splitlines()[-1])
+
+
+def run_transform(folder, elements, transform, runner=ONE_PROCESS):
+    with beam.Pipeline(options=PipelineOptions(runner)) as pipeline:
+        records = pipeline | beam.Create(elements) | transform
+        _ = records | beam.io.WriteToTFRecord(f"{folder}/x.tf_record")
+    return read(folder)
+
+
+def test_squad_on_two_processes(wordpiece, paragraphs, tmp_path):
+    data = tmp_path / "train.json.gz"
+    data.write_bytes(gzip.compress(json.dumps({"data": [{"paragraphs": paragraphs}]}).encode()))
+    flags = ["--max_seq_length=128", "--doc_stride=32", "--vocab_file=bert-base-cased"]
+    wordpiece("squad", f"--train_file={data}", f"--output_dir={tmp_path}/command", *flags)
+    counters = run_module(tmp_path / "beam", "squad", f"--input={data}", *flags, *TWO_PROCESSES)
+
+    records, unique_ids = read(tmp_path / "beam")
+    assert records == read(tmp_path / "command")[0]
+    assert len(set(unique_ids)) == len(records) and max(unique_ids) < 2**31
+    assert len(list((tmp_path / "beam").iterdir())) == 2  # A shard from each worker.
+    assert (counters["examples"], counters["records"]) == (600, len(records))
+    for line in (tmp_path / "command/train.report.jsonl").read_text().splitlines():
+        assert counters[json.loads(line)["reason"]] > 0
+
+
+def test_unique_ids_with_equal_paragraphs_and_repeated_bundles(paragraphs, tmp_path):
+    transform = SquadToExamples(is_training=False, lanes=7)
+    repeating = [*ONE_PROCESS, "--direct_runner_bundle_repeat=2"]
+    records, unique_ids = run_transform(tmp_path / "a", paragraphs * 2, transform, repeating)
+    assert len(set(unique_ids)) == len(records) >= 1200
+    assert sorted(unique_ids) == sorted(run_transform(tmp_path / "b", paragraphs * 2, transform)[1])
+
+
+def test_a_full_lane_fails(paragraphs, tmp_path):
+    with pytest.raises(Exception, match="raise ids_per_lane"):
+        run_transform(tmp_path, paragraphs, SquadToExamples(lanes=2, ids_per_lane=10))
+
+
+def test_a_table(wordpiece, tmp_path):
+    draw = random.Random(2)
+    table = tmp_path / "table.csv"
+    with table.open("w", encoding="utf-8-sig", newline="") as file:
+        rows = [
+            [sentence(draw, 30) + "\nend", sentence(draw, 30), draw.choice(["yes", "no"])]
+            for _ in range(1500)
+        ]
+        csv.writer(file).writerows([["a", "b", "verdict"], *rows, ["x", "", "no"], ["x", "y", ""]])
+    flags = ["--text=a", "--text_pair=b", "--label=verdict", "--labels=yes,no"]
+    flags += ["--max_seq_length=48", "--names=huggingface"]
+    wordpiece("classify", f"--train_file={table}", f"--output_dir={tmp_path}/command", *flags)
+    counters = run_module(tmp_path / "beam", "rows", f"--input={table}", *flags, *ONE_PROCESS)
+    assert read(tmp_path / "beam") == read(tmp_path / "command")
+    assert counters.pop("truncated") > 0
+    assert counters == {"examples": 1502, "records": 1501, "no_label": 1, "empty_text": 1}
+
+
+def test_float_vectors_and_windows(wordpiece, tmp_path):
+    draw = random.Random(3)
+    rows = [{"n": n, "text": sentence(draw, 99), "x": draw.random(), "y": 2} for n in range(50)]
+    table = tmp_path / "rows.jsonl"
+    table.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    flags = ["--label=x,y", "--max_seq_length=32", "--doc_stride=16"]
+    wordpiece("classify", f"--train_file={table}", f"--output_dir={tmp_path}/command", *flags)
+    transform = RowsToExamples(
+        label=["x", "y"], label_type=float, max_seq_length=32, doc_stride=16, example_id="n"
+    )
+    found = run_transform(tmp_path / "beam", [beam.Row(**row) for row in rows], transform)
+    assert found == read(tmp_path / "command")
+
+
+def test_texts(wordpiece, tmp_path):
+    texts = [sentence(random.Random(seed), 200) for seed in range(100)]
+    table = tmp_path / "rows.jsonl"
+    table.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
+    wordpiece("classify", f"--predict_file={table}", f"--output_dir={tmp_path}/command")
+    assert run_transform(tmp_path / "beam", texts, TextsToExamples()) == read(tmp_path / "command")
+
+
+@pytest.mark.parametrize(
+    ("row", "options", "message"),
+    [
+        ({"body": "a"}, {}, "no column 'text'"),
+        ({"text": "a", "y": "maybe"}, {"label": "y", "labels": ["no", "yes"]}, "not 'maybe'"),
+        ({"text": "a", "y": 0.5}, {"label": "y"}, "0.5 is no int"),
+    ],
+)
+def test_a_bad_row_fails(tmp_path, row, options, message):
+    with pytest.raises(Exception, match=message):
+        run_transform(tmp_path, [row], RowsToExamples(**options))
+
+
+def test_bad_settings_fail_before_the_launch():
+    with pytest.raises(ValueError, match="max_seq_length"):
+        SquadToExamples(max_seq_length=32)
+    with pytest.raises(ValueError, match="max_seq_length"):
+        TextsToExamples(max_seq_length=2)
