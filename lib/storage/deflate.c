@@ -6,7 +6,7 @@
 #include <zlib.h>
 
 enum {
-    LEVEL = 4,
+    LEVEL = 3, // On token records, the default of 6 takes twice as long to save 4%.
     MEMORY_LEVEL = 8,
     MOST_AT_ONCE = 1 << 30, // zlib counts in 32 bits.
 };

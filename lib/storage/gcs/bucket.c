@@ -40,18 +40,20 @@ static bool add_name(listing *self, wp_text name, wp_error *error)
     return true;
 }
 
-static void read_items(listing *self, wp_json *json)
+// False only if memory runs out: the parser keeps its own failures.
+static bool read_items(listing *self, wp_json *json)
 {
     wp_json_enter(json, WP_JSON_ARRAY);
     while (wp_json_element(json) && wp_json_enter(json, WP_JSON_OBJECT)) {
         for (wp_text key, name; wp_json_member(json, &key);) {
             if (!wp_text_is(key, "name")) {
                 wp_json_skip(json);
-            } else if (wp_json_string(json, &name)) {
-                json->failed = !add_name(self, name, json->error);
+            } else if (wp_json_string(json, &name) && !add_name(self, name, json->error)) {
+                return false;
             }
         }
     }
+    return true;
 }
 
 static bool read_page(listing *self, wp_error *error)
@@ -59,25 +61,25 @@ static bool read_page(listing *self, wp_error *error)
     wp_json json;
     wp_gcs_open_reply(&self->call, &json, error);
     wp_text token = {0};
-    for (wp_text key; wp_json_member(&json, &key);) {
+    bool kept = true;
+    for (wp_text key; kept && wp_json_member(&json, &key);) {
         if (wp_json_skip_null(&json)) {
             continue;
         }
         if (wp_text_is(key, "items")) {
-            read_items(self, &json);
+            kept = read_items(self, &json);
         } else if (wp_text_is(key, "nextPageToken")) {
             wp_json_string(&json, &token);
         } else {
             wp_json_skip(&json);
         }
     }
-    if (token.length > 0 && wp_text_equal(token, wp_buffer_text(&self->next_page))) {
+    if (kept && token.length > 0 && wp_text_equal(token, wp_buffer_text(&self->next_page))) {
         wp_json_fail_expecting(&json, "another page");
     }
     self->next_page.length = 0;
-    json.failed =
-        json.failed || !wp_buffer_append(&self->next_page, token.data, token.length, error);
-    return wp_gcs_close_reply(&self->call, &json);
+    kept = kept && wp_buffer_append(&self->next_page, token.data, token.length, error);
+    return wp_gcs_close_reply(&self->call, &json) && kept;
 }
 
 // The call's URL is that of the bucket.
