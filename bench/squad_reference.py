@@ -4,31 +4,19 @@ from __future__ import annotations
 
 import functools
 import random
-import sys
 from dataclasses import dataclass
 from pathlib import Path
-from types import ModuleType
 from typing import Any
+
+from reference import reference_module
 
 VOCABULARIES = Path(__file__).resolve().parent.parent / "vocab"
 
 
 @functools.cache
 def load() -> Any:
-    """The module, which was written for TensorFlow 1."""
-    import tensorflow as tf
-
-    # Only the model needs these, and they import parts that TensorFlow 2 lacks.
-    for unused in ("bert.modeling", "bert.optimization"):
-        sys.modules[unused] = ModuleType(unused)
-    sys.modules["tensorflow"] = tf.compat.v1
-    try:
-        from bert import run_squad
-    finally:
-        sys.modules["tensorflow"] = tf
-    run_squad.tokenization.tf = tf.compat.v1  # It may have been imported earlier.
+    run_squad = reference_module("run_squad")
     run_squad.FLAGS(["run_squad", "--version_2_with_negative"])
-    tf.compat.v1.logging.set_verbosity(tf.compat.v1.logging.ERROR)
     return run_squad
 
 

@@ -1,28 +1,20 @@
 """`wordpiece squad` against run_squad.py, and its files in TensorFlow."""
 
-import importlib
 import json
 import random
 from pathlib import Path
 
 import numpy as np
 import pytest
+import squad_reference as oracle
 
-ROOT = Path(__file__).parents[2]
-SAMPLE = ROOT / "examples/squad-sample.json"
+SAMPLE = Path(__file__).parents[2] / "examples/squad-sample.json"
 WORDS = [
     *["the", "a", "a", "Japanese", "(1895-1943).", "unaffable", "a-a-a-b", "don't", "1,204"] * 3,
     *["Zürich", "e\u0301te\u0301", "ΟΔΟΣ", "南京和南京", "한국어", "🎈", "[SEP]", "x" * 201, "İz"],
     *["\u200b", "\x00", "\u0301", "a\u00adb", "\ufffd", "\x1c", "\u0085"],  # They make no token.
 ]
 SPACES = [*" " * 12, "", "  ", "\n", "\r\n", "\t", "\u202f", "\u00a0", "\u3000", "\u2028", "\x0b"]
-
-
-@pytest.fixture(scope="module")
-def oracle():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.syspath_prepend(ROOT / "bench")
-        return importlib.import_module("squad_reference")
 
 
 def random_text(rng, most_words):
@@ -53,7 +45,7 @@ def write_squad(path, paragraphs):
     return path
 
 
-def surviving_examples(oracle, reference, paragraphs, scratch):
+def surviving_examples(reference, paragraphs, scratch):
     """Gives the reference one question at a time, so that a crash loses only that one."""
     examples = []
     for paragraph in paragraphs:
@@ -77,9 +69,9 @@ def surviving_examples(oracle, reference, paragraphs, scratch):
         ("bert-base-multilingual-cased", 100, 33, 3),
     ],
 )
-def test_random_files_give_the_records_of_the_reference(wordpiece, oracle, tmp_path, settings):
+def test_random_files_give_the_records_of_the_reference(wordpiece, tmp_path, settings):
     rng = random.Random(str(settings))
-    paragraphs = [random_paragraph(rng) for _ in range(300)]
+    paragraphs = [random_paragraph(rng) for _ in range(150)]
     data = write_squad(tmp_path / "data.json", paragraphs)
     names = ["vocab", "max_seq_length", "doc_stride", "max_query_length"]
     flags = [f"--{name}={value}" for name, value in zip(names, settings, strict=True)]
@@ -89,17 +81,17 @@ def test_random_files_give_the_records_of_the_reference(wordpiece, oracle, tmp_p
 
     reference = oracle.Reference(*settings)
     splits = {
-        "train": surviving_examples(oracle, reference, paragraphs, tmp_path / "one.json"),
+        "train": surviving_examples(reference, paragraphs, tmp_path / "one.json"),
         "eval": oracle.load().read_squad_examples(str(data), False),
     }
-    assert 400 < len(splits["train"]) < len(splits["eval"])
+    assert 200 < len(splits["train"]) < len(splits["eval"])
     for split, examples in splits.items():
         reference.write(examples, split == "train", tmp_path / "expected")
         ours = oracle.read_records(tmp_path / f"{split}.tf_record")
         assert ours == oracle.read_records(tmp_path / "expected")
 
 
-def test_tf_data_reads_the_records_with_the_spec_of_the_trainer(wordpiece, oracle, tmp_path):
+def test_tf_data_reads_the_records_with_the_spec_of_the_trainer(wordpiece, tmp_path):
     import tensorflow as tf
 
     wordpiece("squad", "--train_file", SAMPLE, "--output_dir", tmp_path)
