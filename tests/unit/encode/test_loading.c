@@ -1,0 +1,137 @@
+#include "fixtures.h"
+
+#define BERT_PIPELINE                                                                              \
+    "\"normalizer\": {\"type\": \"BertNormalizer\"}, \"pre_tokenizer\": {\"type\": "               \
+    "\"BertPreTokenizer\"}"
+#define SMALL_VOCAB "\"vocab\": {\"[UNK]\": 0, \"[CLS]\": 1, \"[SEP]\": 2, \"a\": 3, \"@b\": 4}"
+
+static const wp_tokenizer_options defaults = {0};
+
+static void expect_refusal(const char *content, wp_status status, const char *words)
+{
+    wp_tokenizer *tokenizer = NULL;
+    wp_error error;
+    assert_failed(wp_tokenizer_load_memory(content, strlen(content), NULL, &tokenizer, &error),
+                  &error, status, words);
+    assert_null(tokenizer);
+}
+
+static void an_id_is_a_line_number(void **state)
+{
+    (void)state;
+    model opened = open_model(
+        "\uFEFF[UNK]\r\n[CLS]\r\n\r\n[SEP]\nsea\n\u00A0##gull\u2028\nsea\nx\ry", defaults);
+    assert_int_equal(wp_tokenizer_size(opened.tokenizer), 8);
+    assert_int_equal(wp_tokenizer_id(opened.tokenizer, wp_text_of("x\ry")), 7);
+    assert_int_equal(wp_tokenizer_id(opened.tokenizer, wp_text_of("gull")), WP_NO_ID);
+    assert_int_equal(wp_tokenizer_special_id(opened.tokenizer, WP_SPECIAL_PAD), WP_NO_ID);
+    assert_null(wp_tokenizer_token(opened.tokenizer, 8).data);
+    const wp_encoding *encoding = NULL;
+    assert_int_equal(wp_encode(opened.encoder, wp_text_of("Seagull"), NULL, &encoding, NULL),
+                     WP_OK);
+    assert_memory_equal(encoding->ids, ((int32_t[]){1, 6, 5, 3}), 4 * sizeof(int32_t));
+    close_model(opened);
+}
+
+static void casing_comes_from_the_vocabulary(void **state)
+{
+    (void)state;
+    model cased = open_model("bert-base-cased", defaults);
+    assert_encodes(cased, wp_text_of("Café"), WP_NO_OFFSETS, "Café");
+    assert_null(wp_tokenizer_warning(cased.tokenizer));
+    close_model(cased);
+
+    model contradicted = open_model("bert-base-cased", (wp_tokenizer_options){.lower_case = WP_ON});
+    assert_encodes(contradicted, wp_text_of("Café"), WP_NO_OFFSETS, "cafe");
+    assert_non_null(wp_tokenizer_warning(contradicted.tokenizer));
+    close_model(contradicted);
+}
+
+static void a_tokenizer_json_sets_the_rules(void **state)
+{
+    (void)state;
+    model opened =
+        open_model("{\n" BERT_PIPELINE ", \"added_tokens\": [{\"id\": 99, \"content\": \"new\"}], "
+                   "\"model\": {\"continuing_subword_prefix\": \"@\", "
+                   "\"max_input_chars_per_word\": 3, " SMALL_VOCAB "}}",
+                   defaults);
+    assert_int_equal(wp_tokenizer_settings(opened.tokenizer)->dialect, WP_DIALECT_HUGGINGFACE);
+    assert_int_equal(wp_tokenizer_id(opened.tokenizer, wp_text_of("new")), 5);
+    assert_encodes(opened, wp_text_of("abNÉWabbb"), WP_CODE_POINTS,
+                   "a:0-1/0 @b:1-2/0 new:2-5/1 [UNK]:5-9/2");
+    close_model(opened);
+}
+
+static void bad_vocabularies_are_refused_by_name(void **state)
+{
+    (void)state;
+    expect_refusal("", WP_ERROR_DATA, "empty");
+    expect_refusal("[UNK]\n[SEP]\n", WP_ERROR_DATA, "no [CLS]");
+    expect_refusal("[UNK]\n[CLS]\n[SEP]\ncaf\xE9\n", WP_ERROR_DATA, "line 4: byte 4 (0xE9)");
+    expect_refusal("{\"model\": {\"type\": \"BPE\"}}", WP_ERROR_UNSUPPORTED, "is BPE");
+    expect_refusal("{\"model\": {\"vocab\": {}, \"merges\": []}}", WP_ERROR_UNSUPPORTED, "is BPE");
+    expect_refusal("{\"model\": {\"type\": \"Unigram\", \"vocab\": []}}", WP_ERROR_UNSUPPORTED,
+                   "is Unigram");
+    expect_refusal("{\"normalizer\": {\"type\": \"NFKC\"}, \"model\": {" SMALL_VOCAB "}}",
+                   WP_ERROR_UNSUPPORTED, "normalizer is NFKC");
+    expect_refusal("{" BERT_PIPELINE
+                   ", \"post_processor\": {\"type\": \"ByteLevel\"}, \"model\": {" SMALL_VOCAB "}}",
+                   WP_ERROR_UNSUPPORTED, "ByteLevel");
+    expect_refusal("{" BERT_PIPELINE
+                   ", \"post_processor\": {\"type\": \"BertProcessing\", \"cls\": [\"x\", 9], "
+                   "\"sep\": [\"y\", 2]}, \"model\": {" SMALL_VOCAB "}}",
+                   WP_ERROR_DATA, "id 9");
+    expect_refusal("{\"model\": {\"vocab\": {\"a\": 16000000}}}", WP_ERROR_DATA, "16 million");
+    expect_refusal("{\"model\": {\"vocab\": {\"a\": 1, \"b\": 1}}}", WP_ERROR_DATA, "two tokens");
+    expect_refusal("{\"model\":\n{\"vocab\" 1}}", WP_ERROR_DATA, "line 2, column 10");
+    expect_refusal("{\"hidden_size\": 768}", WP_ERROR_DATA, "no tokenizer.json");
+}
+
+static void a_missing_model_is_not_found(void **state)
+{
+    (void)state;
+    wp_tokenizer *tokenizer = NULL;
+    wp_error error;
+    assert_failed(wp_tokenizer_load("nobody/no\x1B-model", NULL, &tokenizer, &error), &error,
+                  WP_ERROR_NOT_FOUND, "nobody/no\\x1B-model: no such vocabulary");
+    assert_int_equal(wp_tokenizer_load("/", NULL, &tokenizer, NULL), WP_ERROR_NOT_FOUND);
+}
+
+static void options_of_any_release_are_read(void **state)
+{
+    (void)state;
+    struct {
+        wp_tokenizer_options known;
+        size_t later;
+    } options = {
+        .known = {.size = sizeof options, .dialect = WP_DIALECT_BERT, .split_cjk = WP_OFF}};
+    wp_tokenizer *tokenizer = NULL;
+    wp_error error;
+    assert_int_equal(wp_tokenizer_load(NULL, &options.known, &tokenizer, NULL), WP_OK);
+    wp_tokenizer_free(tokenizer);
+
+    options.later = 1;
+    assert_failed(wp_tokenizer_load(NULL, &options.known, &tokenizer, &error), &error,
+                  WP_ERROR_UNSUPPORTED, "lacks");
+    options.known.size = 0;
+    assert_failed(wp_tokenizer_load(NULL, &options.known, &tokenizer, &error), &error,
+                  WP_ERROR_ARGUMENT, "size");
+
+    options.known.size = offsetof(wp_tokenizer_options, split_cjk);
+    assert_int_equal(wp_tokenizer_load(NULL, &options.known, &tokenizer, NULL), WP_OK);
+    assert_int_equal(wp_tokenizer_settings(tokenizer)->split_cjk, WP_ON);
+    wp_tokenizer_free(tokenizer);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_id_is_a_line_number),
+        cmocka_unit_test(casing_comes_from_the_vocabulary),
+        cmocka_unit_test(a_tokenizer_json_sets_the_rules),
+        cmocka_unit_test(bad_vocabularies_are_refused_by_name),
+        cmocka_unit_test(a_missing_model_is_not_found),
+        cmocka_unit_test(options_of_any_release_are_read),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
