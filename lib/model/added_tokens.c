@@ -120,12 +120,24 @@ static void take_spaces(const wp_added_token *token, wp_text text, size_t earlie
     }
 }
 
+// The first index from `start` on that holds the first byte of a token, or the text's length.
+static size_t next_candidate(const wp_patterns *patterns, wp_text text, size_t start)
+{
+    if (patterns->first_byte_count == 1 && start < text.length) {
+        const char *found =
+            memchr(text.data + start, patterns->first_bytes[0], text.length - start);
+        return found == NULL ? text.length : (size_t)(found - text.data);
+    }
+    while (start < text.length && !patterns->starts_with[(uint8_t)text.data[start]]) {
+        start++;
+    }
+    return start;
+}
+
 bool wp_patterns_next(const wp_patterns *patterns, wp_text text, wp_added_match *match)
 {
-    for (size_t start = match->resume; start < text.length; start++) {
-        if (!patterns->starts_with[(uint8_t)text.data[start]]) {
-            continue;
-        }
+    for (size_t start = match->resume;
+         (start = next_candidate(patterns, text, start)) < text.length; start++) {
         const wp_added_token *token = longest_at(patterns, text, start);
         if (token == NULL) {
             continue;

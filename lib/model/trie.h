@@ -9,9 +9,11 @@
 //     a -> ab -> abc    There is no "abcd". The link of "abc" gives a and ##b, and leads to ##c.
 //     ##c -> ##cd       The word ends. The link of "##cd" gives ##cd, and leads to the second root.
 //
-// Edges are letters, not bytes, which saves most steps outside English. A node is a slot of one
-// hash table, found by its parent's slot and its letter. So the next address never waits for a
-// load, and the CPU runs ahead through a word's cache misses.
+// Edges are letters, not bytes, which saves most steps outside English. Nodes are the slots of one
+// table, hashed by displacement: a child lies at its letter plus a number that the builder chose
+// for its parent so that nothing collides. Open addressing is simpler, but took twice as long: each
+// collision is a mispredicted branch, and each letter another cache line. It remains for the rare
+// node whose children fit nowhere, which keeps the table's size linear for any vocabulary.
 #ifndef WP_MODEL_TRIE_H
 #define WP_MODEL_TRIE_H
 
@@ -24,9 +26,14 @@ enum {
     WP_FIRST_LIST = 1 << 24, // Pieces below this are one id. From here on, they index `lists`.
 };
 
+// Displacements that lead beyond the table with any letter.
+#define WP_NO_CHILDREN 0x80000000U
+#define WP_SCATTERED_CHILDREN 0x80000001U
+
 typedef struct wp_node {
-    uint64_t edge; // From wp_edge, or 0 in an empty slot.
-    uint32_t link; // WP_NO_NODE if failing here makes the word unknown.
+    uint32_t parent;
+    uint32_t displacement; // Modulo 2^32.
+    uint32_t link;         // WP_NO_NODE if failing here makes the word unknown.
     uint32_t pieces;
 } wp_node;
 
@@ -37,39 +44,50 @@ typedef struct wp_piece_list {
     uint32_t count;
 } wp_piece_list;
 
+typedef struct wp_edge {
+    uint32_t parent;
+    uint32_t letter;
+    uint32_t child; // WP_NO_NODE in an empty slot.
+} wp_edge;
+
 // Read-only, and borrowed from a frozen vocabulary.
 typedef struct wp_trie {
     const wp_node *nodes;
+    size_t node_count;
     const wp_piece_list *lists;
-    uint32_t slot_count; // At most half are in use.
-    wp_hash_key multipliers;
+    const wp_edge *scattered; // A hash table, of which less than half is in use.
+    size_t scattered_size;
+    wp_hash_key key;
 } wp_trie;
 
-static inline uint64_t wp_edge(uint32_t parent, uint32_t letter)
-{
-    return (uint64_t)letter << 32 | parent;
-}
-
-// The slot that holds the edge, or the empty one where it belongs.
-static inline uint32_t wp_trie_slot(const wp_trie *trie, uint64_t edge)
-{
-    uint64_t hash = edge * trie->multipliers.low;
-    hash = (hash ^ hash >> 32) * trie->multipliers.high;
-    uint32_t slot = (uint32_t)((hash >> 32) * trie->slot_count >> 32);
-    while (trie->nodes[slot].edge != edge && trie->nodes[slot].edge != 0) {
-        slot = slot + 1 == trie->slot_count ? 0 : slot + 1;
-    }
-    return slot;
-}
+// The slot of `scattered` that holds the edge, or the empty one where it belongs.
+size_t wp_scattered_slot(const wp_trie *trie, uint32_t parent, uint32_t letter);
 
 static inline uint32_t wp_trie_child(const wp_trie *trie, uint32_t parent, uint32_t letter)
 {
-    uint32_t slot = wp_trie_slot(trie, wp_edge(parent, letter));
-    return trie->nodes[slot].edge == 0 ? WP_NO_NODE : slot;
+    uint32_t displacement = trie->nodes[parent].displacement;
+    uint32_t slot = displacement + letter;
+    if (slot < trie->node_count && trie->nodes[slot].parent == parent) {
+        return slot;
+    }
+    if (__builtin_expect(displacement == WP_SCATTERED_CHILDREN, false)) {
+        return trie->scattered[wp_scattered_slot(trie, parent, letter)].child;
+    }
+    return WP_NO_NODE;
 }
 
 // Writes the ids that `pieces` stands for, and returns their number.
-size_t wp_trie_pieces(const wp_trie *trie, uint32_t pieces, int32_t *ids);
+static inline size_t wp_trie_pieces(const wp_trie *trie, uint32_t pieces, int32_t *ids)
+{
+    size_t count = pieces < WP_FIRST_LIST ? 1 : trie->lists[pieces - WP_FIRST_LIST].count;
+    for (size_t i = count - 1; i > 0; i--) {
+        const wp_piece_list *list = &trie->lists[pieces - WP_FIRST_LIST];
+        ids[i] = list->last_id;
+        pieces = list->earlier_pieces;
+    }
+    ids[0] = (int32_t)pieces;
+    return count;
+}
 
 // Writes the ids of a word, at most one for each letter. Returns their number, or 0 if it is
 // unknown.

@@ -1,110 +1,105 @@
 #include "model/trie_builder.h"
 
-#include "base/map.h"
-#include "base/text.h"
-#include "text/unicode.h"
+#include "model/trie_draft.h"
 
 #include <stdlib.h>
-
-enum {
-    FIRST_DRAFT = WP_CONTINUATION_ROOT + 1
-}; // The roots are the same in drafts and slots.
-
-// A node before it has a slot.
-typedef struct draft {
-    uint32_t parent;
-    uint32_t letter;
-    uint32_t depth;
-    int32_t id; // Of the token that ends here, or WP_NO_ID.
-    uint32_t slot;
-} draft;
+#include <wordpiece/tokenizer.h>
 
 typedef struct builder {
-    wp_map edges; // An edge's number, plus FIRST_DRAFT, is its node's index in `drafts`.
-    draft *drafts;
-    size_t draft_capacity;
-    size_t greatest_depth;
-    uint32_t *by_depth;
-    int32_t *popped; // Scratch for the ids of one list.
+    wp_draft_node *drafts;
+    size_t draft_count;
+    uint32_t *pending; // Drafts to visit: first as a stack, and then as a queue.
+    int32_t *popped;   // Scratch for the ids of one list.
+    size_t most_slots;
+    size_t first_free;
+    size_t scattered_count;
     wp_built_trie *result;
 } builder;
 
-// Punctuation is always a word of its own, so the thousand "[unused0]" and the like need no nodes.
-static bool can_match(wp_text letters)
+static bool is_free(const builder *self, size_t slot)
 {
-    for (size_t i = 0; i < letters.length; i++) {
-        if (wp_is_ascii_punctuation((uint8_t)letters.data[i])) {
-            return letters.length == 1;
-        }
-    }
-    return letters.length > 0;
+    return slot < self->most_slots && self->result->nodes[slot].parent == WP_NO_NODE;
 }
 
-static bool add_token(builder *self, uint32_t root, wp_text letters, int32_t id, wp_error *error)
+static bool children_fit(const builder *self, uint32_t child, uint32_t displacement)
 {
-    if (!can_match(letters)) {
-        return true;
+    while (child != WP_NO_NODE && is_free(self, displacement + self->drafts[child].letter)) {
+        child = self->drafts[child].next_sibling;
     }
-    uint32_t node = root;
-    for (size_t index = 0, depth = 1; index < letters.length; depth++) {
-        wp_char next = wp_text_char_at(letters, index);
-        uint64_t edge = wp_edge(node, next.code);
-        size_t known = self->edges.count;
-        size_t number = 0;
-        if (!WP_RESERVE(self->drafts, self->draft_capacity, FIRST_DRAFT + known + 1, error) ||
-            !wp_map_add(&self->edges, (wp_text){(const char *)&edge, sizeof edge}, &number,
-                        error)) {
-            return false;
-        }
-        if (number == known) {
-            self->drafts[FIRST_DRAFT + number] =
-                (draft){node, next.code, (uint32_t)depth, WP_NO_ID, WP_NO_NODE};
-            self->greatest_depth = wp_max(self->greatest_depth, depth);
-        }
-        node = (uint32_t)(FIRST_DRAFT + number);
-        index += next.size;
-    }
-    self->drafts[node].id = id;
-    return true;
+    return child == WP_NO_NODE;
 }
 
-static bool add_tokens(builder *self, const wp_token_list *tokens, wp_text prefix, wp_error *error)
+// Tries every place near the first free slot, and then ever fewer, so that the time is bounded.
+static uint32_t choose_displacement(const builder *self, uint32_t first_child)
 {
-    for (int32_t id = 0; (size_t)id < tokens->count; id++) {
-        wp_text token = wp_token_list_at(tokens, (size_t)id);
-        if (!add_token(self, WP_WORD_ROOT, token, id, error)) {
-            return false;
-        }
-        if (wp_text_starts_with(token, prefix) &&
-            !add_token(self, WP_CONTINUATION_ROOT,
-                       wp_text_slice(token, prefix.length, token.length), id, error)) {
-            return false;
+    enum {
+        THINNING = 64
+    };
+    if (first_child == WP_NO_NODE) {
+        return WP_NO_CHILDREN;
+    }
+    uint32_t lowest = UINT32_MAX;
+    for (uint32_t child = first_child; child != WP_NO_NODE;
+         child = self->drafts[child].next_sibling) {
+        lowest = (uint32_t)wp_min(lowest, self->drafts[child].letter);
+    }
+    for (size_t gap = 0; self->first_free + gap < self->most_slots; gap += 1 + gap / THINNING) {
+        uint32_t displacement = (uint32_t)(self->first_free + gap) - lowest;
+        if (children_fit(self, first_child, displacement)) {
+            return displacement;
         }
     }
-    return true;
+    return WP_SCATTERED_CHILDREN;
 }
 
-// A link leads to a shallower node, which must be ready first. The shallow nodes are also the most
-// visited, and this order gives them the slots that take one probe.
-static bool sort_by_depth(builder *self, wp_error *error)
+static void occupy(builder *self, uint32_t slot, uint32_t parent)
 {
-    size_t end = FIRST_DRAFT + self->edges.count;
-    self->by_depth = calloc(end, sizeof *self->by_depth);
-    uint32_t *places = calloc(self->greatest_depth + 2, sizeof *places);
-    if (self->by_depth == NULL || places == NULL) {
-        free(places);
+    wp_built_trie *result = self->result;
+    result->nodes[slot].parent = parent;
+    result->trie.node_count = wp_max(result->trie.node_count, (size_t)slot + 1);
+    while (result->nodes[self->first_free].parent != WP_NO_NODE) {
+        self->first_free++;
+    }
+}
+
+// Depth first, so that the last letters of a token share a cache line.
+static void place_nodes(builder *self)
+{
+    size_t depth = 0;
+    self->pending[depth++] = WP_CONTINUATION_ROOT;
+    self->pending[depth++] = WP_WORD_ROOT;
+    while (depth > 0) {
+        const wp_draft_node *parent = &self->drafts[self->pending[--depth]];
+        uint32_t displacement = choose_displacement(self, parent->first_child);
+        bool is_scattered = displacement == WP_SCATTERED_CHILDREN;
+        self->result->nodes[parent->slot].displacement = displacement;
+        for (uint32_t i = parent->first_child; i != WP_NO_NODE; i = self->drafts[i].next_sibling) {
+            wp_draft_node *child = &self->drafts[i];
+            child->slot = is_scattered ? (uint32_t)self->first_free : displacement + child->letter;
+            occupy(self, child->slot, parent->slot);
+            self->scattered_count += is_scattered;
+            self->pending[depth++] = i;
+        }
+    }
+}
+
+static bool index_scattered(builder *self, wp_error *error)
+{
+    wp_built_trie *result = self->result;
+    result->trie.scattered_size = 2 * self->scattered_count + 1;
+    result->trie.scattered = result->scattered =
+        calloc(result->trie.scattered_size, sizeof(wp_edge));
+    if (result->scattered == NULL) {
         return wp_fail_memory(error);
     }
-    for (size_t i = FIRST_DRAFT; i < end; i++) {
-        places[self->drafts[i].depth + 1]++;
+    for (size_t i = WP_CONTINUATION_ROOT + 1; i < self->draft_count; i++) {
+        const wp_draft_node *child = &self->drafts[i];
+        uint32_t parent = result->nodes[child->slot].parent;
+        if (result->nodes[parent].displacement == WP_SCATTERED_CHILDREN) {
+            size_t slot = wp_scattered_slot(&result->trie, parent, child->letter);
+            result->scattered[slot] = (wp_edge){parent, child->letter, child->slot};
+        }
     }
-    for (size_t depth = 1; depth <= self->greatest_depth; depth++) {
-        places[depth] += places[depth - 1];
-    }
-    for (size_t i = FIRST_DRAFT; i < end; i++) {
-        self->by_depth[places[self->drafts[i].depth]++] = (uint32_t)i;
-    }
-    free(places);
     return true;
 }
 
@@ -126,20 +121,26 @@ static bool append_pieces(builder *self, uint32_t *pieces, uint32_t further, wp_
 }
 
 // A node that is no token fails as its parent does, and then further, until its letter fits.
-static bool link_node(builder *self, wp_node *node, uint32_t parent, uint32_t letter,
-                      wp_error *error)
+static bool link_node(builder *self, const wp_draft_node *draft, wp_error *error)
 {
     const wp_trie *trie = &self->result->trie;
-    uint32_t fitting = trie->nodes[parent].link;
-    while (fitting != WP_NO_NODE && wp_trie_child(trie, fitting, letter) == WP_NO_NODE) {
+    wp_node *node = &self->result->nodes[draft->slot];
+    if (draft->id != WP_NO_ID) {
+        node->link = WP_CONTINUATION_ROOT;
+        node->pieces = (uint32_t)draft->id;
+        return true;
+    }
+    const wp_node *parent = &trie->nodes[node->parent];
+    uint32_t fitting = parent->link;
+    while (fitting != WP_NO_NODE && wp_trie_child(trie, fitting, draft->letter) == WP_NO_NODE) {
         fitting = trie->nodes[fitting].link;
     }
     if (fitting == WP_NO_NODE) {
         return true;
     }
-    node->link = wp_trie_child(trie, fitting, letter);
-    node->pieces = trie->nodes[parent].pieces;
-    for (uint32_t at = trie->nodes[parent].link; at != fitting; at = trie->nodes[at].link) {
+    node->link = wp_trie_child(trie, fitting, draft->letter);
+    node->pieces = parent->pieces;
+    for (uint32_t at = parent->link; at != fitting; at = trie->nodes[at].link) {
         if (!append_pieces(self, &node->pieces, trie->nodes[at].pieces, error)) {
             return false;
         }
@@ -147,46 +148,54 @@ static bool link_node(builder *self, wp_node *node, uint32_t parent, uint32_t le
     return true;
 }
 
-static bool place_nodes(builder *self, wp_error *error)
+// Breadth first, because a link leads to a shallower node, which must be ready.
+static bool link_nodes(builder *self, wp_error *error)
 {
-    wp_built_trie *result = self->result;
-    result->trie.slot_count = (uint32_t)(2 * (FIRST_DRAFT + self->edges.count));
-    result->trie.nodes = result->nodes = calloc(result->trie.slot_count, sizeof *result->nodes);
-    self->popped = calloc(self->greatest_depth + 1, sizeof *self->popped);
-    if (result->nodes == NULL || self->popped == NULL) {
-        return wp_fail_memory(error);
-    }
-    for (uint32_t reserved = 0; reserved < FIRST_DRAFT; reserved++) {
-        result->nodes[reserved].edge = UINT64_MAX;
-    }
-    for (size_t i = 0; i < self->edges.count; i++) {
-        draft *next = &self->drafts[self->by_depth[i]];
-        uint32_t parent =
-            next->parent < FIRST_DRAFT ? next->parent : self->drafts[next->parent].slot;
-        wp_node node = {.edge = wp_edge(parent, next->letter)};
-        if (next->id != WP_NO_ID) {
-            node.link = WP_CONTINUATION_ROOT;
-            node.pieces = (uint32_t)next->id;
-        } else if (!link_node(self, &node, parent, next->letter, error)) {
-            return false;
+    size_t end = 0;
+    self->pending[end++] = WP_WORD_ROOT;
+    self->pending[end++] = WP_CONTINUATION_ROOT;
+    for (size_t next = 0; next < end; next++) {
+        uint32_t child = self->drafts[self->pending[next]].first_child;
+        for (; child != WP_NO_NODE; child = self->drafts[child].next_sibling) {
+            if (!link_node(self, &self->drafts[child], error)) {
+                return false;
+            }
+            self->pending[end++] = child;
         }
-        next->slot = wp_trie_slot(&result->trie, node.edge);
-        result->nodes[next->slot] = node;
     }
     return true;
+}
+
+static bool build(builder *self, wp_error *error)
+{
+    enum {
+        SPAN_OF_COMMON_SCRIPTS = 0x30000
+    };
+    wp_built_trie *result = self->result;
+    self->most_slots = self->draft_count + SPAN_OF_COMMON_SCRIPTS;
+    result->trie.nodes = result->nodes = calloc(self->most_slots, sizeof *result->nodes);
+    self->pending = calloc(self->draft_count, sizeof *self->pending);
+    self->popped = calloc(self->draft_count, sizeof *self->popped);
+    if (result->nodes == NULL || self->pending == NULL || self->popped == NULL) {
+        return wp_fail_memory(error);
+    }
+    for (uint32_t reserved = WP_NO_NODE; reserved <= WP_CONTINUATION_ROOT; reserved++) {
+        occupy(self, reserved, UINT32_MAX);
+    }
+    place_nodes(self);
+    return index_scattered(self, error) && link_nodes(self, error);
 }
 
 bool wp_trie_build(const wp_token_list *tokens, wp_text prefix, wp_hash_key key,
                    wp_built_trie *result, wp_error *error)
 {
-    builder self = {.result = result};
-    wp_map_init(&self.edges);
-    result->trie.multipliers = (wp_hash_key){wp_hash(key, "0", 1) | 1, wp_hash(key, "1", 1) | 1};
-    bool built = add_tokens(&self, tokens, prefix, error) && sort_by_depth(&self, error) &&
-                 place_nodes(&self, error);
-    wp_map_free(&self.edges);
-    free(self.drafts);
-    free(self.by_depth);
+    wp_draft draft = {0};
+    bool drafted = wp_draft_trie(tokens, prefix, &draft, error);
+    builder self = {.drafts = draft.nodes, .draft_count = draft.count, .result = result};
+    result->trie.key = key;
+    bool built = drafted && build(&self, error);
+    free(draft.nodes);
+    free(self.pending);
     free(self.popped);
     return built;
 }
@@ -195,4 +204,5 @@ void wp_built_trie_free(wp_built_trie *built)
 {
     free(built->nodes);
     free(built->lists);
+    free(built->scattered);
 }

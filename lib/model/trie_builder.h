@@ -6,8 +6,9 @@
 #include "model/trie.h"
 
 typedef struct wp_built_trie {
-    wp_trie trie; // Points to the two arrays below.
+    wp_trie trie; // Points to the arrays below.
     wp_node *nodes;
+    wp_edge *scattered;
     wp_piece_list *lists;
     size_t list_count;
     size_t list_capacity;

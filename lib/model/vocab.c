@@ -10,6 +10,7 @@
 enum {
     NODES,
     LISTS,
+    SCATTERED,
     STARTS,
     LETTER_COUNTS,
     LOOKUP,
@@ -21,7 +22,6 @@ typedef struct header {
     _Alignas(16) uint64_t section_starts[SECTION_COUNT + 1];
     uint64_t prefix_letter_count;
     wp_hash_key key;
-    wp_hash_key multipliers;
 } header;
 
 static const void *section(const header *image, int which)
@@ -44,9 +44,12 @@ wp_vocab wp_vocab_view(const void *image)
         .letter_counts = section(self, LETTER_COUNTS),
         .prefix_letter_count = (size_t)self->prefix_letter_count,
         .lookup = section(self, LOOKUP),
-        .key = self->key,
-        .trie = {section(self, NODES), section(self, LISTS),
-                 (uint32_t)(section_size(self, NODES) / sizeof(wp_node)), self->multipliers},
+        .trie = {.nodes = section(self, NODES),
+                 .node_count = section_size(self, NODES) / sizeof(wp_node),
+                 .lists = section(self, LISTS),
+                 .scattered = section(self, SCATTERED),
+                 .scattered_size = section_size(self, SCATTERED) / sizeof(wp_edge),
+                 .key = self->key},
     };
 }
 
@@ -60,7 +63,7 @@ static size_t lookup_slot(const wp_vocab *vocab, wp_text token)
 {
     size_t slot_count = 2 * vocab->size;
     size_t slot =
-        (size_t)((wp_hash(vocab->key, token.data, token.length) >> 32) * slot_count >> 32);
+        (size_t)((wp_hash(vocab->trie.key, token.data, token.length) >> 32) * slot_count >> 32);
     while (vocab->lookup[slot] != WP_NO_ID &&
            !wp_text_equal(wp_vocab_token(vocab, (size_t)vocab->lookup[slot]), token)) {
         slot = slot + 1 == slot_count ? 0 : slot + 1;
@@ -103,8 +106,9 @@ static header *assemble(header start, const wp_token_list *tokens, const wp_buil
         const void *data; // NULL for what index_tokens fills in.
         uint64_t size;
     } sections[SECTION_COUNT] = {
-        [NODES] = {built->nodes, (uint64_t)built->trie.slot_count * sizeof(wp_node)},
+        [NODES] = {built->nodes, built->trie.node_count * sizeof(wp_node)},
         [LISTS] = {built->lists, built->list_count * sizeof(wp_piece_list)},
+        [SCATTERED] = {built->scattered, built->trie.scattered_size * sizeof(wp_edge)},
         [STARTS] = {tokens->starts, (tokens->count + 1) * sizeof(uint32_t)},
         [LETTER_COUNTS] = {NULL, tokens->count * sizeof(uint32_t)},
         [LOOKUP] = {NULL, 2 * tokens->count * sizeof(int32_t)},
@@ -134,9 +138,7 @@ bool wp_vocab_freeze(const wp_token_list *tokens, wp_text prefix, wp_hash_key ke
     wp_built_trie built = {0};
     bool frozen = wp_trie_build(tokens, prefix, key, &built, error);
     if (frozen) {
-        header start = {.prefix_letter_count = count_letters(prefix),
-                        .key = key,
-                        .multipliers = built.trie.multipliers};
+        header start = {.prefix_letter_count = count_letters(prefix), .key = key};
         *image = assemble(start, tokens, &built);
         frozen = *image != NULL || wp_fail_memory(error);
     }

@@ -14,7 +14,6 @@ typedef struct wp_vocab {
     const uint32_t *letter_counts; // By id, with any prefix.
     size_t prefix_letter_count;
     const int32_t *lookup; // A hash table of ids, with twice as many slots.
-    wp_hash_key key;
     wp_trie trie;
 } wp_vocab;
 

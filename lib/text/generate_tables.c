@@ -1,4 +1,5 @@
-// Run by the build: prints the two-stage tables of unicode.h, from utf8proc's data.
+// Run by the build: prints the two-stage tables of unicode.h, from utf8proc's data, and the one
+// table of scan.h.
 #include "base/buffer.h"
 #include "text/unicode.h"
 
@@ -159,10 +160,24 @@ static void print_rows_of_dialect(rows *distinct, unsigned (*classes_of)(uint32_
     printf("},\n");
 }
 
+static void print_positions_of_bits(void)
+{
+    printf("const wp_positions wp_positions_of_bits[256] = {\n{0},\n");
+    for (unsigned byte = 1; byte <= UINT8_MAX; byte++) {
+        printf("{");
+        for (unsigned bits = byte; bits != 0; bits &= bits - 1) {
+            printf("%d,", __builtin_ctz(bits));
+        }
+        printf("},\n");
+    }
+    printf("};\n");
+}
+
 int main(void)
 {
     static rows distinct;
-    printf("#include \"text/unicode.h\"\n");
+    printf("#include \"text/scan.h\"\n#include \"text/unicode.h\"\n");
+    print_positions_of_bits();
     printf("const uint16_t wp_unicode_rows[2][WP_UNICODE_BLOCK_COUNT] = {\n");
     print_rows_of_dialect(&distinct, bert_classes);
     print_rows_of_dialect(&distinct, huggingface_classes);

@@ -6,7 +6,7 @@ generate_tables = executable(
   native: true,
 )
 
-core_sources += custom_target(output: 'unicode_tables.c', command: generate_tables, capture: true)
+core_sources += custom_target(output: 'tables.c', command: generate_tables, capture: true)
 core_sources += files(
   'marks.c',
   'memo.c',

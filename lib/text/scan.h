@@ -3,11 +3,12 @@
 #ifndef WP_TEXT_SCAN_H
 #define WP_TEXT_SCAN_H
 
+#include <string.h>
 #include <wordpiece/base.h>
 
 enum {
     WP_SCAN_BLOCK = 64,
-    WP_SCAN_OVERSHOOT = 16, // The entries after the last chunk that a kernel may overwrite.
+    WP_SCAN_OVERSHOOT = 8, // The entries after the last chunk that a kernel may overwrite.
 };
 
 // Writes where each chunk starts and ends, and returns their number. With `lower_case`, it also
@@ -32,27 +33,23 @@ typedef struct wp_scan_state {
     uint64_t last_was_punctuation;
 } wp_scan_state;
 
-// Writing a fixed number of positions, some of them garbage, beats a loop over the set bits, whose
-// end is mispredicted in every block.
+// For each value of a byte, the indexes of its set bits.
+typedef uint16_t wp_positions __attribute__((vector_size(16)));
+extern const wp_positions wp_positions_of_bits[256];
+
+// Writes eight positions for each byte of the mask, some of them garbage. A loop over the set bits
+// takes more instructions, and its end is mispredicted in every block.
 static inline __attribute__((always_inline)) uint16_t *
 wp_write_positions(uint16_t *positions, uint64_t bits, size_t base)
 {
-    enum {
-        FURTHER_GROUP = 4
-    };
-    uint16_t *end = positions + __builtin_popcountll(bits);
-    const uint64_t never_zero = (uint64_t)1 << 63;
-#pragma GCC unroll 16
-    for (int i = 0; i < WP_SCAN_OVERSHOOT; i++, bits &= bits - 1) {
-        *positions++ = (uint16_t)(base + (size_t)__builtin_ctzll(bits | never_zero));
+    wp_positions bases = (wp_positions){0} + (uint16_t)base;
+#pragma GCC unroll 8
+    for (int i = 0; i < 8; i++, bits >>= 8, bases += 8) {
+        wp_positions found = wp_positions_of_bits[bits & 0xFF] + bases;
+        memcpy(positions, &found, sizeof found);
+        positions += __builtin_popcountll(bits & 0xFF);
     }
-    while (positions < end) {
-#pragma GCC unroll 4
-        for (int i = 0; i < FURTHER_GROUP; i++, bits &= bits - 1) {
-            *positions++ = (uint16_t)(base + (size_t)__builtin_ctzll(bits | never_zero));
-        }
-    }
-    return end;
+    return positions;
 }
 
 static inline __attribute__((always_inline)) void

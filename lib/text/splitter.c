@@ -47,41 +47,70 @@ static bool reserve_letters(wp_word *word, size_t needed, wp_error *error)
            WP_RESERVE(word->origins, word->capacity, needed, error);
 }
 
-// Reads up to the end of the next word, and returns that index.
-static size_t read_word(wp_splitter *splitter, wp_stretch stretch, bool *has_marks)
+// Appends ordinary letters for as long as they come, and moves the stretch's start past them.
+static inline size_t read_plain_letters(const wp_splitter *splitter, wp_stretch *stretch,
+                                        size_t count)
 {
+    const uint32_t *entries = splitter->memo.entries;
     uint32_t *letters = splitter->word.letters;
     wp_span *origins = splitter->word.origins;
-    size_t beyond_limit = splitter->max_word_length + 1;
-    size_t count = 0;
-    size_t index = stretch.start;
-    while (index < stretch.end) {
-        wp_char next = wp_text_char_at(stretch.text, index);
-        uint32_t entry = wp_recall(&splitter->memo, next.code);
-        uint32_t kind = wp_memo_kind(entry);
-        wp_span origin = {(uint32_t)index, (uint32_t)(index + next.size)};
-        if (kind == WP_ROLE_LETTERS || (kind == WP_ROLE_ISOLATED && count == 0)) {
-            count = wp_min(count, beyond_limit); // Further letters overwrite each other.
-            letters[count] = wp_memo_letter(entry);
-            origins[count++] = origin;
-            if (kind == WP_ROLE_ISOLATED) {
-                stretch.end = index + next.size;
-            }
-        } else if (kind > WP_ROLE_LETTERS) {
-            count = wp_min(count, beyond_limit);
-            for (size_t i = 0; i < WP_LONGEST_DECOMPOSITION; i++) {
-                origins[count + i] = origin;
-            }
-            count += kind == WP_KIND_HANGUL_SYLLABLE
-                         ? decompose_syllable(next.code, letters + count)
-                         : other_letters(splitter, stretch.text, index, letters + count, has_marks);
-        } else if (count > 0 && is_separator(entry)) {
+    size_t index = stretch->start;
+    size_t end = wp_min(stretch->end, index + (splitter->max_word_length + 1 - count));
+    while (index < end) {
+        wp_char next = wp_text_char_at(stretch->text, index);
+        if (next.code >= WP_BASIC_PLANE_SIZE ||
+            wp_memo_kind(entries[next.code]) != WP_ROLE_LETTERS) {
             break;
         }
+        letters[count] = wp_memo_letter(entries[next.code]);
+        origins[count].start = (uint32_t)index;
         index += next.size;
+        origins[count++].end = (uint32_t)index;
     }
-    splitter->word.count = count;
-    return index;
+    stretch->start = index;
+    return count;
+}
+
+// Reads up to the end of the next word, and returns that index.
+static size_t read_word(wp_splitter *splitter, wp_stretch rest, bool *has_marks)
+{
+    wp_word *word = &splitter->word;
+    size_t count = 0;
+    while (rest.start < rest.end) {
+        if (count <= splitter->max_word_length) {
+            count = read_plain_letters(splitter, &rest, count);
+            if (rest.start == rest.end) {
+                break;
+            }
+        }
+        size_t index = rest.start;
+        wp_char next = wp_text_char_at(rest.text, index);
+        uint32_t entry = wp_recall(&splitter->memo, next.code);
+        uint32_t kind = wp_memo_kind(entry);
+        if (count > 0 && is_separator(entry)) {
+            break;
+        }
+        rest.start += next.size;
+        if (kind < WP_ROLE_ISOLATED) {
+            continue;
+        }
+        count = wp_min(count, splitter->max_word_length + 1); // Further ones overwrite each other.
+        for (size_t i = 0; i < WP_LONGEST_DECOMPOSITION; i++) {
+            word->origins[count + i] = (wp_span){(uint32_t)index, (uint32_t)rest.start};
+        }
+        if (kind == WP_KIND_HANGUL_SYLLABLE) {
+            count += decompose_syllable(next.code, word->letters + count);
+        } else if (kind == WP_KIND_OTHER_LETTERS) {
+            count += other_letters(splitter, rest.text, index, word->letters + count, has_marks);
+        } else {
+            word->letters[count++] = wp_memo_letter(entry);
+        }
+        if (kind == WP_ROLE_ISOLATED) {
+            break;
+        }
+    }
+    word->count = count;
+    return rest.start;
 }
 
 bool wp_next_word(wp_splitter *splitter, wp_stretch *stretch, wp_error *error)

@@ -19,7 +19,7 @@ typedef struct wp_word {
 
 // Belongs to one thread.
 typedef struct wp_splitter {
-    wp_memo memo;
+    wp_memo memo; // Of WP_BASIC_PLANE_SIZE entries.
     size_t max_word_length;
     wp_word word; // Starts from zero.
 } wp_splitter;
