@@ -9,6 +9,7 @@
 enum {
     SAMPLE_SIZE = 64 << 10,
     SURVEY_SIZE = 128 << 10,
+    LONGEST_GUESSED_ROW = 4 << 20,
 };
 
 // Excel for Mac long ended its lines in a lone CR.
@@ -62,6 +63,29 @@ static bool skip_heading(wp_table *table, wp_error *error)
     return true;
 }
 
+static bool guesses_quoting(const wp_table *table)
+{
+    return !table->is_settled && table->dialect.quoted && table->options.quoting == WP_QUOTING_AUTO;
+}
+
+// A quote that is really text could seem to open a field as long as the file. Cutting inside it
+// ends the guess before it fills the memory.
+static size_t cut_rows(const void *context, wp_text text)
+{
+    const wp_table *table = context;
+    size_t cut = wp_cut_after_row(&table->dialect, text);
+    bool gives_up = cut == 0 && text.length > LONGEST_GUESSED_ROW && guesses_quoting(table);
+    return gives_up ? wp_cut_after_line(NULL, text) : cut;
+}
+
+static bool check_guessed_quoting(const wp_table *table, const wp_block *block, wp_error *error)
+{
+    wp_quote_survey quotes = {.separator = table->dialect.separator};
+    wp_quote_survey_add(&quotes, wp_buffer_text(&block->text), block->place);
+    return quotes.fault == WP_QUOTES_CONFORM ||
+           wp_fail_in(error, quotes.place, WP_ERROR_DATA, "this quote does not conform");
+}
+
 static bool begin_reading(wp_table *table, wp_error *error)
 {
     table->is_reading = true;
@@ -70,16 +94,16 @@ static bool begin_reading(wp_table *table, wp_error *error)
     }
     table->blocks = (wp_block_reader){
         .source = &table->source,
-        .cut = wp_cut_after_row,
-        .context = &table->dialect,
+        .cut = cut_rows,
+        .context = table,
         .limited = true,
         .place = {table->name, table->heading.data_line, 1},
     };
     return skip_heading(table, error);
 }
 
-bool wp_table_read(wp_table *table, size_t size, wp_table_batch *batch, bool *ended,
-                   wp_error *error)
+static bool read_batch(wp_table *table, size_t size, wp_table_batch *batch, bool *ended,
+                       wp_error *error)
 {
     if (!table->is_reading && !begin_reading(table, error)) {
         return false;
@@ -95,10 +119,21 @@ bool wp_table_read(wp_table *table, size_t size, wp_table_batch *batch, bool *en
     return ok;
 }
 
+bool wp_table_read(wp_table *table, size_t size, wp_table_batch *batch, bool *ended,
+                   wp_error *error)
+{
+    if (!read_batch(table, size, batch, ended, error) ||
+        (guesses_quoting(table) && !check_guessed_quoting(table, &batch->block, error))) {
+        return false;
+    }
+    table->is_settled |= *ended;
+    return true;
+}
+
 static bool read_first_batch(wp_table *table, wp_table_batch *batch, wp_error *error)
 {
     bool ended = false;
-    bool ok = wp_table_read(table, SAMPLE_SIZE, batch, &ended, error);
+    bool ok = read_batch(table, SAMPLE_SIZE, batch, &ended, error);
     wp_table_rewind(table);
     return ok;
 }
@@ -207,9 +242,9 @@ static bool find_keys(wp_table *table, wp_table_batch *batch, wp_error *error)
     return ok;
 }
 
-static bool find_header(wp_table *table, const wp_heading_hints *hints, wp_table_batch *batch,
-                        wp_error *error)
+static bool find_header(wp_table *table, wp_table_batch *batch, wp_error *error)
 {
+    const wp_heading_hints *hints = &table->options.hints;
     const wp_buffer *lines = &batch->block.text;
     const wp_csv *header = &batch->csv;
     if (!read_first_batch(table, batch, error) ||
@@ -232,7 +267,7 @@ static bool survey_quotes(wp_table *table, wp_table_batch *batch, wp_error *erro
     const wp_block *block = &batch->block;
     bool ended = false;
     do {
-        if (!wp_table_read(table, SURVEY_SIZE, batch, &ended, error)) {
+        if (!read_batch(table, SURVEY_SIZE, batch, &ended, error)) {
             return false;
         }
     } while (wp_quote_survey_add(&table->quotes, wp_buffer_text(&block->text), block->place) &&
@@ -242,11 +277,10 @@ static bool survey_quotes(wp_table *table, wp_table_batch *batch, wp_error *erro
 }
 
 // Between tabs, a quote that is never closed is common text. Between commas it is damage.
-static bool find_quoting(wp_table *table, wp_quoting quoting, wp_table_batch *batch,
-                         wp_error *error)
+static bool find_quoting(wp_table *table, wp_table_batch *batch, wp_error *error)
 {
-    if (quoting != WP_QUOTING_AUTO) {
-        table->dialect.quoted = quoting == WP_QUOTING_CSV;
+    if (table->options.quoting != WP_QUOTING_AUTO || !table->is_settled) {
+        table->dialect.quoted = table->options.quoting != WP_QUOTING_NONE;
         return true;
     }
     if (!survey_quotes(table, batch, error)) {
@@ -262,29 +296,50 @@ static bool find_quoting(wp_table *table, wp_quoting quoting, wp_table_batch *ba
     return true;
 }
 
-static bool find_layout(wp_table *table, const wp_table_options *options, wp_table_batch *batch,
-                        wp_error *error)
+static void forget_layout(wp_table *table)
 {
-    if (!find_format(table, error)) {
-        return false;
+    free(table->names);
+    table->names = NULL;
+    table->column_count = 0;
+    table->name_bytes.length = 0;
+    table->heading = (wp_heading){.data_line = 1};
+    table->dialect = (wp_csv_dialect){0};
+    table->ends_lines_in_cr = false;
+}
+
+static bool find_layout(wp_table *table, wp_error *error)
+{
+    forget_layout(table);
+    wp_table_batch batch = {0};
+    bool ok =
+        find_format(table, error) &&
+        (table->is_json ? find_keys(table, &batch, error)
+                        : find_header(table, &batch, error) && find_quoting(table, &batch, error));
+    wp_table_batch_free(&batch);
+    return ok;
+}
+
+bool wp_table_settle(wp_table *table, wp_error *error)
+{
+    wp_table_rewind(table);
+    if (table->is_settled) {
+        return true;
     }
-    return table->is_json ? find_keys(table, batch, error)
-                          : find_header(table, &options->hints, batch, error) &&
-                                find_quoting(table, options->quoting, batch, error);
+    table->is_settled = true;
+    return wp_text_file_settle(table->file, error) && find_layout(table, error);
 }
 
 bool wp_table_open(wp_table *table, wp_storage *storage, const char *path,
                    const wp_table_options *options, wp_error *error)
 {
-    wp_text_file_options file_options = {.encoding = options->encoding, .whole_file = true};
+    wp_text_file_options file_options = {options->encoding, .whole_file = true,
+                                         .provisional = true};
     if (!wp_text_file_open(storage, path, &file_options, &table->file, error)) {
         return false;
     }
+    table->options = *options;
     table->name = wp_text_file_source(table->file)->name;
     table->source = (wp_source){.read = read_mending_lines, .name = table->name, .size = -1};
-    table->heading.data_line = 1;
-    wp_table_batch batch = {0};
-    bool ok = find_layout(table, options, &batch, error);
-    wp_table_batch_free(&batch);
-    return ok;
+    return find_layout(table, error) ||
+           (error->status == WP_ERROR_DATA && wp_table_settle(table, error));
 }

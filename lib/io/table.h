@@ -31,6 +31,8 @@ typedef struct wp_table {
     wp_heading heading;
     wp_quote_survey quotes; // It has a fault if that is why quotes are read as text.
 
+    wp_table_options options;
+    bool is_settled;
     wp_buffer name_bytes;
     size_t fewest_fields;
     wp_csv_dialect dialect;
@@ -41,11 +43,18 @@ typedef struct wp_table {
     wp_json_stream *stream;
 } wp_table;
 
-// Finds the encoding, the layout and the quoting. Start from a zeroed table, which must not move,
-// and close it whatever the outcome. The path is borrowed.
+// Start from a zeroed table, which must not move, and close it whatever the outcome. The path and
+// what the options point to are borrowed.
+//
+// The encoding and the quoting each take a pass over the file to find. Most tables are UTF-8 with
+// conforming quotes, so a table opens on that guess, and reading it to its end proves it. Until
+// then, a WP_ERROR_DATA may only mean that the guess was wrong.
 bool wp_table_open(wp_table *table, wp_storage *storage, const char *path,
                    const wp_table_options *options, wp_error *error);
 void wp_table_close(wp_table *table);
+
+// Makes those passes, unless the guess is proven. The columns may change. It rewinds the table.
+bool wp_table_settle(wp_table *table, wp_error *error);
 
 // Goes back to the first row, and holds no buffer until the next read.
 void wp_table_rewind(wp_table *table);

@@ -30,6 +30,7 @@ struct wp_text_file {
     wp_source source;
     wp_storage *storage;
     const char *path;
+    bool is_whole;
     wp_scratch *copy;     // Of a pipe.
     const char *encoding; // NULL until it is known.
     wp_census census;     // Kept until then.
@@ -164,6 +165,9 @@ void wp_text_file_rewind(wp_text_file *file)
     file->checked = 0;
     file->dropped_bytes = 0;
     file->counter.bytes = 0;
+    if (file->encoding == NULL) {
+        file->census = (wp_census){.place = wp_place_start(file->source.name)};
+    }
 }
 
 static bool judge(wp_text_file *file, wp_error *error)
@@ -249,7 +253,8 @@ static bool advance(wp_text_file *file, char *data, size_t capacity, size_t *cou
                    : hold_more(file, WP_TRANSCODER_LEAST_READ, error);
     }
     if (file->encoding == NULL) {
-        return judge_from_here(file, error);
+        return file->is_whole ? wp_fail_in(error, file->census.place, WP_ERROR_DATA, "not UTF-8")
+                              : judge_from_here(file, error);
     }
     file->used++;
     file->dropped_bytes++;
@@ -268,6 +273,9 @@ static bool read_text(wp_source *source, void *data, size_t capacity, size_t *co
         if (!advance(file, data, capacity, count, error)) {
             return false;
         }
+    }
+    if (*count == 0 && file->encoding == NULL) {
+        file->encoding = UTF_8;
     }
     return true;
 }
@@ -335,10 +343,12 @@ static bool copy_if_pipe(wp_text_file *file, wp_error *error)
     return ok;
 }
 
-static bool survey(wp_text_file *file, wp_error *error)
+bool wp_text_file_settle(wp_text_file *file, wp_error *error)
 {
-    bool ok = copy_if_pipe(file, error) && begin_pass(file, error) &&
-              (file->encoding != NULL || judge_whole_file(file, error));
+    wp_text_file_rewind(file);
+    // Beginning a pass may find a BOM, which settles it.
+    bool ok = file->encoding != NULL || (begin_pass(file, error) &&
+                                         (file->encoding != NULL || judge_whole_file(file, error)));
     wp_text_file_rewind(file);
     return ok;
 }
@@ -352,7 +362,12 @@ bool wp_text_file_open(wp_storage *storage, const char *path, const wp_text_file
     }
     (*file)->storage = storage;
     (*file)->path = path;
-    return hand_over(file, options->whole_file ? survey(*file, error) : begin_pass(*file, error));
+    (*file)->is_whole = options->whole_file;
+    if (!options->whole_file) {
+        return hand_over(file, begin_pass(*file, error));
+    }
+    return hand_over(file, copy_if_pipe(*file, error) &&
+                               (options->provisional || wp_text_file_settle(*file, error)));
 }
 
 wp_source *wp_text_file_source(wp_text_file *file)

@@ -13,6 +13,9 @@ typedef struct wp_text_file_options {
     // copied to a temporary file. Otherwise the judgement waits for the first byte that is not
     // UTF-8, and rests on all before it and a block after it.
     bool whole_file;
+    // With `whole_file`: puts that pass off, in the hope that the caller's first one proves the
+    // text to be UTF-8. Until the file is settled, an invalid byte is a WP_ERROR_DATA.
+    bool provisional;
 } wp_text_file_options;
 
 typedef struct wp_text_file wp_text_file;
@@ -34,6 +37,9 @@ wp_source *wp_text_file_source(wp_text_file *file);
 // Starts again, with the counts at zero. Until the next read, it holds no descriptor or buffer but
 // a pipe's copy. Only for `whole_file`.
 void wp_text_file_rewind(wp_text_file *file);
+
+// Judges the encoding unless that is done, and rewinds. Only for `whole_file`.
+bool wp_text_file_settle(wp_text_file *file, wp_error *error);
 
 typedef struct wp_text_file_status {
     uint64_t bytes_read;    // Of the file as it is stored, for progress.

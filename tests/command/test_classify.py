@@ -157,6 +157,16 @@ def test_the_whole_file_decides_its_encoding(run):
     assert "dropped 1 byte" in run.messages
 
 
+def test_a_late_byte_changes_how_the_start_is_read(run):
+    run(train=b"text,label\na,\xc3\xa9\n" + b"b,x\n" * 50000 + b"\xe9 \xe8,x\n")
+    assert run.manifest()["labels"] == ["x", "Ã©"]
+
+
+def test_a_quoted_field_may_be_megabytes_long(run):
+    rows = [("a\n" * 5_000_000, 1), ("b", 0)]
+    assert run("--max_seq_length=3", train=table(rows)).ids() == [[CLS, A, SEP], [CLS, B, SEP]]
+
+
 def test_unbalanced_quotes_between_tabs_are_text(run):
     quote = 1000
     rows = 'label\ttext\n0\t"a\n1\tb"\n' + "0\tc\n" * 50000 + '1\ta"b\n'
@@ -290,6 +300,7 @@ def test_rows_without_a_label_or_a_text_are_reported(run):
             [],
             "--encoding=UTF-16LE",
         ),
+        ("text,score\na,n/a\nb,0.5\n", [], 'line 2: the label "n/a" is not a number'),
         ("\n\n", [], "is empty"),
     ],
 )

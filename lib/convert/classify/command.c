@@ -84,14 +84,13 @@ static bool survey_tables(wp_classifier *classifier, const settings *chosen,
     if (!choose_separator(chosen->separator, &options.hints.separator, error) ||
         !wp_labels_set_list(labels, chosen->labels, error) ||
         !wp_classify_inputs_open(inputs, classifier->job, conversion, &options, error) ||
-        (chosen->labels == NULL &&
-         !wp_classify_learn_labels(inputs, classifier->job, labels, error))) {
+        !wp_classify_inputs_survey(inputs, classifier->job, labels, error)) {
         return false;
     }
     classifier->shape = (wp_classify_shape){
         .max_seq_length = chosen->max_seq_length,
         .doc_stride = chosen->doc_stride,
-        .is_pair = inputs->is_pair,
+        .is_pair = wp_classify_input_is_pair(inputs->items),
         .label_count = wp_label_column_count(&chosen->columns),
         .label_type = wp_labels_type(labels),
     };

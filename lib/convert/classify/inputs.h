@@ -16,7 +16,6 @@ typedef struct wp_classify_input {
 typedef struct wp_classify_inputs {
     wp_classify_input *items;
     size_t count;
-    bool is_pair;
 } wp_classify_inputs;
 
 // The options' hints must have the wp_column_flags as their context.
@@ -25,8 +24,14 @@ bool wp_classify_inputs_open(wp_classify_inputs *inputs, wp_job *job,
                              wp_error *error);
 void wp_classify_inputs_close(wp_classify_inputs *inputs);
 
+// Settles the tables, selects their columns, and learns the labels unless there are some already.
 // Names come from the first split alone, so that a later one cannot shift their numbers.
-bool wp_classify_learn_labels(wp_classify_inputs *inputs, wp_job *job, wp_labels *labels,
-                              wp_error *error);
+bool wp_classify_inputs_survey(wp_classify_inputs *inputs, wp_job *job, wp_labels *labels,
+                               wp_error *error);
+
+static inline bool wp_classify_input_is_pair(const wp_classify_input *input)
+{
+    return input->selection.columns[WP_TEXT_PAIR_CELL] != WP_NO_COLUMN;
+}
 
 #endif

@@ -109,6 +109,7 @@ static bool copy_table(wp_storage *storage, const char *path, wp_json_writer *wr
     size_t capacity = 0;
     bool ok = wp_table_open(&table, storage, path, &(wp_table_options){.hints.has_header = true},
                             error) &&
+              wp_table_settle(&table, error) &&
               WP_RESERVE(all.columns, capacity, table.column_count, error);
     for (; ok && all.count < table.column_count; all.count++) {
         all.columns[all.count] = all.count;
