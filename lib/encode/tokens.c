@@ -54,8 +54,11 @@ static bool cut_out_normalized(wp_tokenization *call, wp_passage passage, bool e
     wp_normalized_text *normalized = &encoder->normalized;
     wp_tokens *tokens = call->tokens;
     bool with_spans = tokens->unit != WP_NO_OFFSETS;
-    if (!wp_normalize_text(&encoder->splitter.memo, passage.text, with_spans, normalized,
-                           call->error)) {
+    if (!wp_may_normalize_to(&encoder->splitter.memo, passage.text, patterns->starts_with)) {
+        return wp_stage_passage(call, passage, ends_text);
+    }
+    normalized->with_origins = with_spans;
+    if (!wp_normalize_text(&encoder->splitter, passage.text, normalized, call->error)) {
         return false;
     }
     wp_passage copy = {wp_buffer_text(&normalized->bytes), 0};

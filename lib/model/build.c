@@ -1,8 +1,8 @@
 // Makes a tokenizer from a blueprint and the caller's options.
 #include "base/options.h"
+#include "model/build_added.h"
 #include "model/builtin.h"
 #include "model/tokenizer.h"
-#include "text/normalized_text.h"
 
 #include <stdlib.h>
 
@@ -103,36 +103,6 @@ static void settle(wp_tokenizer *self, const wp_blueprint *blueprint)
     }
 }
 
-static int by_stated_id(const void *left_item, const void *right_item)
-{
-    const wp_added_token *left = *(const wp_added_token *const *)left_item;
-    const wp_added_token *right = *(const wp_added_token *const *)right_item;
-    if (left->id != right->id) {
-        return (uint32_t)left->id < (uint32_t)right->id ? -1 : 1; // WP_NO_ID comes last.
-    }
-    return left < right ? -1 : left > right;
-}
-
-static bool number_new_tokens(wp_tokenizer *self, const wp_blueprint *blueprint, wp_error *error)
-{
-    size_t count = blueprint->added_count;
-    const wp_added_token **order = calloc(count + 1, sizeof(const wp_added_token *));
-    if (order == NULL) {
-        return wp_fail_memory(error);
-    }
-    for (size_t i = 0; i < count; i++) {
-        order[i] = &blueprint->added[i];
-    }
-    qsort(order, count, sizeof(const wp_added_token *), by_stated_id);
-    bool succeeded = true;
-    for (size_t i = 0, number = 0; i < count && succeeded; i++) {
-        succeeded = wp_vocab_id(&self->vocab, order[i]->text) != WP_NO_ID ||
-                    wp_map_add(&self->new_tokens, order[i]->text, &number, error);
-    }
-    free(order);
-    return succeeded;
-}
-
 static int32_t find_special(const wp_tokenizer *self, const wp_blueprint *blueprint, int which,
                             wp_text *name)
 {
@@ -209,60 +179,14 @@ static bool add_specials(const wp_tokenizer *self, wp_blueprint *blueprint, wp_e
     return true;
 }
 
-static bool add_pattern(wp_tokenizer *self, wp_added_token token, wp_error *error)
-{
-    wp_memo memo = {.rules = self->rules};
-    wp_normalized_text normalized = {0};
-    bool succeeded = true;
-    if (token.normalized) {
-        succeeded = wp_normalize_text(&memo, token.text, false, &normalized, error);
-        token.text = wp_buffer_text(&normalized.bytes);
-    }
-    if (succeeded && token.text.length > 0) {
-        wp_patterns *patterns = token.normalized ? &self->normalized_patterns : &self->raw_patterns;
-        succeeded = wp_keep_text(&self->texts, &token.text, error) &&
-                    wp_patterns_add(patterns, token, error);
-    }
-    wp_normalized_text_free(&normalized);
-    return succeeded;
-}
-
-static bool adopt_added_tokens(wp_tokenizer *self, const wp_blueprint *blueprint, wp_error *error)
-{
-    bool ignore_special = self->settings.split_special_tokens == WP_ON;
-    bool any_is_matched = !ignore_special;
-    self->is_special = calloc(wp_tokenizer_size(self), sizeof *self->is_special);
-    bool *is_seen = calloc(wp_tokenizer_size(self), sizeof *is_seen);
-    bool succeeded = (self->is_special != NULL && is_seen != NULL) || wp_fail_memory(error);
-    for (size_t i = 0; i < blueprint->added_count && succeeded; i++) {
-        self->is_special[wp_tokenizer_id(self, blueprint->added[i].text)] |=
-            blueprint->added[i].special;
-        any_is_matched |= !blueprint->added[i].special;
-    }
-    for (size_t i = 0; i < blueprint->added_count && succeeded && any_is_matched; i++) {
-        wp_added_token token = blueprint->added[i];
-        token.id = wp_tokenizer_id(self, token.text);
-        token.special = self->is_special[token.id];
-        token.strip_left &= !blueprint->trim_offsets;
-        token.strip_right &= !blueprint->trim_offsets;
-        succeeded = is_seen[token.id] || add_pattern(self, token, error);
-        is_seen[token.id] = true;
-    }
-    free(is_seen);
-    self->raw_patterns.ignore_special = self->normalized_patterns.ignore_special = ignore_special;
-    wp_patterns_finish(&self->raw_patterns);
-    wp_patterns_finish(&self->normalized_patterns);
-    return succeeded;
-}
-
 static bool assemble(wp_tokenizer *self, wp_blueprint *blueprint, wp_error *error)
 {
     if (!adopt_vocab(self, blueprint, error)) {
         return false;
     }
     settle(self, blueprint);
-    return number_new_tokens(self, blueprint, error) && adopt_specials(self, blueprint, error) &&
-           add_specials(self, blueprint, error) && adopt_added_tokens(self, blueprint, error);
+    return wp_number_new_tokens(self, blueprint, error) && adopt_specials(self, blueprint, error) &&
+           add_specials(self, blueprint, error) && wp_adopt_added_tokens(self, blueprint, error);
 }
 
 bool wp_tokenizer_build(const wp_model_files *files, const wp_tokenizer_options *options,

@@ -20,6 +20,7 @@ core_sources += vocab_sources + files(
   'added_tokens.c',
   'blueprint.c',
   'build.c',
+  'build_added.c',
   'builtin.c',
   'files.c',
   'huggingface.c',

@@ -9,7 +9,7 @@ uint32_t wp_memo_learn(wp_memo *memo, uint32_t code)
         kind = is_syllable ? WP_KIND_HANGUL_SYLLABLE : WP_KIND_OTHER_LETTERS;
     }
     uint32_t entry = normalized.letters[0] << 8 | kind;
-    if (code < memo->size) {
+    if (code < WP_BASIC_PLANE_SIZE) {
         memo->entries[code] = entry;
     }
     return entry;

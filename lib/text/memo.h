@@ -13,8 +13,7 @@ enum {
 
 typedef struct wp_memo {
     wp_rules rules;
-    uint32_t *entries; // Zero at first.
-    size_t size;       // Characters from this code on are not remembered.
+    uint32_t *entries; // WP_BASIC_PLANE_SIZE of them, zero at first.
 } wp_memo;
 
 // An entry's kind is a wp_role, where WP_ROLE_LETTERS means one ordinary letter, or one of these.
@@ -37,7 +36,7 @@ uint32_t wp_memo_learn(wp_memo *memo, uint32_t code);
 
 static inline uint32_t wp_recall(wp_memo *memo, uint32_t code)
 {
-    if (__builtin_expect(code < memo->size && memo->entries[code] != 0, true)) {
+    if (__builtin_expect(code < WP_BASIC_PLANE_SIZE && memo->entries[code] != 0, true)) {
         return memo->entries[code];
     }
     return wp_memo_learn(memo, code);

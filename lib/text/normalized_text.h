@@ -2,21 +2,24 @@
 #ifndef WP_TEXT_NORMALIZED_TEXT_H
 #define WP_TEXT_NORMALIZED_TEXT_H
 
-#include "base/buffer.h"
-#include "text/memo.h"
-
-#include <wordpiece/encoder.h>
+#include "text/splitter.h"
 
 // Start from zero.
 typedef struct wp_normalized_text {
     wp_buffer bytes;
-    wp_span *origins; // Of each byte, if they were asked for.
+    bool with_origins; // Set by the caller.
+    wp_span *origins;  // Of each byte.
     size_t origin_capacity;
 } wp_normalized_text;
 
 // As `tokenizers` writes it: each space is U+0020, and each ideograph stands between two of them.
-bool wp_normalize_text(wp_memo *memo, wp_text text, bool with_origins, wp_normalized_text *result,
+// Splitting the result gives the same words as splitting the text.
+bool wp_normalize_text(wp_splitter *splitter, wp_text text, wp_normalized_text *result,
                        wp_error *error);
 void wp_normalized_text_free(wp_normalized_text *text);
+
+// False if no character of the normalized text starts with a wanted byte. Much faster than making
+// it.
+bool wp_may_normalize_to(wp_memo *memo, wp_text text, const bool wanted[256]);
 
 #endif

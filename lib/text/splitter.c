@@ -26,13 +26,12 @@ static size_t decompose_syllable(uint32_t syllable, uint32_t *jamo)
     return index % TAIL_COUNT == 0 ? 2 : 3;
 }
 
-static size_t other_letters(wp_splitter *splitter, wp_text text, size_t index, uint32_t *letters,
-                            bool *has_marks)
+static size_t other_letters(wp_splitter *splitter, wp_text text, size_t index, uint32_t *letters)
 {
     wp_normalized normalized =
         wp_normalize_char(&splitter->memo.rules, wp_text_char_at(text, index).code);
     memcpy(letters, normalized.letters, sizeof normalized.letters);
-    *has_marks |= normalized.has_mark;
+    splitter->word.has_marks |= normalized.has_mark;
     if (normalized.is_sigma) {
         letters[0] = wp_lower_sigma(text, index);
         splitter->word.depends_on_neighbours = true;
@@ -72,7 +71,7 @@ static inline size_t read_plain_letters(const wp_splitter *splitter, wp_stretch 
 }
 
 // Reads up to the end of the next word, and returns that index.
-static size_t read_word(wp_splitter *splitter, wp_stretch rest, bool *has_marks)
+static size_t read_word(wp_splitter *splitter, wp_stretch rest)
 {
     wp_word *word = &splitter->word;
     size_t count = 0;
@@ -101,7 +100,7 @@ static size_t read_word(wp_splitter *splitter, wp_stretch rest, bool *has_marks)
         if (kind == WP_KIND_HANGUL_SYLLABLE) {
             count += decompose_syllable(next.code, word->letters + count);
         } else if (kind == WP_KIND_OTHER_LETTERS) {
-            count += other_letters(splitter, rest.text, index, word->letters + count, has_marks);
+            count += other_letters(splitter, rest.text, index, word->letters + count);
         } else {
             word->letters[count++] = wp_memo_letter(entry);
         }
@@ -121,10 +120,10 @@ bool wp_next_word(wp_splitter *splitter, wp_stretch *stretch, wp_error *error)
         return false;
     }
     word->depends_on_neighbours = false;
-    bool has_marks = false;
-    size_t end = read_word(splitter, *stretch, &has_marks);
+    word->has_marks = false;
+    size_t end = read_word(splitter, *stretch);
     word->is_too_long = word->count > splitter->max_word_length;
-    if (has_marks) {
+    if (word->has_marks) {
         wp_order_marks(&splitter->memo.rules, (wp_stretch){stretch->text, stretch->start, end},
                        word);
     }

@@ -14,12 +14,13 @@ typedef struct wp_word {
     size_t count;
     size_t capacity;
     bool is_too_long;
+    bool has_marks;             // Letters with a combining class.
     bool depends_on_neighbours; // So the same bytes elsewhere may be another word.
 } wp_word;
 
 // Belongs to one thread.
 typedef struct wp_splitter {
-    wp_memo memo; // Of WP_BASIC_PLANE_SIZE entries.
+    wp_memo memo;
     size_t max_word_length;
     wp_word word; // Starts from zero.
 } wp_splitter;
