@@ -1,0 +1,1 @@
+executable('query', 'query.c', dependencies: internal, build_by_default: false)
