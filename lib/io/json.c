@@ -33,11 +33,17 @@ wp_place wp_json_place(const wp_json *json)
                           (wp_text){json->start, (size_t)(json->cursor.at - json->start)});
 }
 
-static bool stop(wp_json *json)
+bool wp_json_stop(wp_json *json)
 {
-    wp_error_locate(json->error, wp_json_place(json));
     json->failed = true;
     json->cursor.at = json->end;
+    return false;
+}
+
+static bool stop_here(wp_json *json)
+{
+    wp_error_locate(json->error, wp_json_place(json));
+    wp_json_stop(json);
     return false;
 }
 
@@ -52,7 +58,7 @@ bool wp_json_fail(wp_json *json, const char *format, ...)
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     wp_error_set(json->error, WP_ERROR_DATA, 0, "%s", message);
-    return stop(json);
+    return stop_here(json);
 }
 
 // The next byte that is not whitespace, or 0 at the end.
@@ -154,7 +160,7 @@ static inline bool read_string(wp_json *json, wp_text *value, const char *what)
     if ((size_t)(json->cursor.at - content) - 1 > WP_MAX_RECORD_SIZE) {
         json->cursor.at = content - 1;
         wp_error_set(json->error, WP_ERROR_LIMIT, 0, "this string is over the limit of 256 MiB");
-        return stop(json);
+        return stop_here(json);
     }
     return true;
 }
@@ -172,7 +178,7 @@ bool wp_json_enter(wp_json *json, wp_json_type type)
     if (json->cursor.depth >= WP_JSON_MAX_DEPTH) {
         wp_error_set(json->error, WP_ERROR_LIMIT, 0, "the JSON is nested over the limit of %d deep",
                      WP_JSON_MAX_DEPTH);
-        return stop(json);
+        return stop_here(json);
     }
     json->cursor.at++;
     json->cursor.depth++;

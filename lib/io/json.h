@@ -99,6 +99,10 @@ bool wp_json_finish(wp_json *json);
 // The place of the cursor. It takes time in proportion to the text before it.
 wp_place wp_json_place(const wp_json *json);
 
+// Makes the parser fail because another step did, which has filled in the error. It returns false.
+// Setting `failed` by hand would not stop later calls.
+bool wp_json_stop(wp_json *json);
+
 // Fails with WP_ERROR_DATA at the cursor, for a value that is JSON but makes no sense. It returns
 // false, and keeps the error of an earlier failure.
 WP_PRINTF(2) __attribute__((cold)) bool wp_json_fail(wp_json *json, const char *format, ...);

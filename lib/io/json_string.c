@@ -125,9 +125,7 @@ static bool fail_inside(wp_json *json, const char *at)
 bool wp_json_escaped_string(wp_json *json, const char *at, wp_text *value)
 {
     if (value != NULL && !wp_buffer_reserve(&json->unescaped, json->mirrored.length, json->error)) {
-        json->failed = true;
-        json->cursor.at = json->end;
-        return false;
+        return wp_json_stop(json);
     }
     at = value == NULL ? check(at, json->end) : unescape(json, at, value);
     if (at == json->end || *at != '"') {

@@ -40,6 +40,17 @@ static void errors_name_the_line_the_column_and_the_cause(void **state)
     }
 }
 
+static void a_failed_step_stops_the_parser_and_keeps_its_error(void **state)
+{
+    (void)state;
+    wp_error error;
+    wp_json json = parser_on("[1, 2]", &error);
+    assert_true(wp_json_enter(&json, WP_JSON_ARRAY) && wp_json_element(&json));
+    assert_false(wp_fail_memory(&error) || wp_json_stop(&json));
+    assert_false(wp_json_skip(&json) || wp_json_element(&json));
+    assert_int_equal(error.status, WP_ERROR_MEMORY);
+}
+
 static void lone_surrogates_are_dropped_and_counted(void **state)
 {
     (void)state;
@@ -238,6 +249,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(errors_name_the_line_the_column_and_the_cause),
+        cmocka_unit_test(a_failed_step_stops_the_parser_and_keeps_its_error),
         cmocka_unit_test(lone_surrogates_are_dropped_and_counted),
         cmocka_unit_test(strings_outlive_later_reads_and_a_return),
         cmocka_unit_test(integers_keep_all_64_bits),
