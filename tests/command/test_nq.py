@@ -124,6 +124,13 @@ def test_words_in_brackets_are_single_tokens(convert):
     assert ids(record) == [*START, CONTEXT_0, PARAGRAPH_1, UNK, SEP, 1031, SEP]
 
 
+def test_many_candidates_without_text_are_passed_over(convert):
+    tags = 100_000
+    candidates = [(i, tags, True) for i in range(tags)] + [(0, tags + 1, True)]
+    (record,) = convert([example("<Br> " * tags + "fox", candidates)], split="eval")
+    assert ids(record) == [*START, UNK, UNK, FOX, SEP]
+
+
 def test_a_long_question_keeps_its_end(convert):
     asked = {**example(), "question_text": "red fox blue whale"}
     (record,) = convert([asked], "--max_query_length=2", split="eval")

@@ -235,6 +235,7 @@ bool wp_columns_select(const wp_column_flags *flags, const wp_table *table, bool
                        wp_selection *selection, wp_error *error)
 {
     selection->count = WP_FIRST_LABEL_CELL + wp_label_column_count(flags);
+    free(selection->columns);
     selection->columns = calloc(selection->count, sizeof *selection->columns);
     if (selection->columns == NULL) {
         return wp_fail_memory(error);

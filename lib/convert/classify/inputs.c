@@ -44,7 +44,6 @@ static bool select_columns(wp_classify_inputs *inputs, wp_error *error)
 {
     for (size_t i = 0; i < inputs->count; i++) {
         wp_classify_input *input = &inputs->items[i];
-        free(input->selection.columns);
         if (!wp_columns_select(input->table.options.hints.context, &input->table,
                                input->split != WP_SPLIT_PREDICT, &input->selection, error)) {
             return false;

@@ -168,12 +168,13 @@ static bool check_texts(const row *self, wp_error *error)
         if (column == WP_NO_COLUMN) {
             continue;
         }
-        if (self->cells[i].data == NULL && input->table.is_json) {
+        bool is_absent = self->cells[i].data == NULL;
+        if (is_absent && input->table.is_json) {
             wp_text name = input->table.names[column];
             return wp_fail(error, WP_ERROR_DATA, "%s, line %zu: this row has no \"%.*s\"",
                            input->table.name, self->line, wp_quoted_length(name), name.data);
         }
-        is_empty |= wp_text_strip(self->cells[i]).length == 0;
+        is_empty |= is_absent || wp_text_strip(self->cells[i]).length == 0;
     }
     return !is_empty || report(self, EMPTY_TEXT, error);
 }

@@ -23,6 +23,7 @@ typedef struct builder {
     const wp_nq_rules *rules;
     const wp_nq_example *example;
     wp_error *error;
+    bool has_next_words;
     size_t query_end;    // In segments,
     size_t answer_start; // as are these two.
     size_t answer_end;
@@ -36,6 +37,7 @@ void wp_nq_pieces_free(wp_nq_pieces *pieces)
     free(pieces->texts);
     free(pieces->ends);
     free(pieces->kept);
+    free(pieces->next_words);
     wp_tokens_free(&pieces->tokens);
     *pieces = (wp_nq_pieces){0};
 }
@@ -131,15 +133,40 @@ static bool add_tokens_around_answer(builder *self, wp_nq_range tokens)
     return ok && add_tokens(self, (wp_nq_range){answer.end, tokens.end});
 }
 
-static bool has_text(const wp_nq_example *example, wp_nq_range tokens)
+static bool is_word(const wp_nq_example *example, size_t token)
 {
-    for (size_t at = (size_t)tokens.start; at < (size_t)tokens.end; at++) {
-        if (example->kinds[at] != WP_NQ_HTML &&
-            wp_text_strip(wp_nq_text(example, at, at)).length > 0) {
+    return example->kinds[token] != WP_NQ_HTML &&
+           wp_text_strip(wp_nq_text(example, token, token)).length > 0;
+}
+
+static void index_words(builder *self)
+{
+    size_t next = self->example->token_count;
+    for (size_t at = next; at-- > 0;) {
+        next = is_word(self->example, at) ? at : next;
+        self->pieces->next_words[at] = (uint32_t)next;
+    }
+    self->has_next_words = true;
+}
+
+// A word nearly always comes at once. Where none does, an index keeps the time linear however many
+// candidates overlap.
+static bool has_text(builder *self, wp_nq_range tokens)
+{
+    enum {
+        NEARBY = 64
+    };
+    size_t start = (size_t)tokens.start;
+    size_t end = (size_t)tokens.end;
+    for (size_t at = start; at < end && !self->has_next_words; at++) {
+        if (is_word(self->example, at)) {
             return true;
         }
+        if (at - start == NEARBY) {
+            index_words(self);
+        }
     }
-    return false;
+    return self->has_next_words && start < end && self->pieces->next_words[start] < end;
 }
 
 // The marker for "no long answer" counts as one of max_contexts.
@@ -149,10 +176,14 @@ static bool keep_candidates(builder *self)
     size_t most = wp_max(self->rules->max_contexts, 2) - 1;
     pieces->kept_count = 0;
     pieces->lost_candidates = false;
+    if (!WP_RESERVE(pieces->next_words, pieces->next_word_capacity, self->example->token_count,
+                    self->error)) {
+        return false;
+    }
     for (size_t i = 0; i < self->example->candidate_count; i++) {
         const wp_nq_candidate *candidate = &self->example->candidates[i];
         if ((self->rules->skip_nested_contexts && !candidate->is_top_level) ||
-            !has_text(self->example, candidate->tokens)) {
+            !has_text(self, candidate->tokens)) {
             continue;
         }
         if (pieces->kept_count == most) {

@@ -50,6 +50,8 @@ typedef struct wp_nq_pieces {
     size_t *kept; // Numbers of candidates.
     size_t kept_count;
     size_t kept_capacity;
+    uint32_t *next_words; // For each token, the first from there on that is a word.
+    size_t next_word_capacity;
     wp_tokens tokens;
 } wp_nq_pieces;
 
