@@ -36,6 +36,7 @@ subdir('include')
 subdir('lib')
 subdir('cli')
 subdir('tests')
+subdir('bench')
 if get_option('python')
   subdir('python')
 endif

@@ -1,0 +1,56 @@
+// The formats of `encode`: one line's tokens to one row.
+#ifndef WP_CONVERT_LINES_FORMATTER_H
+#define WP_CONVERT_LINES_FORMATTER_H
+
+#include "convert/lines/spelling.h"
+#include "encode/tokens.h"
+#include "model/template.h"
+
+typedef enum wp_row_format {
+    WP_ROWS_IDS,
+    WP_ROWS_TOKENS,
+    WP_ROWS_JSONL,
+    WP_ROWS_NPY,
+    WP_ROWS_BIN,
+} wp_row_format;
+
+typedef struct wp_row_layout {
+    const wp_tokenizer *tokenizer;
+    wp_row_format format;
+    wp_template specials; // All zero for none.
+    size_t max_length;    // Special tokens count. SIZE_MAX for no limit, except with npy.
+} wp_row_layout;
+
+enum {
+    WP_ROW_PARTS = 3
+};
+
+// A row grows in up to three parts side by side, for JSON's ids, tokens and offsets. Until it ends,
+// the caller may take away all but the last byte of each. Only one thread may use it at a time.
+typedef struct wp_formatter {
+    const wp_row_layout *layout;
+    wp_buffer parts[WP_ROW_PARTS];
+    wp_spelling numbers;
+    wp_spelling tokens;
+    size_t room;     // For the text's own tokens.
+    size_t seen;     // The tokens of this row so far, also those beyond the room.
+    uint64_t origin; // Added to offsets, for a row that comes in pieces.
+    uint64_t ended;
+    uint64_t truncated;
+} wp_formatter;
+
+// It borrows the layout.
+wp_formatter wp_formatter_of(const wp_row_layout *layout);
+void wp_formatter_free(wp_formatter *rows);
+
+// `add` takes the tokens from `start` up to `end`. After `end`, the row is its parts in order.
+bool wp_formatter_begin(wp_formatter *rows, wp_error *error);
+bool wp_formatter_add(wp_formatter *rows, const wp_tokens *tokens, size_t start, size_t end,
+                      wp_error *error);
+bool wp_formatter_end(wp_formatter *rows, wp_error *error);
+
+// All three steps, for a whole row. It leaves all of it at the end of the first part.
+bool wp_formatter_put(wp_formatter *rows, const wp_tokens *tokens, size_t start, size_t end,
+                      wp_error *error);
+
+#endif
