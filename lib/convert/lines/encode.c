@@ -4,7 +4,7 @@
 // which are tokenized in parallel too, but join their row in order.
 #include "base/text.h"
 #include "convert/lines/filter.h"
-#include "convert/lines/formatter.h"
+#include "convert/lines/printer.h"
 #include "output/npy.h"
 #include "storage/scratch.h"
 #include "text/offsets.h"
@@ -51,7 +51,7 @@ typedef struct worker {
     size_t *ends; // Of each line's tokens.
     size_t end_capacity;
     wp_tokens tokens;
-    wp_formatter rows;
+    wp_printer rows;
     uint64_t token_count;
     uint64_t unknown_count;
 } worker;
@@ -62,7 +62,7 @@ typedef struct encoding {
     wp_row_layout layout;
     worker *workers;
     bool is_in_line; // At the end of the last block taken.
-    wp_formatter long_row;
+    wp_printer long_row;
     wp_scratch *waiting[WP_ROW_PARTS]; // The long row's later parts, until its first has ended.
 } encoding;
 
@@ -135,7 +135,7 @@ static bool tokenize(void *context, size_t index, wp_error *error)
     mine->rows.parts[0].length = 0;
     for (size_t line = starts_with_piece(mine); line < mine->line_count; line++) {
         size_t start = line > 0 ? mine->ends[line - 1] : 0;
-        if (!wp_formatter_put(&mine->rows, tokens, start, mine->ends[line], error)) {
+        if (!wp_printer_put(&mine->rows, tokens, start, mine->ends[line], error)) {
             return false;
         }
     }
@@ -183,7 +183,7 @@ static bool drain_long_row(encoding *self, wp_error *error)
 
 static bool end_long_row(encoding *self, wp_error *error)
 {
-    bool ok = wp_formatter_end(&self->long_row, error);
+    bool ok = wp_printer_end(&self->long_row, error);
     for (size_t i = 0; ok && i < WP_ROW_PARTS; i++) {
         wp_buffer *part = &self->long_row.parts[i];
         ok = write_what_waited(self, &self->waiting[i], error) &&
@@ -195,9 +195,9 @@ static bool end_long_row(encoding *self, wp_error *error)
 
 static bool write_piece(encoding *self, const worker *mine, wp_error *error)
 {
-    wp_formatter *row = &self->long_row;
-    if ((!mine->starts_in_line && !wp_formatter_begin(row, error)) ||
-        !wp_formatter_add(row, &mine->tokens, 0, mine->ends[0], error)) {
+    wp_printer *row = &self->long_row;
+    if ((!mine->starts_in_line && !wp_printer_begin(row, error)) ||
+        !wp_printer_add(row, &mine->tokens, 0, mine->ends[0], error)) {
         return false;
     }
     if (mine->tokens.unit != WP_NO_OFFSETS) {
@@ -250,7 +250,7 @@ static bool prepare(encoding *self, wp_error *error)
     if (self->workers == NULL) {
         return wp_fail_memory(error);
     }
-    self->long_row = wp_formatter_of(&self->layout);
+    self->long_row = wp_printer_of(&self->layout);
     wp_unit unit = self->layout.format == WP_ROWS_JSONL ? self->settings->offsets : WP_NO_OFFSETS;
     for (size_t i = 0; i < threads; i++) {
         self->workers[i].rows = self->long_row;
@@ -328,10 +328,10 @@ static void release(encoding *self)
         free(each->lines);
         free(each->ends);
         wp_tokens_free(&each->tokens);
-        wp_formatter_free(&each->rows);
+        wp_printer_free(&each->rows);
     }
     free(self->workers);
-    wp_formatter_free(&self->long_row);
+    wp_printer_free(&self->long_row);
     for (size_t i = 0; i < WP_ROW_PARTS; i++) {
         wp_scratch_free(self->waiting[i]);
     }

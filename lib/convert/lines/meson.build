@@ -1,1 +1,1 @@
-convert_sources += files('decode.c', 'encode.c', 'filter.c', 'formatter.c', 'spelling.c')
+convert_sources += files('decode.c', 'encode.c', 'filter.c', 'printer.c', 'spelling.c')

@@ -1,6 +1,6 @@
 // The formats of `encode`: one line's tokens to one row.
-#ifndef WP_CONVERT_LINES_FORMATTER_H
-#define WP_CONVERT_LINES_FORMATTER_H
+#ifndef WP_CONVERT_LINES_PRINTER_H
+#define WP_CONVERT_LINES_PRINTER_H
 
 #include "convert/lines/spelling.h"
 #include "encode/tokens.h"
@@ -27,7 +27,7 @@ enum {
 
 // A row grows in up to three parts side by side, for JSON's ids, tokens and offsets. Until it ends,
 // the caller may take away all but the last byte of each. Only one thread may use it at a time.
-typedef struct wp_formatter {
+typedef struct wp_printer {
     const wp_row_layout *layout;
     wp_buffer parts[WP_ROW_PARTS];
     wp_spelling numbers;
@@ -37,20 +37,20 @@ typedef struct wp_formatter {
     uint64_t origin; // Added to offsets, for a row that comes in pieces.
     uint64_t ended;
     uint64_t truncated;
-} wp_formatter;
+} wp_printer;
 
 // It borrows the layout.
-wp_formatter wp_formatter_of(const wp_row_layout *layout);
-void wp_formatter_free(wp_formatter *rows);
+wp_printer wp_printer_of(const wp_row_layout *layout);
+void wp_printer_free(wp_printer *rows);
 
 // `add` takes the tokens from `start` up to `end`. After `end`, the row is its parts in order.
-bool wp_formatter_begin(wp_formatter *rows, wp_error *error);
-bool wp_formatter_add(wp_formatter *rows, const wp_tokens *tokens, size_t start, size_t end,
-                      wp_error *error);
-bool wp_formatter_end(wp_formatter *rows, wp_error *error);
+bool wp_printer_begin(wp_printer *rows, wp_error *error);
+bool wp_printer_add(wp_printer *rows, const wp_tokens *tokens, size_t start, size_t end,
+                    wp_error *error);
+bool wp_printer_end(wp_printer *rows, wp_error *error);
 
 // All three steps, for a whole row. It leaves all of it at the end of the first part.
-bool wp_formatter_put(wp_formatter *rows, const wp_tokens *tokens, size_t start, size_t end,
-                      wp_error *error);
+bool wp_printer_put(wp_printer *rows, const wp_tokens *tokens, size_t start, size_t end,
+                    wp_error *error);
 
 #endif

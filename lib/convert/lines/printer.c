@@ -1,4 +1,4 @@
-#include "convert/lines/formatter.h"
+#include "convert/lines/printer.h"
 
 #include "base/text.h"
 
@@ -8,11 +8,11 @@ enum {
     OFFSETS,
 };
 
-wp_formatter wp_formatter_of(const wp_row_layout *layout)
+wp_printer wp_printer_of(const wp_row_layout *layout)
 {
     bool is_json = layout->format == WP_ROWS_JSONL;
     char separator = is_json ? ',' : ' ';
-    return (wp_formatter){
+    return (wp_printer){
         .layout = layout,
         .numbers = {layout->tokenizer, WP_SPELL_NUMBER, separator, NULL},
         .tokens = {layout->tokenizer, is_json ? WP_SPELL_JSON_TOKEN : WP_SPELL_TOKEN, separator,
@@ -21,7 +21,7 @@ wp_formatter wp_formatter_of(const wp_row_layout *layout)
     };
 }
 
-void wp_formatter_free(wp_formatter *rows)
+void wp_printer_free(wp_printer *rows)
 {
     for (size_t part = 0; part < WP_ROW_PARTS; part++) {
         wp_buffer_free(&rows->parts[part]);
@@ -53,7 +53,7 @@ static char *put_before(char *at, uint64_t number)
 }
 
 // With `spans` NULL, they are all [0,0].
-static bool append_offsets(wp_formatter *self, const wp_span *spans, size_t count, wp_error *error)
+static bool append_offsets(wp_printer *self, const wp_span *spans, size_t count, wp_error *error)
 {
     enum {
         LONGEST = sizeof "[18446744073709551615,18446744073709551615],"
@@ -77,8 +77,8 @@ static bool append_offsets(wp_formatter *self, const wp_span *spans, size_t coun
     return true;
 }
 
-static bool append_tokens(wp_formatter *self, const int32_t *ids, const wp_span *spans,
-                          size_t count, wp_error *error)
+static bool append_tokens(wp_printer *self, const int32_t *ids, const wp_span *spans, size_t count,
+                          wp_error *error)
 {
     wp_buffer *out = &self->parts[IDS];
     switch (self->layout->format) {
@@ -95,13 +95,13 @@ static bool append_tokens(wp_formatter *self, const int32_t *ids, const wp_span 
     }
 }
 
-static bool append_specials(wp_formatter *self, size_t place, wp_error *error)
+static bool append_specials(wp_printer *self, size_t place, wp_error *error)
 {
     const wp_specials *specials = &self->layout->specials.specials[place];
     return specials->count == 0 || append_tokens(self, specials->ids, NULL, specials->count, error);
 }
 
-bool wp_formatter_begin(wp_formatter *rows, wp_error *error)
+bool wp_printer_begin(wp_printer *rows, wp_error *error)
 {
     rows->seen = 0;
     rows->origin = 0;
@@ -114,8 +114,8 @@ bool wp_formatter_begin(wp_formatter *rows, wp_error *error)
     return append_specials(rows, 0, error);
 }
 
-bool wp_formatter_add(wp_formatter *rows, const wp_tokens *tokens, size_t start, size_t end,
-                      wp_error *error)
+bool wp_printer_add(wp_printer *rows, const wp_tokens *tokens, size_t start, size_t end,
+                    wp_error *error)
 {
     size_t count = wp_min(end - start, rows->room - wp_min(rows->seen, rows->room));
     rows->seen += end - start;
@@ -131,7 +131,7 @@ static inline bool end_list(wp_buffer *out, size_t items, const char *ending, wp
     return append(out, wp_text_of(ending), error);
 }
 
-static bool pad(wp_formatter *self, size_t count, wp_error *error)
+static bool pad(wp_printer *self, size_t count, wp_error *error)
 {
     wp_buffer *out = &self->parts[IDS];
     int32_t padding = wp_tokenizer_padding(self->layout->tokenizer);
@@ -146,7 +146,7 @@ static bool pad(wp_formatter *self, size_t count, wp_error *error)
     return true;
 }
 
-bool wp_formatter_end(wp_formatter *rows, wp_error *error)
+bool wp_printer_end(wp_printer *rows, wp_error *error)
 {
     if (!append_specials(rows, 1, error)) {
         return false;
@@ -168,11 +168,11 @@ bool wp_formatter_end(wp_formatter *rows, wp_error *error)
     }
 }
 
-bool wp_formatter_put(wp_formatter *rows, const wp_tokens *tokens, size_t start, size_t end,
-                      wp_error *error)
+bool wp_printer_put(wp_printer *rows, const wp_tokens *tokens, size_t start, size_t end,
+                    wp_error *error)
 {
-    bool ok = wp_formatter_begin(rows, error) &&
-              wp_formatter_add(rows, tokens, start, end, error) && wp_formatter_end(rows, error);
+    bool ok = wp_printer_begin(rows, error) && wp_printer_add(rows, tokens, start, end, error) &&
+              wp_printer_end(rows, error);
     for (size_t part = 1; ok && part < WP_ROW_PARTS && rows->parts[part].length > 0; part++) {
         ok = append(&rows->parts[IDS], wp_buffer_text(&rows->parts[part]), error);
         rows->parts[part].length = 0;
