@@ -1,0 +1,349 @@
+"""gs:// against a server on loopback. The only gcloud on the PATH is a stand-in."""
+
+import gzip
+import json
+import os
+import signal
+import subprocess
+import threading
+from contextlib import closing
+from http.client import HTTPConnection
+from pathlib import Path
+
+import pytest
+from bucket_server import CHUNK_UNIT, BucketServer
+
+VOCAB = Path(__file__).resolve().parents[2] / "vocab/bert-base-uncased.txt"
+RECORDS = "out/train.tf_record"
+MANIFEST = "out/train.manifest.json"
+CONVERT = ("squad", "--train_file=gs://b/train.json", "--output_dir=gs://b/out")
+INHERITED = ("ASAN_OPTIONS", "UBSAN_OPTIONS", "WORDPIECE_PORTABLE")
+
+
+def squad_file(count):
+    answers = [{"text": "harbour", "answer_start": 4}]
+    qas = [{"id": str(i), "question": f"Where is {i}?", "answers": answers} for i in range(count)]
+    paragraph = {"context": "The harbour freezes in January.", "qas": qas}
+    return json.dumps({"data": [{"paragraphs": [paragraph]}]}).encode()
+
+
+TRAIN = squad_file(450)  # Its records fill two units of an upload, and part of a third.
+
+
+@pytest.fixture(scope="module", autouse=True)
+def needs_libcurl(wordpiece_path):
+    if b"this build lacks gs://" in wordpiece_path.read_bytes():
+        pytest.skip("the command was built without gs://")
+
+
+@pytest.fixture(scope="module")
+def expected(wordpiece, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("local")
+    wordpiece("squad", "--train_file=-", f"--output_dir={folder}", stdin=TRAIN)
+    records = (folder / "train.tf_record").read_bytes()
+    assert len(records) // CHUNK_UNIT == 2
+    return records
+
+
+@pytest.fixture
+def server():
+    with BucketServer() as server:
+        server.put("train.json", TRAIN)
+        yield server
+
+
+@pytest.fixture
+def other_server():
+    with BucketServer() as server:
+        yield server
+
+
+@pytest.fixture
+def variables(server, tmp_path):
+    """The whole environment, so that no real token, proxy or gcloud can take part."""
+    kept = {name: os.environ[name] for name in INHERITED if name in os.environ}
+    return kept | {"STORAGE_EMULATOR_HOST": server.url, "PATH": str(tmp_path)}
+
+
+@pytest.fixture
+def run(wordpiece, variables):
+    def run(*args, status=0, **more):
+        result = wordpiece(*args, status=status, env=dict.fromkeys(os.environ) | variables | more)
+        assert b"secret" not in result.stdout + result.stderr  # Tokens and sessions have that word.
+        assert b"\x1b" not in result.stderr
+        return (result.stderr if status else result.stdout + result.stderr).decode()
+
+    return run
+
+
+@pytest.fixture
+def gcloud(tmp_path):
+    """Installs the stand-in, which prints secret-1, then secret-2. Gives its number of runs."""
+    log = tmp_path / "runs"
+    log.write_text("0")
+
+    def install(action="echo secret-$runs"):
+        (tmp_path / "gcloud").write_text(
+            f'#!/bin/sh\n[ "$*" = "auth print-access-token" ] || exit 2\n'
+            f"read runs < '{log}'; runs=$((runs + 1)); echo $runs > '{log}'\n{action}\n"
+        )
+        (tmp_path / "gcloud").chmod(0o755)
+        return lambda: int(log.read_text())
+
+    return install
+
+
+def outputs(server):
+    return {name: data for name, data in server.objects.items() if name.startswith("out/")}
+
+
+@pytest.mark.parametrize(
+    "flag", ["--seed=1", "--format=npy", "--num_shards=3", "--compression=gzip"]
+)
+def test_a_bucket_gets_the_bytes_of_a_local_run(run, server, tmp_path, flag):
+    inputs = {"in/vocab.txt": VOCAB.read_bytes(), "in/train.json": squad_file(20)}
+    inputs["in/config.json"] = b'{"max_position_embeddings": 512}'
+    (tmp_path / "in").mkdir()
+    for name, data in inputs.items():
+        server.put(name, data)
+        (tmp_path / name).write_bytes(data)
+    for root in (tmp_path, "gs://b"):
+        run(
+            "squad",
+            f"--vocab_file={root}/in/vocab.txt",
+            f"--bert_config_file={root}/in/config.json",
+            f"--init_checkpoint={root}/in/bert_model.ckpt",
+            f"--train_file={root}/in/train.json",
+            f"--predict_file={root}/in/train.json",
+            f"--output_dir={root}/out/",
+            "--use_tpu=True",
+            flag,
+        )
+    assert outputs(server) == {
+        f"out/{path.name}": path.read_bytes().replace(bytes(tmp_path), b"gs://b")
+        for path in (tmp_path / "out").iterdir()
+    }
+    assert [r.name for r in server.seen("last")][-2:] == [MANIFEST, "out/eval.manifest.json"]
+
+
+@pytest.mark.parametrize(
+    "faults",
+    [
+        {"describe": [503], "read": [500], "begin": [429], "list": [502], "remove": [408]},
+        {"describe": ["cut"], "list": ["cut"]},
+        {"read": ["cut", "cut"]},
+        {"read": ["cut", "ignore range"]},
+        {"chunk": [503], "query": [504], "last": [503]},
+        {"chunk": ["reset"]},
+        {"chunk": ["store less", "store nothing"]},
+        {"chunk": [410]},
+        {"last": ["reset"]},
+        {"last": ["store less", "store nothing"]},
+        {"last": ["lose reply"]},
+    ],
+    ids=str,
+)
+def test_passing_faults_change_nothing(run, server, expected, faults):
+    server.faults = {kind: list(planned) for kind, planned in faults.items()}
+    run(*CONVERT)
+    assert not any(server.faults.values())
+    assert server.objects[RECORDS] == expected
+    assert "as the manifest says" in run("inspect", "--strict", f"gs://b/{RECORDS}*")
+
+
+@pytest.mark.parametrize(
+    ("faults", "message"),
+    [
+        ({"read": ["corrupt"]}, "cannot read gs://b/train.json: the download fails its CRC32C"),
+        ({"describe": ["garble"]}, "not what Cloud Storage sends"),
+        ({"begin": [403]}, "roles/storage.objectUser"),
+        ({"begin": ["garble"]}, "did not begin an upload"),
+        ({"chunk": [400]}, r"(HTTP 400: As the test \x1B[2J wished.)"),
+        ({"chunk": [503] * 99, "query": [503] * 99}, "tries: the request failed (HTTP 503"),
+        ({"chunk": ["store nothing"] * 99}, "tries"),
+        ({"chunk": ["store less", "forget"]}, "lost track"),
+        ({"chunk": ["store less", 410]}, "expired"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_lasting_faults_leave_earlier_output_whole(run, server, faults, message):
+    earlier = {RECORDS: b"earlier", MANIFEST: b"{}"}
+    for name, data in earlier.items():
+        server.put(name, data)
+    server.faults = faults
+    errors = run(*CONVERT, status=1, WORDPIECE_RETRY_SECONDS=1, GOOGLE_OAUTH_ACCESS_TOKEN="secret")
+    assert message in errors
+    assert outputs(server) == earlier
+    assert len(server.sessions) <= 1  # All are abandoned, but for one that has expired.
+
+
+def test_the_server_would_refuse_a_chunk_of_the_wrong_size(server):
+    with closing(HTTPConnection("127.0.0.1", server.server_port)) as connection:
+        connection.request("POST", "/upload/storage/v1/b/b/o?name=a")
+        with connection.getresponse() as reply:
+            session = reply.headers["Location"].removeprefix(server.url)
+        connection.request("PUT", session, b"abc", {"Content-Range": "bytes 0-2/*"})
+        assert b"no multiple of 256 KiB" in connection.getresponse().read()
+
+
+def test_a_wrong_checksum_is_refused_and_inspect_sees_the_interruption(run, server, expected):
+    run(*CONVERT)
+    server.faults = {"last": ["corrupt"]}
+    assert "CRC32C" in run(*CONVERT, "--seed=2", status=1)
+    assert server.objects[RECORDS] == expected
+    assert "interrupted" in run("inspect", f"gs://b/{RECORDS}")
+    assert "interrupted" in run("inspect", "--strict", f"gs://b/{RECORDS}", status=1)
+
+
+@pytest.mark.parametrize("faults", [{"last": ["corrupt unchecked"]}, {"chunk": ["end early"]}])
+def test_a_wrong_object_is_removed(run, server, faults):
+    server.faults = faults
+    assert "was removed" in run(*CONVERT, status=1)
+    assert outputs(server) == {}
+
+
+def test_an_object_that_changes_while_it_is_read_is_an_error(run, server):
+    server.faults = {"read": ["cut", lambda: server.put("train.json", TRAIN[::-1])]}
+    assert "replaced or removed" in run(*CONVERT, status=1)
+
+
+def test_a_gzip_encoded_object_is_inflated_here(run, server):
+    server.put("vocab.txt", gzip.compress(VOCAB.read_bytes()))
+    server.encodings["vocab.txt"] = "gzip"
+    server.faults = {"read": ["cut"]}
+    run(*CONVERT, "--vocab_file=gs://b/vocab.txt")
+    assert json.loads(server.objects[MANIFEST])["vocabulary"]["size"] == 30522
+
+
+@pytest.mark.parametrize(
+    ("pattern", "names"),
+    [
+        ("d/*", ["d/a1", "d/a2", "d/a[1]", "d/é ?#%+&"]),
+        ("d/a[12]", ["d/a1", "d/a2"]),
+        ("d/a[1]", ["d/a[1]"]),
+        ("*/b/a?", ["d/b/a3", "e/b/a4"]),
+    ],
+)
+def test_globs_match_across_pages_as_they_do_locally(run, server, pattern, names):
+    for name in ("d/", "d/.a", "d/a1", "d/a2", "d/a[1]", "d/b/a3", "d/é ?#%+&", "e/b/a4"):
+        server.put(name, b"")
+    files = json.loads(run("inspect", "--json", f"gs://b/{pattern}"))["files"]
+    assert [file["path"] for file in files] == [f"gs://b/{name}" for name in names]
+
+
+def test_shards_of_an_earlier_run_are_removed(run, server):
+    server.put("train.json", squad_file(9))
+    run(*CONVERT, "--num_shards=5")
+    run(*CONVERT, "--num_shards=2")
+    shards = sorted(name for name in server.objects if name.startswith(RECORDS))
+    assert shards == [f"{RECORDS}-0000{i}-of-00002" for i in range(2)]
+
+
+def test_what_is_missing_is_named(run):
+    assert "gs://b/nothing: no such bucket or object" in run("inspect", "gs://b/nothing", status=1)
+    assert "no file matches gs://b/x*" in run("inspect", "gs://b/x*", status=1)
+    assert "gcloud storage ls" in run(*CONVERT, "--output_dir=gs://other/out", status=1)
+    assert "one bucket" in run("inspect", "gs://*/train", status=2)
+
+
+def test_public_objects_need_no_gcloud(run, server, gcloud):
+    runs = gcloud()
+    run(*CONVERT)
+    assert runs() == 0
+    assert not any("Authorization" in request.headers for request in server.requests)
+
+
+@pytest.mark.parametrize("name", ["CLOUDSDK_AUTH_ACCESS_TOKEN", "GOOGLE_OAUTH_ACCESS_TOKEN"])
+def test_a_token_from_the_environment_is_the_only_one_used(run, server, gcloud, name):
+    runs = gcloud()
+    server.tokens = {"secret-0", "secret-1"}
+    run(*CONVERT, **{name: "secret-0\n"})
+    assert f"{name} has expired" in run(*CONVERT, status=1, **{name: "secret-old"})
+    assert "other than an access token" in run(*CONVERT, status=1, **{name: "secret-0\r\nX: y"})
+    assert runs() == 0
+
+
+def test_gcloud_runs_again_when_its_token_expires(run, server, gcloud, expected):
+    runs = gcloud()
+    server.tokens = {"secret-1"}
+    server.faults = {"chunk": [lambda: setattr(server, "tokens", {"secret-2"})]}
+    run(*CONVERT)
+    assert runs() == 2
+    assert server.objects[RECORDS] == expected
+
+
+@pytest.mark.parametrize(
+    ("action", "cause"),
+    [
+        (None, "cannot run gcloud"),
+        ("echo secret; echo secret >&2; exit 1", "failed"),
+        ("true", "other than an access token"),
+        ("while :; do echo secret; done", "too much"),
+        ("echo secret-wrong", "refused"),
+    ],
+)
+def test_without_credentials_the_message_says_how_to_get_them(run, server, gcloud, action, cause):
+    server.tokens = set()
+    if action:
+        gcloud(action)
+    errors = run(*CONVERT, status=1)
+    assert cause in errors
+    assert "run `gcloud auth login`, or set CLOUDSDK_AUTH_ACCESS_TOKEN" in errors
+
+
+def test_nothing_goes_to_another_host(run, server, other_server, expected):
+    server.points_to = other_server.url
+    server.tokens = {"secret"}
+    settings = {"CLOUDSDK_AUTH_ACCESS_TOKEN": "secret", "http_proxy": other_server.url}
+    run(*CONVERT, **settings)
+    assert server.objects[RECORDS] == expected
+    server.faults = {"read": ["redirect"]}
+    assert "redirected" in run(*CONVERT, status=1, **settings)
+    disguised = f"{server.url}@127.0.0.1:{other_server.server_port}"
+    assert "must look like" in run(*CONVERT, status=2, STORAGE_EMULATOR_HOST=disguised, **settings)
+    assert other_server.requests == []
+
+
+def test_an_emulator_that_may_be_elsewhere_gets_no_token(run, server, gcloud):
+    runs = gcloud()
+    server.tokens = {"secret"}
+    host = f"127.1:{server.server_port}"  # Still this server, in a spelling that is not trusted.
+    errors = run(*CONVERT, status=1, STORAGE_EMULATOR_HOST=host, GOOGLE_OAUTH_ACCESS_TOKEN="secret")
+    assert "only if it is this machine" in errors
+    assert "Authorization" not in server.requests[0].headers
+    assert runs() == 0
+
+
+@pytest.mark.parametrize("fault", ["stall", 503])
+def test_ctrl_c_ends_a_wait(wordpiece_path, variables, server, fault):
+    reached = threading.Event()
+    server.faults = {"chunk": [lambda: reached.set() or fault], "query": [503] * 99}
+    with subprocess.Popen([wordpiece_path, *CONVERT], env=variables) as process:
+        assert reached.wait(20)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(20) == -signal.SIGINT
+    assert outputs(server) == {}
+    assert server.sessions == {}
+
+
+@pytest.mark.skipif("WORDPIECE_SANITIZER" in os.environ, reason="a sanitizer's memory would count")
+def test_memory_does_not_grow_with_an_upload(wordpiece_path, variables, server):
+    def peak_and_size(rows):
+        server.put("rows.csv", b"text,label\n" + b"some words,1\n" * rows)
+        peaks = []
+
+        def measure():
+            status = Path(f"/proc/{process.pid}/status").read_text()
+            peaks.append(int(status.split("VmHWM:")[1].split()[0]) * 1024)
+
+        server.faults = {"last": [measure]}
+        flags = ["--train_file=gs://b/rows.csv", "--output_dir=gs://b/out", "--threads=2"]
+        with subprocess.Popen([wordpiece_path, "classify", *flags], env=variables) as process:
+            assert process.wait(60) == 0
+        return peaks[0], max(session.size for session in server.sessions.values())
+
+    server.keeps_data = False
+    small_peak, _ = peak_and_size(40_000)
+    large_peak, large_size = peak_and_size(400_000)
+    assert large_size > 200e6
+    assert large_peak < small_peak + 8e6
