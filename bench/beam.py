@@ -29,6 +29,7 @@ from wordpiece.beam import SquadToExamples
 VOCAB = harness.ROOT / "vocab/bert-base-uncased.txt"
 MAX_SEQ_LENGTH, DOC_STRIDE, MAX_QUERY_LENGTH = 384, 128, 64
 RUNNER = [
+    "--default_sdk_harness_log_level=ERROR",
     "--runner=FnApiRunner",
     "--direct_running_mode=multi_processing",
     "--direct_num_workers=2",
@@ -123,7 +124,7 @@ def contents(folder: Path) -> list[int]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     harness.add_corpus_argument(parser)
-    parser.add_argument("--paragraphs", type=int, default=100_000)
+    parser.add_argument("--paragraphs", type=int, default=60_000)
     parser.add_argument("--passes", type=int, default=3)
     arguments = parser.parse_args()
     logging.disable(logging.WARNING)

@@ -29,7 +29,8 @@ class CLibrary:
     """wp_batch_tokenize of the shared library, on texts that are ready for it."""
 
     def __init__(self, lines: list[str]) -> None:
-        self.library = ctypes.CDLL(harness.wordpiece_command().parents[1] / "lib/libwordpiece.so")
+        build = harness.wordpiece_command().parents[1]
+        self.library = ctypes.CDLL(f"{build}/lib/libwordpiece.so")
         encoded = [line.encode() for line in lines]
         self.bytes = np.frombuffer(b"".join(encoded), np.uint8)
         lengths = np.array([len(line) for line in encoded])
@@ -43,10 +44,12 @@ class CLibrary:
     def set_up(self) -> None:
         self.library.wp_batch_free(self.batch)
         self.library.wp_tokenizer_free(self.tokenizer)
+        self.batch.value = None
         self.call("wp_tokenizer_load", MODEL.encode(), None, ctypes.byref(self.tokenizer))
 
     def encode_flat(self, _: object = None) -> Any:
         ids, starts = np.empty(len(self.bytes), np.int32), np.empty(len(self.texts) + 1, np.int64)
+        # A wp_flat_tokens: its size, capacity, ids and row starts, and no offsets.
         flat_tokens = np.array([48, len(ids), ids.ctypes.data, starts.ctypes.data, 0, 0])
         self.call("wp_batch_new", self.tokenizer, ctypes.c_size_t(1), ctypes.byref(self.batch))
         count = ctypes.c_size_t(len(self.texts))

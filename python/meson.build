@@ -18,6 +18,7 @@ python.extension_module(
     'extension/lists.c',
     'extension/model.c',
     'extension/module.c',
+    'extension/qa.c',
     'extension/request.c',
   ),
   dependencies: [internal, python.dependency()],

@@ -58,9 +58,16 @@ PyObject *wp_py_finish(PyObject *object, bool succeeded)
     return object;
 }
 
+// An import takes microseconds even when it has nothing to do.
+static PyObject *import_numpy(void)
+{
+    PyObject *loaded = PyDict_GetItemString(PyImport_GetModuleDict(), "numpy");
+    return loaded != NULL ? Py_NewRef(loaded) : PyImport_ImportModule("numpy");
+}
+
 PyObject *wp_py_array(PyObject *shape, const char *type, void **memory)
 {
-    PyObject *numpy = shape == NULL ? NULL : PyImport_ImportModule("numpy");
+    PyObject *numpy = shape == NULL ? NULL : import_numpy();
     PyObject *array = numpy == NULL ? NULL : PyObject_CallMethod(numpy, "empty", "Os", shape, type);
     Py_XDECREF(numpy);
     Py_XDECREF(shape);

@@ -2,6 +2,18 @@
 
 static const char capsule_name[] = "wordpiece.Inputs";
 
+// The strings of a long list lie all over memory, and waiting for them is most of the work here.
+enum {
+    LOOKAHEAD = 24
+};
+
+static void prefetch_str(const PyObject *str)
+{
+    const size_t header_size = 48;
+    __builtin_prefetch(str);
+    __builtin_prefetch((const char *)str + header_size);
+}
+
 static bool is_list_or_tuple(PyObject *object)
 {
     return !PyUnicode_CheckExact(object) && (PyList_Check(object) || PyTuple_Check(object));
@@ -91,13 +103,22 @@ bool wp_py_texts_add(wp_py_texts *texts, PyObject *text)
 
 bool wp_py_texts_add_all(wp_py_texts *texts, PyObject *sequence)
 {
-    Py_ssize_t count = PySequence_Size(sequence);
-    if (count < 0 || !reserve(texts, (size_t)count)) {
+    PyObject *(*item_at)(PyObject *, Py_ssize_t) =
+        PyList_Check(sequence) ? PyList_GetItem : PyTuple_GetItem;
+    Py_ssize_t count = Py_SIZE(sequence);
+    if (!reserve(texts, (size_t)count)) {
         return false;
     }
     for (Py_ssize_t i = 0; i < count; i++) {
-        PyObject *text = PySequence_GetItem(sequence, i);
-        if (text == NULL || !push(texts, text)) {
+        if (i + LOOKAHEAD < Py_SIZE(sequence)) {
+            prefetch_str(item_at(sequence, i + LOOKAHEAD));
+        }
+        PyObject *text = item_at(sequence, i);
+        if (text == NULL) {
+            return false;
+        }
+        Py_INCREF(text);
+        if (!push(texts, text)) {
             return false;
         }
     }
@@ -107,6 +128,9 @@ bool wp_py_texts_add_all(wp_py_texts *texts, PyObject *sequence)
 void wp_py_texts_free(wp_py_texts *texts)
 {
     for (size_t i = 0; i < texts->count; i++) {
+        if (i + LOOKAHEAD < texts->count) {
+            __builtin_prefetch(texts->owners[i + LOOKAHEAD]);
+        }
         Py_DECREF(texts->owners[i]);
     }
     free(texts->items);

@@ -17,7 +17,7 @@ typedef struct wp_py_texts {
     size_t bytes;
 } wp_py_texts;
 
-// Appends a str or a bytes object, or each one of a sequence.
+// Appends a str or a bytes object, or each one of a list or a tuple.
 bool wp_py_texts_add(wp_py_texts *texts, PyObject *text);
 bool wp_py_texts_add_all(wp_py_texts *texts, PyObject *sequence);
 void wp_py_texts_free(wp_py_texts *texts);

@@ -28,6 +28,8 @@ static wp_status equip(wp_py_worker *worker, const wp_tokenizer *tokenizer, wp_e
     switch (worker->role) {
     case WP_ROLE_BATCH:
         return wp_batch_new(tokenizer, worker->threads, &worker->batch, error);
+    case WP_ROLE_QA:
+        return wp_qa_new(tokenizer, &worker->qa, error);
     default:
         return wp_encoder_new(tokenizer, &worker->encoder, error);
     }
@@ -70,6 +72,7 @@ static void free_model(PyObject *capsule)
         model->idle = worker->next;
         wp_encoder_free(worker->encoder);
         wp_batch_free(worker->batch);
+        wp_qa_free(worker->qa);
         free(worker);
     }
     wp_tokenizer_free(model->tokenizer);

@@ -9,6 +9,7 @@
 typedef enum wp_py_role {
     WP_ROLE_ENCODER,
     WP_ROLE_BATCH,
+    WP_ROLE_QA,
 } wp_py_role;
 
 // What one call needs to itself. Only the handle of its role is set.
@@ -17,6 +18,7 @@ typedef struct wp_py_worker {
     size_t threads; // Of a batch.
     wp_encoder *encoder;
     wp_batch *batch;
+    wp_qa *qa;
     struct wp_py_worker *next;
 } wp_py_worker;
 

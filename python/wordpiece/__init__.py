@@ -3,19 +3,25 @@
 from wordpiece._core import VERSION as __version__
 from wordpiece._encoding import BatchEncoding, CharSpan, Encoding, TokenSpan
 from wordpiece._full_tokenizer import FullTokenizer
-from wordpiece._jobs import classify, nq, squad
+from wordpiece._jobs import answers, classify, nq, score, squad
+from wordpiece._qa import Answer, Answers, QuestionWindows
 from wordpiece._tokenizer import Tokenizer
 
 __all__ = [
+    "Answer",
+    "Answers",
     "BatchEncoding",
     "CharSpan",
     "Encoding",
     "FullTokenizer",
+    "QuestionWindows",
     "TokenSpan",
     "Tokenizer",
     "__version__",
+    "answers",
     "classify",
     "nq",
+    "score",
     "squad",
 ]
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 _Choice = TypeVar("_Choice")
@@ -60,6 +62,57 @@ def require_positive(**arguments: int | None) -> None:
     for name, value in arguments.items():
         if value is not None and value < 1:
             raise ValueError(f"{name} must be at least 1, not {value}")
+
+
+def round_up(length: int, multiple: int | None) -> int:
+    return length + -length % multiple if multiple else length
+
+
+def length_limit(max_length: int | None, model_max_length: int) -> int | None:
+    if max_length is not None:
+        return max_length
+    if model_max_length < NO_LIMIT:
+        return model_max_length
+    message = "the model states no maximum length: pass max_length to truncate or pad to one"
+    warnings.warn(message, stacklevel=4)
+    return None
+
+
+@lru_cache(typed=True)  # This takes longer than encoding a short text.
+def call_options(
+    add_special_tokens: bool,
+    padding: bool | str,
+    truncation: bool | str | None,
+    max_length: int | None,
+    overlap: int | None,
+    multiple: int | None,
+    sides: tuple[str, str],
+    model_max_length: int,
+    threads: int,
+) -> Options:
+    """`overlap` is None unless overflow is wanted. `sides` are for padding and for truncation."""
+    if truncation is None and padding is False and max_length is not None:
+        truncation = True
+    options = Options(
+        add_special_tokens,
+        padding_side=choose("padding_side", sides[0], SIDES),
+        truncation_side=choose("truncation_side", sides[1], SIDES),
+        threads=threads,
+    )
+    cut = choose("truncation", truncation, TRUNCATIONS)
+    pad = choose("padding", padding, PADDINGS)
+    limit = length_limit(max_length, model_max_length) if cut or pad == "max_length" else None
+    if cut and limit is not None:
+        if pad and round_up(limit, multiple) != limit:
+            raise ValueError(f"max_length {limit} is no multiple of pad_to_multiple_of {multiple}")
+        options = options._replace(
+            truncation=cut, max_length=limit, overflow=overlap is not None, overlap=overlap or 0
+        )
+    if pad == "longest":
+        return options._replace(pad_to_longest=True, pad_to_multiple=multiple or 0)
+    if pad == "max_length":
+        return options._replace(pad_to_length=round_up(limit or 0, multiple))
+    return options
 
 
 def pair_up(text: Any, text_pair: Any, split_into_words: bool) -> tuple[tuple[Any, ...], bool]:

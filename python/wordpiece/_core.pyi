@@ -15,6 +15,7 @@ _Serializer = NewType("_Serializer", object)
 
 _Recipe: TypeAlias = tuple[int, int, int, bool, bool, bool, bool]
 _Files: TypeAlias = tuple[bytes, bool, dict[str, bytes]]
+_Question: TypeAlias = tuple[_Model, _Inputs, int, int, int, int]
 
 # model.c
 def find_files(name: bytes, /) -> _Files: ...
@@ -48,6 +49,18 @@ def encode_to_arrays(
 def encode_flat(
     model: _Model, texts: Sequence[str | bytes], threads: int, with_offsets: bool, /
 ) -> list[NDArray[Any]]: ...
+
+# qa.c
+def question_windows(question: _Question, /) -> NDArray[np.int64]: ...
+def question_answers(
+    question: _Question,
+    logits: NDArray[np.float32],
+    rows: int,
+    max_answers: int,
+    max_answer_length: int,
+    allow_no_answer: bool,
+    /,
+) -> tuple[list[tuple[int, int, float, float, float]], float]: ...
 
 # jobs.c
 def run_job(

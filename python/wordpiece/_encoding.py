@@ -134,7 +134,7 @@ class BatchEncoding(UserDict[str, Any]):
         data: Mapping[str, Any] | None = None,
         details: Mapping[str, list[list[Any]]] | None = None,
     ) -> None:
-        self.data = dict(data or {})
+        self.data = {} if data is None else dict(data)
         self._details = details
 
     def __getitem__(self, key: str | int | slice) -> Any:

@@ -34,6 +34,18 @@ def nq(**flags: Any) -> Manifests:
     return _manifests(_run("nq", flags))
 
 
+def answers(**flags: Any) -> None:
+    """Runs `wordpiece answers`, which writes predictions.json and its kin."""
+    _run("answers", flags)
+
+
+def score(data: PathLike, predictions: PathLike, **flags: Any) -> dict[str, Any]:
+    """Runs `wordpiece score`, and returns what it would print."""
+    events = _run("score", flags, (data, predictions))
+    scores: dict[str, Any] = json.loads(b"".join(e[2] for e in events if e[0] == "output"))
+    return scores
+
+
 def _manifests(events: _Events) -> Manifests:
     return {split: json.loads(data) for kind, split, data in events if kind == "manifest"}
 

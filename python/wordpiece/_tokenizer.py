@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, Self, overload
@@ -17,14 +16,17 @@ from wordpiece._arguments import (
     NO_LIMIT,
     PADDINGS,
     SIDES,
-    TRUNCATIONS,
     Options,
+    call_options,
     choose,
+    length_limit,
     pair_up,
     require_positive,
+    round_up,
 )
 from wordpiece._encoding import BatchEncoding, Details
 from wordpiece._model import Model, PathLike, Rules
+from wordpiece._qa import Question, QuestionWindows
 from wordpiece._vocabulary import Vocabulary
 
 Texts = str | bytes | Iterable[Any]
@@ -141,22 +143,9 @@ class Tokenizer(Vocabulary):
     def do_lower_case(self) -> bool:
         return self._model.do_lower_case
 
-    def _length_limit(self, max_length: int | None) -> int | None:
-        if max_length is not None:
-            return max_length
-        if self.model_max_length < NO_LIMIT:
-            return self.model_max_length
-        message = "the model states no maximum length: pass max_length to truncate or pad to one"
-        warnings.warn(message, stacklevel=4)
-        return None
-
-    def _padding(self, padding: bool | str, max_length: int | None) -> tuple[bool, int | None]:
-        """Whether to pad to the longest row, or else the length to pad to, if any."""
-        strategy = choose("padding", padding, PADDINGS)
-        if strategy is not None and self.pad_token_id is None:
+    def _require_pad_token(self, padding: bool | str) -> None:
+        if choose("padding", padding, PADDINGS) and self.pad_token_id is None:
             raise ValueError("padding was asked for, but the vocabulary has no padding token")
-        length = self._length_limit(max_length) if strategy == "max_length" else None
-        return strategy == "longest", length
 
     def __call__(
         self,
@@ -182,25 +171,17 @@ class Tokenizer(Vocabulary):
         verbose: bool = True,
     ) -> BatchEncoding:
         """Encodes a text, a pair, or a batch of either, as transformers does."""
-        if truncation is None and padding is False and max_length is not None:
-            truncation = True
-        strategy = choose("truncation", truncation, TRUNCATIONS)
-        limit = self._length_limit(max_length) if strategy else None
-        to_longest, to_length = self._padding(padding, max_length) if padding else (False, None)
-        multiple = pad_to_multiple_of if to_longest or to_length is not None else None
-        if multiple and limit is not None and limit % multiple:
-            raise ValueError(f"max_length {limit} is no multiple of pad_to_multiple_of {multiple}")
-        options = Options(
+        if padding:
+            self._require_pad_token(padding)
+        options = call_options(
             add_special_tokens,
-            return_overflowing_tokens and limit is not None,
-            0 if limit is None else strategy,
-            choose("truncation_side", self.truncation_side, SIDES),
-            limit or 0,
-            stride if return_overflowing_tokens and limit is not None else 0,
-            to_longest,
-            choose("padding_side", padding_side or self.padding_side, SIDES),
-            _round_up(to_length or 0, multiple),
-            multiple if multiple and to_longest else 0,
+            padding,
+            truncation,
+            max_length,
+            stride if return_overflowing_tokens else None,
+            pad_to_multiple_of,
+            (padding_side or self.padding_side, self.truncation_side),
+            self.model_max_length,
             self.threads,
         )
 
@@ -304,6 +285,27 @@ class Tokenizer(Vocabulary):
             array.resize((row_starts[-1], *array.shape[1:]), refcheck=False)  # In place.
         return tuple(arrays)
 
+    def encode_question(
+        self,
+        question: str,
+        context: str,
+        *,
+        max_seq_length: int = 384,
+        max_query_length: int = 64,
+        doc_stride: int | None = None,
+        doc_overlap: int | None = None,
+        return_tensors: str = "np",
+    ) -> QuestionWindows:
+        """The windows of `wordpiece squad` for one question. Their answers() reads the logits."""
+        require_positive(
+            max_seq_length=max_seq_length,
+            max_query_length=max_query_length,
+            doc_stride=doc_stride,
+            doc_overlap=doc_overlap,
+        )
+        lengths = (max_seq_length, max_query_length, doc_stride or 0, doc_overlap or 0)
+        return QuestionWindows._of(Question(self, question, context, lengths), return_tensors)
+
     def pad(
         self,
         encoded_inputs: Mapping[str, Any] | Sequence[Mapping[str, Any]],
@@ -322,9 +324,11 @@ class Tokenizer(Vocabulary):
         if not is_batch:
             columns = {name: [values] for name, values in columns.items()}
         lengths = [len(row) for row in columns["input_ids"]]
-        to_longest, to_length = self._padding(padding, max_length)
-        width = max(lengths, default=0) if to_longest else to_length or 0
-        width = _round_up(width, pad_to_multiple_of)
+        self._require_pad_token(padding)
+        width = max(lengths, default=0) if PADDINGS[padding] == "longest" else 0
+        if PADDINGS[padding] == "max_length":
+            width = length_limit(max_length, self.model_max_length) or 0
+        width = round_up(width, pad_to_multiple_of)
 
         fillers = {"input_ids": self.pad_token_id, "token_type_ids": 0, "special_tokens_mask": 1}
         if self._returns("attention_mask", return_attention_mask):
@@ -339,10 +343,6 @@ class Tokenizer(Vocabulary):
         if not is_batch:
             columns = {name: rows[0] for name, rows in columns.items()}
         return BatchEncoding(columns).convert_to_tensors(return_tensors or framework)
-
-
-def _round_up(length: int, multiple: int | None) -> int:
-    return length + -length % multiple if multiple else length
 
 
 def _encode_to_tensors(

@@ -41,7 +41,8 @@ def paragraphs():
 def read(folder):
     """The records of all shards without their unique_ids, sorted, and those ids."""
     records, unique_ids = [], []
-    for payload in tf.data.TFRecordDataset(list(map(str, folder.glob("*.tf_record*")))):
+    shards = [str(path) for path in folder.glob("*.tf_record*") if path.is_file()]
+    for payload in tf.data.TFRecordDataset(shards):
         example = tf.train.Example.FromString(payload.numpy())
         if "unique_ids" in example.features.feature:
             unique_ids += example.features.feature["unique_ids"].int64_list.value
@@ -92,6 +93,12 @@ def test_unique_ids_with_equal_paragraphs_and_repeated_bundles(paragraphs, tmp_p
 def test_a_full_lane_fails(paragraphs, tmp_path):
     with pytest.raises(Exception, match="raise ids_per_lane"):
         run_transform(tmp_path, paragraphs, SquadToExamples(lanes=2, ids_per_lane=10))
+
+
+def test_bad_json_is_quoted(paragraphs, tmp_path):
+    lines = [*map(json.dumps, paragraphs[:9]), '{"context": "unclosed']
+    with pytest.raises(Exception, match=r"in the element .*unclosed"):
+        run_transform(tmp_path, lines, SquadToExamples(lanes=1))
 
 
 def test_a_table(wordpiece, tmp_path):
@@ -145,6 +152,11 @@ def test_texts(wordpiece, tmp_path):
 def test_a_bad_row_fails(tmp_path, row, options, message):
     with pytest.raises(Exception, match=message):
         run_transform(tmp_path, [row], RowsToExamples(**options))
+
+
+def test_a_mistyped_flag_is_refused(tmp_path):
+    with pytest.raises(AssertionError, match="unknown flags: max_seq_len"):
+        run_module(tmp_path, "texts", "--input=absent", "--max_seq_len=9", *ONE_PROCESS)
 
 
 def test_bad_settings_fail_before_the_launch():

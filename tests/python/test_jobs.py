@@ -9,7 +9,7 @@ import sysconfig
 from pathlib import Path
 
 import pytest
-from wordpiece import __version__, classify, squad
+from wordpiece import __version__, answers, classify, score, squad
 
 CONTEXT = "The lighthouse was built in 1851 by Ada Marsh."
 ROW = {
@@ -49,6 +49,16 @@ def test_classify_takes_a_list_of_labels(tmp_path, capsys):
     assert capsys.readouterr().err == ""
     with pytest.raises(ValueError, match="comma"):
         classify(**flags, labels=["yes", "no, never"])
+
+
+def test_from_logits_to_a_score(data, tmp_path):
+    squad(predict_file=data, output_dir=tmp_path, max_seq_length=96, quiet=True)
+    peak = [9.0 * (place == 12) for place in range(96)]
+    logits = tmp_path / "logits.jsonl"
+    logits.write_text(json.dumps({"unique_id": 10**9, "start_logits": peak, "end_logits": peak}))
+    manifest = tmp_path / "eval.manifest.json"
+    answers(predict_file=data, logits=logits, manifest=manifest, output_dir=tmp_path, quiet=True)
+    assert score(data, tmp_path / "predictions.json", quiet=True)["exact"] == 100
 
 
 def test_errors_become_the_usual_exceptions(data, tmp_path):

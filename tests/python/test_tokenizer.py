@@ -183,11 +183,11 @@ def test_settings_come_from_the_folder(folder):
 
 def test_a_saved_tokenizer_keeps_its_settings(tmp_path):
     (tmp_path / "tokenizer.json").write_text("left by another model")
-    Tokenizer("bert-base-uncased", strip_accents=False, padding_side="left").save_pretrained(
-        tmp_path
-    )
+    Tokenizer(
+        "bert-base-uncased", strip_accents=False, split_special_tokens=True, padding_side="left"
+    ).save_pretrained(tmp_path)
     loaded = Tokenizer(tmp_path)
-    assert loaded.tokenize("Cafe é") == ["cafe", "[UNK]"]
+    assert loaded.tokenize("Cafe é [SEP]") == ["cafe", "[UNK]", "[", "sep", "]"]
     assert (loaded.padding_side, loaded.model_max_length) == ("left", 512)
 
 
@@ -291,3 +291,27 @@ def test_full_tokenizer(folder):
     assert list(tok.vocab) == TOKENS
     with pytest.raises(KeyError):
         tok.convert_tokens_to_ids(["wolf"])
+
+
+def test_a_question_to_its_answer(tok):
+    context = "Nothing here. " * 10 + "It was Zoë\nBrontë who wrote it."
+    windows = tok.encode_question(
+        "Who?", context, max_seq_length=24, max_query_length=4, doc_stride=8
+    )
+    assert windows.input_ids.shape == windows.attention_mask.shape == (4, 24)
+    start, end = (
+        np.where(windows.input_ids == tok.convert_tokens_to_ids(token), 9.0, 0.0)
+        for token in (tok.tokenize("Zoë")[0], tok.tokenize("Brontë")[-1])
+    )
+    found = windows.answers(start, end)
+    assert found.best.text == "Zoë\nBrontë" == context[found.best.start : found.best.end]
+    assert found.no_answer_score == -18.0
+    assert found.best.probability > found.ranked[1].probability
+    assert len(windows.answers(start, end, n_best_size=1).ranked) == 1
+
+    start[:, 0] = 30
+    assert windows.answers(start, end, allow_no_answer=True).best.text == ""
+    with pytest.raises(ValueError, match="shape"):
+        windows.answers(start[0], end[0])
+    with pytest.raises(ValueError, match="window"):
+        windows.answers(start[:2], end[:2])

@@ -40,8 +40,14 @@ def _whole_files(pipeline: Any, pattern: str) -> Any:
 def _paragraphs(file: Any) -> Iterator[Any]:
     with file.open() as stream:
         content = b"".join(iter(lambda: stream.read(1 << 20), b""))
-    document = json.loads(content)
-    for item in document["data"] if isinstance(document, dict) else document:
+    try:
+        document = json.loads(content)
+    except ValueError as error:
+        raise ValueError(f"{file.metadata.path}: {error}") from None
+    items = document.get("data") if isinstance(document, dict) else document
+    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+        raise ValueError(f'{file.metadata.path}: expected a list of objects, alone or as "data"')
+    for item in items:
         yield from item.get("paragraphs", [item])
 
 
@@ -73,7 +79,14 @@ def _table_rows(file: Any) -> Iterator[dict[str, str]]:
             raise ValueError(f"{path}, line {reader.line_num + 1}: this is not UTF-8") from None
 
 
+def _json_row(line: bytes) -> Any:
+    try:
+        return json.loads(line)
+    except ValueError as error:
+        raise ValueError(f"the line {line!r:.200} is not JSON: {error}") from None
+
+
 def read_rows(pipeline: Any, pattern: str) -> Any:
     if _has_suffix(pattern, ".csv", ".tsv"):
         return _whole_files(pipeline, pattern) | beam.FlatMap(_table_rows)
-    return read_lines(pipeline, pattern) | beam.Map(json.loads)
+    return read_lines(pipeline, pattern) | beam.Map(_json_row)

@@ -209,12 +209,25 @@ class _ConvertLane(_Converter):
         super().setup()
         self._serializer = _core.new_squad_serializer(self._model.handle, self._recipe)
 
+    def _blame(self, batch: list[bytes]) -> None:
+        """A place in a batch would tell the user nothing, so this finds the element at fault."""
+        for element in batch:
+            try:
+                _core.serialize_squad(self._serializer, element, 0)
+            except ValueError as error:
+                raise ValueError(f"in the element {element!r:.200}: {error}") from None
+
     def process(self, group: tuple[int, Iterable[bytes]]) -> Iterator[bytes]:
         lane, paragraphs = group[0], iter(group[1])
         next_id = _FIRST_UNIQUE_ID + lane * self._ids_per_lane
         end = next_id + self._ids_per_lane
-        while batch := b"\n".join(islice(paragraphs, _PARAGRAPHS_A_BATCH)):
-            records, report, counts = _core.serialize_squad(self._serializer, batch, next_id)
+        while batch := list(islice(paragraphs, _PARAGRAPHS_A_BATCH)):
+            try:
+                converted = _core.serialize_squad(self._serializer, b"\n".join(batch), next_id)
+            except ValueError:
+                self._blame(batch)
+                raise
+            records, report, counts = converted
             next_id += len(records)
             if next_id > end:
                 raise ValueError(

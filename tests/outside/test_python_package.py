@@ -1,0 +1,127 @@
+"""The Python package as users get it: installed afresh, as its manual says, and on a real model."""
+
+import json
+import random
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+import tensorflow as tf
+from reference import reference_module
+from wordpiece import FullTokenizer, Tokenizer
+
+ROOT = Path(__file__).resolve().parents[2]
+CONTEXT = (
+    "The coast is rocky, and ships were often lost there. " * 40
+    + "The lighthouse at Cape Wrath was built in 1828 by Robert Stevenson. It is 20 metres tall."
+)
+ANSWERS = {
+    "Who built the lighthouse?": "Robert Stevenson",
+    "In what year was the lighthouse built?": "1828",
+    "How tall is the lighthouse?": "20 metres",
+}
+
+
+def run(*command, cwd=None):
+    done = subprocess.run(command, capture_output=True, text=True, cwd=cwd, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture
+def data(tmp_path):
+    qas = [
+        {
+            "id": question,
+            "question": question,
+            "answers": [{"text": text, "answer_start": CONTEXT.index(text)}],
+        }
+        for question, text in ANSWERS.items()
+    ]
+    path = tmp_path / "train-v2.0.json"
+    path.write_text(json.dumps({"data": [{"paragraphs": [{"context": CONTEXT, "qas": qas}]}]}))
+    return path
+
+
+def test_from_a_git_url_to_a_wheel_to_a_new_environment(wordpiece, data, tmp_path):
+    source = tmp_path / "source"  # A repository of the files as they are now, committed or not.
+    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".git", "build", "build-*", "out"))
+    git = ["git", "-C", source, "-c", "user.name=test", "-c", "user.email=test@localhost"]
+    for step in (["init"], ["add", "."], ["commit", "--message=test"]):
+        run(*git, *step)
+    run(sys.executable, "-m", "venv", tmp_path / "venv")
+    scripts = tmp_path / "venv/bin"
+    run(scripts / "pip", "wheel", "--no-deps", f"git+{source.as_uri()}", cwd=tmp_path)
+    shutil.rmtree(source)
+
+    (wheel,) = tmp_path.glob("libwordpiece-*-abi3-*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        names = [Path(name).name for name in archive.namelist() if ".dist-info/" not in name]
+    compiled = {name for name in names if not name.endswith((".py", ".pyi", ".typed"))}
+    assert compiled == {"_core.abi3.so", "wordpiece"}
+
+    run(scripts / "pip", "install", wheel)
+    installed = {
+        package["name"] for package in json.loads(run(scripts / "pip", "list", "--format=json"))
+    }
+    assert installed - {"pip", "setuptools"} == {"libwordpiece", "numpy"}
+    script = f"import wordpiece; wordpiece.squad(train_file={data.name!r}, output_dir='function')"
+    run(scripts / "python", "-c", script, cwd=tmp_path)
+    run(scripts / "wordpiece", "squad", f"--train_file={data}", f"--output_dir={tmp_path}/script")
+    wordpiece("squad", f"--train_file={data}", f"--output_dir={tmp_path}/built")
+    made = [tmp_path / name / "train.tf_record" for name in ("function", "script", "built")]
+    assert len({path.read_bytes() for path in made}) == 1
+
+
+@pytest.mark.parametrize("page", ["python.md", "beam.md"])
+def test_the_manuals_examples_run(page, data, monkeypatch):
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+    monkeypatch.chdir(data.parent)
+    exec("\n".join(examples), {})
+    assert list(Path("out").glob("train.tf_record*"))
+
+
+def test_a_real_model_answers_as_with_the_reference(data, monkeypatch, capsys):
+    import accuracy
+
+    monkeypatch.setattr(sys, "argv", ["accuracy", str(data)])
+    accuracy.main()
+    report = capsys.readouterr().out
+    assert len(re.findall(r"\| +100\.00 \| +100\.00 \|", report)) == 2, report
+    assert "\n0 answers differ" in report
+
+
+@pytest.mark.parametrize(
+    ("name", "do_lower_case"),
+    [("bert-base-uncased", True), ("bert-base-multilingual-cased", False)],
+)
+def test_full_tokenizer_equals_the_reference(name, do_lower_case):
+    vocab_file = str(ROOT / "vocab" / f"{name}.txt")
+    ours = FullTokenizer(vocab_file, do_lower_case)
+    theirs = reference_module("tokenization").FullTokenizer(vocab_file, do_lower_case)
+    assert (ours.vocab, ours.inv_vocab) == (theirs.vocab, theirs.inv_vocab)
+    parts = [*CONTEXT.split()[-20:], *"ΟΔΟΣ İé東한😀\0\u00ad\ue000\u0301'\n    ", "[SEP]", "a" * 99]
+    draw = random.Random(name)
+    for _ in range(2000):
+        text = "".join(draw.choices(parts, k=draw.randrange(20)))
+        given = text if draw.random() < 0.8 else text.encode()[1:-1]
+        tokens = theirs.tokenize(given)
+        ids = theirs.convert_tokens_to_ids(tokens)
+        assert ours.tokenize(given) == tokens, given
+        assert (ours.convert_tokens_to_ids(tokens), ours.convert_ids_to_tokens(ids)) == (
+            ids,
+            tokens,
+        )
+
+
+def test_tensorflow_tensors():
+    tok = Tokenizer()
+    ids = tok(["a", "a b"], padding=True, return_tensors="tf").input_ids
+    assert ids.dtype == tf.int32
+    assert tok.batch_decode(ids, skip_special_tokens=True) == ["a", "a b"]
+    padded = tok.pad([{"input_ids": ids[0, :3]}, {"input_ids": ids[1]}]).input_ids
+    assert padded.numpy().tolist() == ids.numpy().tolist()
