@@ -33,9 +33,10 @@ static void read_setting(wp_json *json, wp_text name, wp_manifest *manifest)
     }
     wp_text value;
     size_t number = 0;
-    if (wp_json_scalar(json, &value)) {
-        json->failed = !wp_paths_add(&manifest->setting_values, value, json->error) ||
-                       !wp_map_add(&manifest->setting_names, name, &number, json->error);
+    if (wp_json_scalar(json, &value) &&
+        !(wp_paths_add(&manifest->setting_values, value, json->error) &&
+          wp_map_add(&manifest->setting_names, name, &number, json->error))) {
+        wp_json_stop(json);
     }
 }
 
@@ -73,7 +74,10 @@ static void read_file_name(wp_json *json, wp_manifest_file *file)
     }
     free(file->name);
     file->name = strndup(name.data, name.length);
-    json->failed = file->name == NULL && !wp_fail_memory(json->error);
+    if (file->name == NULL) {
+        wp_fail_memory(json->error);
+        wp_json_stop(json);
+    }
 }
 
 static void read_file(wp_json *json, wp_manifest_file *file)
@@ -103,7 +107,7 @@ static void read_files(wp_json *json, wp_manifest *manifest)
     while (wp_json_element(json)) {
         size_t count = manifest->file_count;
         if (!WP_RESERVE(manifest->files, manifest->file_capacity, count + 1, json->error)) {
-            json->failed = true;
+            wp_json_stop(json);
             return;
         }
         manifest->files[manifest->file_count++] = (wp_manifest_file){0};

@@ -53,7 +53,7 @@ static wp_switch parse_truth(wp_json *json)
             return i % 2 == 1 ? WP_ON : WP_OFF;
         }
     }
-    if (text.data != NULL) {
+    if (text.data != NULL && !json->failed) {
         json->cursor = before;
         wp_json_peek(json);
         wp_json_fail(json, "is_impossible must be true or false");
@@ -67,7 +67,7 @@ static wp_squad_answer *answer_at(wp_squad_batch *batch, wp_squad_question *ques
     if (index == question->answer_count) {
         if (!WP_RESERVE(batch->answers, batch->answer_capacity, batch->answer_count + 1,
                         batch->json.error)) {
-            batch->json.failed = true;
+            wp_json_stop(&batch->json);
             return NULL;
         }
         batch->answers[batch->answer_count++] = (wp_squad_answer){0};
@@ -154,7 +154,7 @@ static void add_question(wp_squad_batch *batch, wp_squad_question *question,
     wp_json *json = &batch->json;
     if (json->failed || !WP_RESERVE(batch->questions, batch->question_capacity,
                                     batch->question_count + 1, json->error)) {
-        json->failed = true;
+        wp_json_stop(json);
         return;
     }
     paragraph->question_count++;
