@@ -54,12 +54,10 @@ def peer_records(tokenizer: Any, table: Path) -> Iterator[dict[str, Any]]:
 
 
 def compare_with_peer(table: Path, folder: Path, passes: int) -> None:
-    theirs = folder / "peer.tf_record"
+    ours, theirs = folder / "train.tf_record", folder / "peer.tf_record"
     contenders = [
-        harness.Contender.of_command("wordpiece", command(table, folder)),
-        harness.Contender.of_command(
-            "wordpiece, one thread", command(table, folder, "--threads=1")
-        ),
+        tf_records.contender("wordpiece", command(table, folder), ours),
+        tf_records.contender("wordpiece, one thread", command(table, folder, "--threads=1"), ours),
         harness.Contender(
             "tokenizers and TensorFlow",
             lambda tokenizer: tf_records.write(theirs, peer_records(tokenizer, table)),
@@ -68,7 +66,7 @@ def compare_with_peer(table: Path, folder: Path, passes: int) -> None:
         ),
     ]
     timings = harness.race(contenders, passes)
-    count = tf_records.require_equal(folder / "train.tf_record", theirs)
+    count = tf_records.require_equal(ours, theirs)
     size = table.stat().st_size
     print(f"\n{size / 1e6:.1f} MB to {count} records, the same from both")
     print(harness.timing_table(timings, size))

@@ -84,13 +84,14 @@ def compare(path: Path, settings: nq_python.Settings, folder: Path, passes: int)
         "--shuffle=false",
     ]
     ours += [f"--output_dir={folder}", *settings.flags()]
+    output = folder / f"{split}.tf_record"
     contenders = [
-        harness.Contender.of_command("wordpiece", ours),
-        harness.Contender.of_command("wordpiece, one thread", [*ours, "--threads=1"]),
+        tf_records.contender("wordpiece", ours, output),
+        tf_records.contender("wordpiece, one thread", [*ours, "--threads=1"], output),
         harness.Contender("plain Python", in_python, most_passes=2),
     ]
     timings = harness.race(contenders, passes)
-    count = tf_records.require_equal(folder / f"{split}.tf_record", theirs)
+    count = tf_records.require_equal(output, theirs)
     size = path.stat().st_size
     print(f"\n{split}: {size / 1e6:.1f} MB to {count} records, the same from both")
     print(harness.timing_table(timings, size))

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+import harness
 import tensorflow as tf
 
 
@@ -18,6 +19,13 @@ def write(path: Path, records: Iterable[dict[str, Any]]) -> None:
                 values = value if isinstance(value, list) else [value]
                 example.features.feature[name].int64_list.value.extend(values)
             writer.write(example.SerializeToString())
+
+
+def contender(name: str, command: harness.Command, output: Path) -> harness.Contender:
+    """A command that writes `output`, and is not charged for deleting that of the pass before."""
+    return harness.Contender(
+        name, lambda _: harness.run(command), lambda: output.unlink(missing_ok=True)
+    )
 
 
 def _read(path: Path) -> Iterator[Any]:

@@ -310,6 +310,14 @@ def test_bad_tables_are_refused_with_their_place(run, content, flags, message):
     assert not list(run.out.glob("*"))
 
 
+@pytest.mark.parametrize("start", [b"text,label\n", b'{"text": "a", "label": 1}\n{"text": "'])
+def test_a_row_over_the_limit_is_refused(run, start):
+    endless = gzip.compress(start) + gzip.compress(b"a" * 2**20) * 300
+    run("--encoding=utf-8", train=endless, status=1)
+    assert "line 2, column 1" in run.messages
+    assert "limit of 256 MiB" in run.messages
+
+
 def test_a_label_that_training_never_saw_is_refused(run):
     run(train=CLEAN, eval="text,label\na,good\nb,great\n", status=1)
     assert 'eval.txt, line 3: the label "great" is unknown' in run.messages
