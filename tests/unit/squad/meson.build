@@ -1,0 +1,1 @@
+unit_tests += {'qa': files('test_qa.c')}

@@ -1,0 +1,78 @@
+"""Flags, help, exit statuses and signals."""
+
+import os
+import re
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    "flags",
+    ["--add_special_tokens=False", "--noadd-special-tokens", "--add-special-tokens false"],
+)
+def test_a_boolean_has_several_spellings(wordpiece, flags):
+    assert wordpiece("encode", *flags.split(), "--format", "ids", stdin="hello").stdout == b"7592\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("encdoe", "did you mean encode?"),
+        ("encode --max_seq_len=9", "did you mean --max_seq_length?"),
+        ("encode --format=xml", "takes ids|tokens|jsonl|npy|bin"),
+        ("encode --format", "--format needs a value"),
+        ("encode --max_seq_length=-1", "whole number"),
+        ("encode --max_seq_length=1048577", "at most 1048576"),
+        ("encode --max_seq_length=2", "leaves no room"),
+        ("answers stray.json", "takes only flags"),
+    ],
+)
+def test_bad_usage_is_named(wordpiece, line, message):
+    assert message in wordpiece(*line.split(), status=2).stderr.decode()
+
+
+def test_each_command_has_an_example_and_is_in_the_man_page(wordpiece):
+    commands = re.findall(r"^  (\w+) +[A-Z]", wordpiece("--help").stdout.decode(), re.MULTILINE)
+    assert {"encode", "squad", "score"} <= set(commands)
+    manual = (Path(__file__).parents[2] / "cli/wordpiece.1").read_text()
+    for name in commands:
+        assert f"wordpiece {name}" in wordpiece(name, "--help").stdout.decode().split("Example:")[1]
+        assert re.search(rf"^\.B[IR]? {name}\b", manual, re.MULTILINE)
+    assert b"Unicode" in wordpiece("--version").stdout
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_leaves_the_earlier_output(wordpiece_path, tmp_path, number):
+    output = tmp_path / "ids.txt"
+    output.write_text("earlier")
+    with subprocess.Popen(
+        [wordpiece_path, "encode", f"--output={output}"],
+        stdin=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
+    ) as process:
+        process.stdin.write(b"more than a pipe holds\n" * 20_000)
+        process.stdin.flush()
+        time.sleep(0.05)
+        process.send_signal(number)
+        assert process.wait(30) == -number
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_a_closed_pipe_is_quiet_and_a_full_disk_is_not(wordpiece_path):
+    def encode_to(output):
+        line = [wordpiece_path, "encode"]
+        return subprocess.run(line, input=b"a\n", stdout=output, stderr=subprocess.PIPE)
+
+    reader, writer = os.pipe()
+    os.close(reader)
+    closed = encode_to(writer)
+    os.close(writer)
+    assert (closed.returncode, closed.stderr) == (-signal.SIGPIPE, b"")
+    with open("/dev/full", "wb") as device:
+        full = encode_to(device)
+    assert full.returncode == 1
+    assert b"No space left" in full.stderr

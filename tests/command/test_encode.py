@@ -1,0 +1,67 @@
+"""`encode` and `decode`."""
+
+import gzip
+import json
+import random
+
+import numpy as np
+import pytest
+
+TEXT = "Hello, wörld!\n\nunaffable"
+ROWS = [[101, 7592, 1010, 2088, 999, 102], [101, 102], [101, 14477, 20961, 3468, 102]]
+IDS = "".join(" ".join(map(str, row)) + "\n" for row in ROWS).encode()
+
+
+def test_formats(wordpiece, tmp_path):
+    def encode(*flags):
+        return wordpiece("encode", *flags, stdin=TEXT).stdout
+
+    assert encode() == IDS
+    assert encode("--format=tokens").endswith(b"[CLS] una ##ffa ##ble [SEP]\n")
+    assert np.frombuffer(encode("--format=bin"), "<u4").tolist() == [*ROWS[0], *ROWS[1], *ROWS[2]]
+    for unit, world in (("chars", [7, 12]), ("bytes", [7, 13])):
+        first = json.loads(encode("--format=jsonl", f"--offsets={unit}").splitlines()[0])
+        assert (first["ids"], first["tokens"][3], first["offsets"][3]) == (ROWS[0], "world", world)
+    encode("--format=npy", "--max_seq_length=4", f"--output={tmp_path}/ids.npy")
+    expected = [[101, 7592, 1010, 102], [101, 102, 0, 0], [101, 14477, 20961, 102]]
+    assert np.load(tmp_path / "ids.npy").tolist() == expected
+
+
+def test_files_as_people_save_them(wordpiece, tmp_path):
+    (tmp_path / "1.txt").write_bytes(TEXT.replace("\n", "\r\n").encode("utf-16"))
+    (tmp_path / "2.txt").write_bytes(gzip.compress(TEXT.encode("cp1252")))
+    assert wordpiece("encode", tmp_path / "*.txt").stdout == IDS * 2
+    refusal = wordpiece("encode", tmp_path / "1.txt", "--output", tmp_path / "1.txt", status=2)
+    assert b"overwrite" in refusal.stderr
+
+
+@pytest.mark.parametrize("threads", [1, 7])
+def test_a_line_longer_than_a_block_is_one_row(wordpiece, threads):
+    pieces = {"hello": 7592, "wörld": 2088, "!": 999}
+    words = random.Random(1).choices(list(pieces), k=150_000)
+    line = " ".join(words)
+    text = f"hello\n{line}\n!\n{line}"
+
+    def encode(*flags):
+        return wordpiece("encode", f"--threads={threads}", *flags, stdin=text).stdout.splitlines()
+
+    long_row = [101, *map(pieces.get, words), 102]
+    expected = [[101, 7592, 102], long_row, [101, 999, 102], long_row]
+    assert [list(map(int, row.split(b" "))) for row in encode()] == expected
+    rows = list(map(json.loads, encode("--format=jsonl")))
+    assert [row["ids"] for row in rows] == expected
+    assert [line[start:end] for start, end in rows[3]["offsets"][1:-1]] == words
+    assert list(map(int, encode("--max_seq_length=9")[1].split())) == [*long_row[:8], 102]
+
+
+def test_decode(wordpiece):
+    result = wordpiece("decode", "--skip_special_tokens", stdin=IDS + b"[7592, 999]\r\n")
+    assert result.stdout == b"hello, world!\n\nunaffable\nhello!\n"
+    refusal = wordpiece("decode", stdin="101\n101 30522\n", status=1)
+    assert b'line 2, column 5: expected an id from 0 to 30521, found "30522"' in refusal.stderr
+
+
+def test_a_token_cannot_drive_the_terminal(wordpiece, tmp_path):
+    vocab = tmp_path / "vocab.txt"
+    vocab.write_text("[UNK]\n[CLS]\n[SEP]\n\x1b[2J\n")
+    assert wordpiece("decode", "--vocab", vocab, stdin="3").stdout == b"\\x1B[2J\n"
