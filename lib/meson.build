@@ -50,6 +50,7 @@ meson.override_dependency('wordpiece', wordpiece_dep)
 if installs_all
   import('pkgconfig').generate(
     shared,
+    libraries_private: core_dependencies,
     description: 'BERT\'s WordPiece tokenizer, question answering and TFRecord',
   )
 endif

@@ -1,6 +1,7 @@
 """Fixtures for every suite. $WORDPIECE names the command under test."""
 
 import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -8,6 +9,9 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 SANITIZER_STATUS = 99  # Their default is 1, which would pass for an expected error.
+
+# A background job starts with SIGINT ignored, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

@@ -4,7 +4,6 @@ import os
 import re
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
@@ -52,11 +51,9 @@ def test_a_signal_leaves_the_earlier_output(wordpiece_path, tmp_path, number):
     with subprocess.Popen(
         [wordpiece_path, "encode", f"--output={output}"],
         stdin=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
     ) as process:
         process.stdin.write(b"more than a pipe holds\n" * 20_000)
         process.stdin.flush()
-        time.sleep(0.05)
         process.send_signal(number)
         assert process.wait(30) == -number
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]

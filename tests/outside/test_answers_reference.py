@@ -3,6 +3,7 @@
 import json
 import random
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -16,7 +17,10 @@ FILES = ["predictions.json", "nbest_predictions.json", "null_odds.json"]
 @pytest.mark.parametrize("decimals", [1, 9])  # With one, scores often tie.
 def test_same_spans(wordpiece, tmp_path, monkeypatch, version_2, decimals):
     run_squad = reference_module("run_squad")
-    monkeypatch.setattr(run_squad.FLAGS, "version_2_with_negative", version_2)
+    settings = SimpleNamespace(
+        version_2_with_negative=version_2, null_score_diff_threshold=0.0, verbose_logging=False
+    )
+    monkeypatch.setattr(run_squad, "FLAGS", settings)
     tokenizer = reference_module("tokenization").FullTokenizer(VOCAB, True)
     draw = random.Random(decimals)
     words = [word for word in list(tokenizer.vocab)[2000:2040] if word.isalpha()]
