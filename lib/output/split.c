@@ -172,25 +172,24 @@ static bool convert_files(run *self, wp_error *error)
     return ok;
 }
 
+// No summary follows an error, so the message carries the reasons.
 static bool fail_for_no_records(const wp_split_output *split, wp_error *error)
 {
     const wp_task *task = &split->task;
-    const char *path = split->inputs.items[0];
-    const char *others = split->inputs.count > 1 ? " and the other files" : "";
-    const char *commonest = NULL;
-    uint64_t most = 0;
-    for (size_t i = 0; task->reasons != NULL && task->reasons[i].code != NULL; i++) {
-        if (task->reasons[i].action == WP_SKIPPED && split->tally.reasons[i] > most) {
-            most = split->tally.reasons[i];
-            commonest = task->reasons[i].explanation;
-        }
+    wp_buffer reasons = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && task->reasons != NULL && task->reasons[i].code != NULL; i++) {
+        uint64_t count = split->tally.reasons[i];
+        ok = count == 0 || wp_buffer_printf(&reasons, error, "; %s (%" PRIu64 ")",
+                                            task->reasons[i].explanation, count);
     }
-    if (commonest == NULL) {
-        return wp_fail(error, WP_ERROR_DATA, "%s%s: no %s makes a record (%" PRIu64 " read)", path,
-                       others, task->noun, split->tally.examples);
+    if (ok) {
+        wp_error_set(error, WP_ERROR_DATA, 0, "%s%s: no usable %s among the %" PRIu64 " read%s",
+                     split->inputs.items[0], split->inputs.count > 1 ? " and the other files" : "",
+                     task->noun, split->tally.examples, reasons.data ? reasons.data : "");
     }
-    return wp_fail(error, WP_ERROR_DATA, "%s%s: no usable %s: in %" PRIu64 " of %" PRIu64 ", %s",
-                   path, others, task->noun, most, split->tally.examples, commonest);
+    wp_buffer_free(&reasons);
+    return false;
 }
 
 static bool write_shuffled(run *self, wp_error *error)

@@ -169,7 +169,7 @@ const wp_command wp_squad_command = {
     .groups =
         {
             {"Input", wp_qa_split_flags, offsetof(settings, splits)},
-            {"Input", wp_encoding_flags, offsetof(settings, encoding)},
+            {NULL, wp_encoding_flags, offsetof(settings, encoding)},
             {"Tokenizer", wp_tokenizer_flags, offsetof(settings, tokenizer)},
             {"Windows", wp_squad_window_flags, offsetof(settings, recipe.windows)},
             {"Labels", wp_squad_label_flags, offsetof(settings, recipe)},
