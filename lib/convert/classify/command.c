@@ -173,7 +173,7 @@ const wp_command wp_classify_command = {
     .groups =
         {
             {"Input", wp_classifier_split_flags, offsetof(settings, splits)},
-            {"Input", wp_encoding_flags, offsetof(settings, encoding)},
+            {NULL, wp_encoding_flags, offsetof(settings, encoding)},
             {"Table", TABLE_FLAGS, 0},
             {"Length", LENGTH_FLAGS, 0},
             {"Tokenizer", wp_tokenizer_flags, offsetof(settings, tokenizer)},

@@ -219,7 +219,7 @@ const wp_command wp_nq_command = {
     .groups =
         {
             {"Input", wp_qa_split_flags, offsetof(settings, splits)},
-            {"Input", wp_encoding_flags, offsetof(settings, encoding)},
+            {NULL, wp_encoding_flags, offsetof(settings, encoding)},
             {"Features", FLAGS, 0},
             {"Tokenizer", wp_tokenizer_flags, offsetof(settings, tokenizer)},
             {"Output", wp_output_flags, offsetof(settings, output)},
