@@ -11,6 +11,7 @@ import zlib
 
 import numpy as np
 import pytest
+from framing import crc32c
 
 WORDS = ["the", "of", "river", "Zürich", "unaffable", "1,204", "北京", "(lock)", "barge."]
 
@@ -72,15 +73,6 @@ def squad(wordpiece, out):
 
 def lines(content):
     return [json.loads(line) for line in content.splitlines()]
-
-
-def crc32c(content):
-    state = 0xFFFFFFFF
-    for byte in content:
-        state ^= byte
-        for _ in range(8):
-            state = (state >> 1) ^ (state & 1) * 0x82F63B78
-    return state ^ 0xFFFFFFFF
 
 
 @pytest.mark.parametrize("seed", [12345, 0, 2**40 + 3])
