@@ -54,6 +54,11 @@ def test_a_line_longer_than_a_block_is_one_row(wordpiece, threads):
     assert list(map(int, encode("--max_seq_length=9")[1].split())) == [*long_row[:8], 102]
 
 
+def test_lines_that_end_in_cr_alone_get_a_warning(wordpiece):
+    assert b"only LF ends a line" in wordpiece("encode", stdin="a\rb\r").stderr
+    assert wordpiece("encode", stdin="a\r\nb\r\n").stderr == b""
+
+
 def test_decode(wordpiece):
     result = wordpiece("decode", "--skip_special_tokens", stdin=IDS + b"[7592, 999]\r\n")
     assert result.stdout == b"hello, world!\n\nunaffable\nhello!\n"
