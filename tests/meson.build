@@ -1,5 +1,10 @@
 cmocka = dependency('cmocka', required: get_option('tests').disable_auto_if(meson.is_subproject()))
 
 if cmocka.found()
-  subdir('unit')
+  # A fuzzing build needs only its targets, and any other build replays their samples as tests.
+  is_fuzzing = '-fsanitize=fuzzer-no-link' in get_option('c_args')
+  subdir('fuzz')
+  if not is_fuzzing
+    subdir('unit')
+  endif
 endif

@@ -18,10 +18,16 @@ static bool is_space(int32_t code)
     return code == '\t' || code == '\n' || code == '\r' || utf8proc_category_string(code)[0] == 'Z';
 }
 
+static bool is_ideograph(int32_t code)
+{
+    return (code >= 0x3400 && code <= 0x4DBF) || (code >= 0x4E00 && code <= 0x9FFF) ||
+           (code >= 0xF900 && code <= 0xFAFF) || (code >= 0x20000 && code <= 0x2A6DF) ||
+           (code >= 0x2A700 && code <= 0x2CEAF) || (code >= 0x2F800 && code <= 0x2FA1F);
+}
+
 static bool is_isolated(int32_t code, bool split_cjk)
 {
-    bool is_ideograph = (code >= 0x4E00 && code <= 0x9FFF) || (code >= 0x20000 && code <= 0x2A6DF);
-    return (split_cjk && is_ideograph) || utf8proc_category_string(code)[0] == 'P' ||
+    return (split_cjk && is_ideograph(code)) || utf8proc_category_string(code)[0] == 'P' ||
            (code > ' ' && code < 0x7F && strchr("$+<=>^`|~", code) != NULL);
 }
 

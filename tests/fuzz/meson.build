@@ -1,0 +1,29 @@
+support = static_library(
+  'fuzz',
+  ['fuzz.c', 'jobs.c', 'tokenizers.c', '../unit/encode/naive.c', is_fuzzing ? [] : 'replay.c'],
+  dependencies: [internal, cmocka],
+)
+
+foreach name : [
+  'text',
+  'vocab',
+  'tokenizer_json',
+  'lines',
+  'squad',
+  'table',
+  'nq',
+  'record',
+  'npy',
+  'manifest',
+]
+  program = executable(
+    name,
+    name + '.c',
+    link_with: support,
+    link_args: is_fuzzing ? '-fsanitize=fuzzer' : [],
+    dependencies: [internal, cmocka],
+  )
+  if not is_fuzzing
+    test('samples_' + name, program, args: meson.current_source_dir() / 'samples' / name)
+  endif
+endforeach

@@ -1,0 +1,36 @@
+// A SQuAD file for `squad`. If predictions and their no-answer scores follow, it is for `score`.
+#include "jobs.h"
+
+static const fuzz_flag squad_flags[] = {
+    {ALWAYS, "max_seq_length", "16"},
+    {ALWAYS, "max_query_length", "4"},
+    {'d', "doc_stride", "5"},
+    {'v', "doc_overlap", "2"},
+    {'o', "align", "offsets"},
+    {'1', "version_2_with_negative", "false"},
+    {'2', "version_2_with_negative", "true"},
+    {'S', "shuffle", "false"},
+    {'c', "vocab_file", "bert-base-multilingual-cased"},
+    {0},
+};
+
+static const fuzz_flag score_flags[] = {
+    {ALWAYS, NULL, "input"},
+    {ALWAYS, NULL, "predictions"},
+    {'2', "na_prob_file", "odds"},
+    {0},
+};
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    fuzz_input input = fuzz_read_input(data, size);
+    fuzz_write_file("input", fuzz_next_part(&input));
+    if (input.body.length == 0) {
+        fuzz_convert("squad", squad_flags, &input);
+        return 0;
+    }
+    fuzz_write_file("predictions", fuzz_next_part(&input));
+    fuzz_write_file("odds", input.body);
+    fuzz_run("score", score_flags, &input);
+    return 0;
+}
