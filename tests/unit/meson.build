@@ -5,6 +5,8 @@ foreach folder : ['base', 'encode', 'squad', 'record', 'storage', 'io', 'output'
   subdir(folder)
 endforeach
 
+subdir('faults')
+
 foreach name, sources : unit_tests
   program = executable('test_' + name, sources, dependencies: [internal, cmocka])
   test(name, program, timeout: 300)
