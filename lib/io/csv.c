@@ -123,7 +123,7 @@ static void read_plain_field(wp_csv *csv, wp_text *field)
     csv->at = end;
 }
 
-bool wp_csv_row(wp_csv *csv, wp_error *error)
+static bool read_fields(wp_csv *csv, wp_error *error)
 {
     csv->count = 0;
     do {
@@ -139,6 +139,21 @@ bool wp_csv_row(wp_csv *csv, wp_error *error)
     } while (csv->at < csv->text.length && csv->text.data[csv->at++] != '\n');
     csv->line++;
     return true;
+}
+
+// If a failed row kept its share of `unquoted`, reading its text again could overflow that.
+bool wp_csv_row(wp_csv *csv, wp_error *error)
+{
+    size_t start = csv->at;
+    size_t line = csv->line;
+    size_t unquoted_length = csv->unquoted.length;
+    if (read_fields(csv, error)) {
+        return true;
+    }
+    csv->at = start;
+    csv->line = line;
+    csv->unquoted.length = unquoted_length;
+    return false;
 }
 
 size_t wp_csv_filled_count(const wp_csv *csv)

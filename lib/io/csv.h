@@ -36,7 +36,7 @@ static inline bool wp_csv_has_row(const wp_csv *csv)
     return csv->at < csv->text.length;
 }
 
-// Reads the next row, which has at least one field.
+// Reads the next row, which has at least one field. After a failure it can be read again.
 bool wp_csv_row(wp_csv *csv, wp_error *error);
 
 // How many fields the row has up to the last that is not blank.

@@ -24,14 +24,10 @@ static void restart(sample *self, char separator)
 static bool read_row_either_way(sample *self)
 {
     wp_csv *csv = self->csv;
-    size_t start = csv->at;
-    size_t line = csv->line;
     wp_error error;
     if (wp_csv_row(csv, &error)) {
         return true;
     }
-    csv->at = start;
-    csv->line = line;
     csv->dialect.quoted = false;
     self->out_of_memory |= error.status == WP_ERROR_MEMORY || !wp_csv_row(csv, &error);
     csv->dialect.quoted = true;
