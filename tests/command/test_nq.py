@@ -131,6 +131,12 @@ def test_many_candidates_without_text_are_passed_over(convert):
     assert ids(record) == [*START, UNK, UNK, FOX, SEP]
 
 
+def test_many_candidates_of_one_long_blank_token_are_passed_over(convert):
+    candidates = [(0, 1, True)] * 200_000 + [(0, 2, True)]
+    (record,) = convert([example("\u3000" * 1_000_000 + " fox", candidates)], split="eval")
+    assert ids(record) == [*START, UNK, UNK, FOX, SEP]
+
+
 def test_a_long_question_keeps_its_end(convert):
     asked = {**example(), "question_text": "red fox blue whale"}
     (record,) = convert([asked], "--max_query_length=2", split="eval")

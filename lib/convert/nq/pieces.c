@@ -154,7 +154,7 @@ static void index_words(builder *self)
 static bool has_text(builder *self, wp_nq_range tokens)
 {
     enum {
-        NEARBY = 64
+        NEARBY_BYTES = 512
     };
     size_t start = (size_t)tokens.start;
     size_t end = (size_t)tokens.end;
@@ -162,7 +162,7 @@ static bool has_text(builder *self, wp_nq_range tokens)
         if (is_word(self->example, at)) {
             return true;
         }
-        if (at - start == NEARBY) {
+        if (wp_nq_text(self->example, start, at).length > NEARBY_BYTES) {
             index_words(self);
         }
     }
