@@ -1,6 +1,6 @@
 #include "terminal.h"
 
-#include "convert/clock.h"
+#include "base/clock.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -1,9 +1,9 @@
 #include "convert/job.h"
 
+#include "base/clock.h"
 #include "base/cpu.h"
 #include "base/pipeline.h"
 #include "base/text.h"
-#include "convert/clock.h"
 
 #include <pthread.h>
 #include <stdarg.h>

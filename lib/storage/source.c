@@ -23,6 +23,24 @@ bool wp_source_fill(wp_source *source, void *data, size_t capacity, size_t *coun
     return true;
 }
 
+bool wp_source_read_rest(wp_source *source, wp_buffer *content, wp_error *error)
+{
+    enum {
+        BLOCK_SIZE = 64 << 10
+    };
+    // One byte more than a known size, so that seeing the end takes no growth.
+    size_t room = source->size > 0 ? (size_t)source->size + 1 : BLOCK_SIZE;
+    for (size_t count = 1; count > 0; content->length += count) {
+        if (!wp_buffer_reserve(content, room, error) ||
+            !source->read(source, content->data + content->length,
+                          content->capacity - content->length, &count, error)) {
+            return false;
+        }
+        room = 1;
+    }
+    return true;
+}
+
 static bool read_peeked(wp_source *source, void *data, size_t capacity, size_t *count,
                         wp_error *error)
 {

@@ -141,31 +141,13 @@ bool wp_storage_create(wp_storage *storage, const char *path, wp_sink **sink, wp
     return backend != NULL && backend->create(storage, path, sink, error);
 }
 
-static bool read_rest(wp_source *source, wp_buffer *content, wp_error *error)
-{
-    enum {
-        BLOCK_SIZE = 64 << 10
-    };
-    // One byte more than a known size, so that seeing the end takes no growth.
-    size_t room = source->size > 0 ? (size_t)source->size + 1 : BLOCK_SIZE;
-    for (size_t count = 1; count > 0; content->length += count) {
-        if (!wp_buffer_reserve(content, room, error) ||
-            !source->read(source, content->data + content->length,
-                          content->capacity - content->length, &count, error)) {
-            return false;
-        }
-        room = 1;
-    }
-    return true;
-}
-
 bool wp_storage_read(wp_storage *storage, const char *path, wp_buffer *content, wp_error *error)
 {
     wp_source *source = NULL;
     if (!wp_storage_open(storage, path, &source, error)) {
         return false;
     }
-    bool complete = read_rest(source, content, error);
+    bool complete = wp_source_read_rest(source, content, error);
     source->close(source);
     return complete;
 }

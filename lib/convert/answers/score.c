@@ -65,17 +65,6 @@ typedef struct document {
     wp_json json;
 } document;
 
-static bool read_all(wp_source *source, wp_buffer *text, wp_error *error)
-{
-    for (size_t count = BATCH_SIZE; count == BATCH_SIZE; text->length += count) {
-        if (!wp_buffer_reserve(text, BATCH_SIZE, error) ||
-            !wp_source_fill(source, text->data + text->length, BATCH_SIZE, &count, error)) {
-            return false;
-        }
-    }
-    return true;
-}
-
 static bool load_document(const scoring *self, const char *path, document *into, wp_error *error)
 {
     wp_text_file_options options = {.encoding = self->settings->encoding};
@@ -83,7 +72,7 @@ static bool load_document(const scoring *self, const char *path, document *into,
     if (!wp_text_file_open(wp_job_storage(self->job), path, &options, &file, error)) {
         return false;
     }
-    bool ok = read_all(wp_text_file_source(file), &into->text, error);
+    bool ok = wp_source_read_rest(wp_text_file_source(file), &into->text, error);
     if (ok && wp_text_file_warning(file) != NULL) {
         wp_job_warn(self->job, "%s", wp_text_file_warning(file));
     }

@@ -1,8 +1,8 @@
 #include "storage/gcs/call.h"
 
+#include "base/clock.h"
 #include "base/hash.h"
 #include "base/text.h"
-#include "convert/clock.h"
 
 #define HOW_TO_SIGN_IN "run `gcloud auth login`, or set CLOUDSDK_AUTH_ACCESS_TOKEN"
 

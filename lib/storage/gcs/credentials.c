@@ -1,7 +1,7 @@
 #include "storage/gcs/credentials.h"
 
+#include "base/clock.h"
 #include "base/text.h"
-#include "convert/clock.h"
 #include "storage/backend.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 // Time that only goes forward.
-#ifndef WP_CONVERT_CLOCK_H
-#define WP_CONVERT_CLOCK_H
+#ifndef WP_BASE_CLOCK_H
+#define WP_BASE_CLOCK_H
 
 #include <time.h>
 
