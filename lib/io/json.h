@@ -49,7 +49,7 @@ typedef struct wp_json_cursor {
 typedef struct wp_json {
     wp_json_cursor cursor;
     bool failed;
-    size_t lone_surrogates; // Such escapes are dropped. The count runs on from text to text.
+    size_t lone_surrogates; // Such escapes become U+FFFD. The count runs on from text to text.
     const char *start;
     const char *end;
     wp_place origin;

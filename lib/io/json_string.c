@@ -7,6 +7,9 @@ enum {
     HIGH_SURROGATES = 0xD800,
     LOW_SURROGATES = 0xDC00,
     SURROGATE_BITS = 10,
+    // Stands for a lone surrogate. The tokenizer drops it, but offsets still count it, as in
+    // Python.
+    REPLACEMENT_CHARACTER = 0xFFFD,
 };
 
 // What each letter after a backslash stands for, or 0.
@@ -87,9 +90,9 @@ static const char *unescape(wp_json *json, const char *at, wp_text *value)
         }
         if (escape.code == WP_INVALID_CHAR) {
             json->lone_surrogates++;
-        } else {
-            out += wp_utf8_encode(escape.code, out);
+            escape.code = REPLACEMENT_CHARACTER;
         }
+        out += wp_utf8_encode(escape.code, out);
         at += escape.size;
         // Outside the Latin script, one escape mostly follows another.
         if (at < end && *at != '\\') {

@@ -60,6 +60,10 @@ def test_the_answer_is_an_exact_slice(answer, dialect, context, first, last, tex
     assert answer(context, pointing_at(first, last), f"--dialect={dialect}") == text
 
 
+def test_offsets_count_a_lone_surrogate(answer):
+    assert answer("red \ud83d fox den", pointing_at(1, 1)) == "fox"
+
+
 def test_an_empty_context_gives_the_empty_answer(answer):
     assert answer("", np.zeros((0, 2, LENGTH))) == ""
 

@@ -134,11 +134,32 @@ def test_all_layouts_give_the_same_record(convert, data):
     assert convert(data).records == expected.records
 
 
-def test_windows_1252_is_read_with_a_warning(convert):
-    data = nested(question("Café", 4), context="The Café shut.")
-    result = convert(json.dumps(data, ensure_ascii=False).encode("cp1252"))
-    assert result.labels == ["cafe"]
-    assert "1252" in result.summary
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("layout", ["nested", "rows"])
+def test_a_file_saved_another_way_gives_the_same_records(convert, layout, encoding, line_end):
+    context = "Zoë\u2019s “Café” took €5 — in Málaga."
+    asked = [question(text, context.index(text), text) for text in ("Café", "€5", "Málaga")]
+    if layout == "nested":
+        text = json.dumps(nested(*asked, context=context), ensure_ascii=False, indent=1)
+    else:
+        text = "\n".join(json.dumps({**q, "context": context}, ensure_ascii=False) for q in asked)
+    clean = convert(text.encode())
+    assert clean.labels == ["cafe", "€ ##5", "malaga"]
+    mark = "\ufeff" if encoding == "utf-16-be" else ""
+    saved = convert((mark + text).replace("\n", line_end).encode(encoding))
+    assert (saved.records, saved.report) == (clean.records, [])
+    assert ("Windows-1252" in saved.summary) == (encoding == "cp1252")
+
+
+@pytest.mark.parametrize("align", ["reference", "offsets"])
+def test_answer_start_counts_a_lone_surrogate(convert, align):
+    context = "\ud83d\ud83d a b a ro\udc00ad"
+    asked = question("a", 3), question("b", 5), question("ro\udc00ad", 9)
+    result = convert(nested(*asked, context=context), f"--align={align}")
+    assert result.labels == ["a", "b", "road"]
+    assert [record["start_positions"] for record in result.records] == [4, 5, 7]
+    assert result.manifest["reasons"] == {"lone_surrogate": 4}
 
 
 def test_rows_keep_their_own_context(convert):

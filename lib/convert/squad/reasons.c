@@ -32,6 +32,6 @@ const wp_reason wp_squad_reasons[] = {
                                         "labels that --align=offsets would correct"},
     [WP_SQUAD_OFFSETS_WOULD_RESCUE] = {"offsets_would_rescue", WP_COUNTED,
                                        "skipped questions that --align=offsets would rescue"},
-    [WP_SQUAD_LONE_SURROGATE] = {"lone_surrogates", WP_COUNTED, "lone surrogate escapes dropped"},
+    [WP_SQUAD_LONE_SURROGATE] = {"lone_surrogate", WP_COUNTED, "lone surrogate escapes dropped"},
     [WP_SQUAD_SOUND] = {0},
 };

@@ -51,14 +51,14 @@ static void a_failed_step_stops_the_parser_and_keeps_its_error(void **state)
     assert_int_equal(error.status, WP_ERROR_MEMORY);
 }
 
-static void lone_surrogates_are_dropped_and_counted(void **state)
+static void lone_surrogates_are_replaced_and_counted(void **state)
 {
     (void)state;
     wp_error error;
     wp_json json = parser_on("\"a\\ud83d\\u0062\\ude00\\ud83d\\ud83d\\ude00\\ud83d\"", &error);
     wp_text text;
     assert_true(wp_json_string(&json, &text));
-    assert_text_equal(text, wp_text_of("ab😀"));
+    assert_text_equal(text, wp_text_of("a\uFFFDb\uFFFD\uFFFD😀\uFFFD"));
     assert_int_equal(json.lone_surrogates, 4);
     wp_json_free(&json);
 }
@@ -250,7 +250,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(errors_name_the_line_the_column_and_the_cause),
         cmocka_unit_test(a_failed_step_stops_the_parser_and_keeps_its_error),
-        cmocka_unit_test(lone_surrogates_are_dropped_and_counted),
+        cmocka_unit_test(lone_surrogates_are_replaced_and_counted),
         cmocka_unit_test(strings_outlive_later_reads_and_a_return),
         cmocka_unit_test(integers_keep_all_64_bits),
         cmocka_unit_test(doubles_are_rounded_as_by_strtod),
