@@ -1,11 +1,9 @@
 #include "io/json_writer.h"
 
 #include "base/text.h"
-#include "io/number.h"
+#include "io/digits.h"
 
-#include <float.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 static bool append_word(wp_buffer *out, const char *word, wp_error *error)
@@ -59,94 +57,78 @@ bool wp_json_append_string(wp_buffer *out, wp_text text, wp_error *error)
     return wp_buffer_append(out, plain.data, plain.length, error) && append_word(out, "\"", error);
 }
 
+// Numbers are spelled from their end. Each of these returns the new start.
+static char *prepend_digits(char *start, uint64_t *number, int count)
+{
+    for (int i = 0; i < count; i++) {
+        *--start = (char)('0' + *number % 10);
+        *number /= 10;
+    }
+    return start;
+}
+
+static char *prepend_number(char *start, uint64_t number)
+{
+    do {
+        start = prepend_digits(start, &number, 1);
+    } while (number != 0);
+    return start;
+}
+
+static char *prepend_fixed(char *start, uint64_t integer, int decimals)
+{
+    if (decimals > 0) {
+        start = prepend_digits(start, &integer, decimals);
+        *--start = '.';
+    }
+    return prepend_number(start, integer);
+}
+
+// Python writes 1e-05, 0.0001, 1000000000000000.0 and 1e+16.
+static char *prepend_real(char *start, wp_digits digits)
+{
+    int later_digits = 0;
+    for (uint64_t rest = digits.integer; rest >= 10; rest /= 10) {
+        later_digits++;
+    }
+    int power = digits.exponent + later_digits;
+    if (power < -4 || power >= 16) {
+        uint64_t size = (uint64_t)abs(power);
+        start = prepend_digits(start, &size, size < 100 ? 2 : 3);
+        *--start = power < 0 ? '-' : '+';
+        *--start = 'e';
+        return prepend_fixed(start, digits.integer, later_digits);
+    }
+    for (; digits.exponent >= 0; digits.exponent--) {
+        digits.integer *= 10;
+    }
+    return prepend_fixed(start, digits.integer, -digits.exponent);
+}
+
 bool wp_json_append_integer(wp_buffer *out, int64_t value, wp_error *error)
 {
     char text[sizeof "-9223372036854775808"];
-    size_t start = sizeof text;
-    uint64_t magnitude = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
-    do {
-        text[--start] = (char)('0' + magnitude % 10);
-        magnitude /= 10;
-    } while (magnitude != 0);
+    char *end = text + sizeof text;
+    char *start = prepend_number(end, value < 0 ? 0 - (uint64_t)value : (uint64_t)value);
     if (value < 0) {
-        text[--start] = '-';
+        *--start = '-';
     }
-    return wp_buffer_append(out, text + start, sizeof text - start, error);
-}
-
-// The first digit is worth ten to the power of `exponent`. There is no trailing zero.
-typedef struct rounded {
-    char digits[DBL_DECIMAL_DIG + 1];
-    int count;
-    int exponent;
-} rounded;
-
-// Takes only the digits from printf(), since its decimal point is the locale's.
-static rounded round_to(double magnitude, int digits)
-{
-    char text[64] = "";
-    (void)snprintf(text, sizeof text, "%.*e", digits - 1, magnitude);
-    rounded number = {0};
-    const char *at = text;
-    for (; *at != 'e' && *at != '\0'; at++) {
-        if (*at >= '0' && *at <= '9' && number.count < digits) {
-            number.digits[number.count++] = *at;
-        }
-    }
-    number.exponent = (int)strtol(at + 1, NULL, 10);
-    while (number.count > 1 && number.digits[number.count - 1] == '0') {
-        number.digits[--number.count] = '\0';
-    }
-    return number;
-}
-
-static double value_of(const rounded *number)
-{
-    char text[64] = "";
-    (void)snprintf(text, sizeof text, ".%se%d", number->digits, number->exponent + 1);
-    double value = 0;
-    return wp_parse_double(wp_text_of(text), &value) ? value : NAN;
-}
-
-// Any decimal of up to DBL_DIG digits survives the trip through a normal double. So if one so short
-// stands for this number, rounding to DBL_DIG digits gives it, followed by zeros.
-static rounded shortest(double magnitude, bool is_float)
-{
-    int digits = is_float ? FLT_DIG : DBL_DIG;
-    if (magnitude < (is_float ? FLT_MIN : DBL_MIN)) {
-        digits = 1;
-    }
-    for (;; digits++) {
-        rounded number = round_to(magnitude, digits);
-        double value = value_of(&number);
-        if ((is_float ? (float)value : value) == magnitude || digits == DBL_DECIMAL_DIG) {
-            return number;
-        }
-    }
+    return wp_buffer_append(out, start, (size_t)(end - start), error);
 }
 
 static bool append_real(wp_buffer *out, double value, bool is_float, wp_error *error)
 {
-    static const char zeros[] = "0000000000000000";
     if (!isfinite(value)) {
         return append_word(out, "null", error);
     }
-    const char *sign = signbit(value) ? "-" : "";
-    rounded number = shortest(fabs(value), is_float);
-    const char *digits = number.digits;
-    int whole = number.exponent + 1; // The digits before the point.
-    if (number.exponent < -4 || number.exponent >= 16) {
-        return wp_buffer_printf(out, error, "%s%c%s%se%+03d", sign, digits[0],
-                                number.count > 1 ? "." : "", digits + 1, number.exponent);
+    char text[sizeof "-1.2345678901234567e-308"];
+    char *end = text + sizeof text;
+    char *start =
+        prepend_real(end, value == 0 ? (wp_digits){0} : wp_shortest_digits(fabs(value), is_float));
+    if (signbit(value)) {
+        *--start = '-';
     }
-    if (whole <= 0) {
-        return wp_buffer_printf(out, error, "%s0.%.*s%s", sign, -whole, zeros, digits);
-    }
-    if (whole >= number.count) {
-        return wp_buffer_printf(out, error, "%s%s%.*s.0", sign, digits, whole - number.count,
-                                zeros);
-    }
-    return wp_buffer_printf(out, error, "%s%.*s.%s", sign, whole, digits, digits + whole);
+    return wp_buffer_append(out, start, (size_t)(end - start), error);
 }
 
 bool wp_json_append_double(wp_buffer *out, double value, wp_error *error)
@@ -166,8 +148,14 @@ static void put_word(wp_json_writer *writer, const char *word)
 
 static void break_line(wp_json_writer *writer)
 {
-    writer->failed = writer->failed || !wp_buffer_printf(writer->out, writer->error, "\n%*s",
-                                                         (int)(writer->depth * writer->indent), "");
+    wp_buffer *out = writer->out;
+    size_t spaces = (size_t)writer->depth * writer->indent;
+    writer->failed = writer->failed || !wp_buffer_reserve(out, 1 + spaces, writer->error);
+    if (!writer->failed) {
+        out->data[out->length] = '\n';
+        memset(out->data + out->length + 1, ' ', spaces);
+        out->length += 1 + spaces;
+    }
 }
 
 // Writes what goes before a key or a value, and returns whether all is well.

@@ -5,6 +5,7 @@ convert_sources += files(
   'blocks.c',
   'census.c',
   'csv.c',
+  'digits.c',
   'heading.c',
   'json_stream.c',
   'json_writer.c',

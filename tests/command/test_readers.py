@@ -106,6 +106,10 @@ def test_doubles_are_written_as_python_writes_them(reprint, tmp_path):
     rng = random.Random(3)
     numbers = [*struct.unpack("<5000d", rng.randbytes(40000)), 0.0, -0.0, 1e16, 1e-4, 1e-5, 5e-324]
     numbers += [round(rng.gauss(0, 1e4), rng.randrange(-3, 9)) for _ in range(5000)]
+    numbers += [rng.random() * 10.0 ** rng.randrange(-17, 18) for _ in range(20000)]
+    numbers += [rng.getrandbits(24) * 2.0 ** rng.randrange(-70, 30) for _ in range(20000)]
+    for edge in [2.0**n for n in range(-49, 51)] + [float(f"1e{n}") for n in range(-17, 18)]:
+        numbers += [math.nextafter(edge, 0), edge, math.nextafter(edge, math.inf)]
     numbers += [math.nan, math.inf, -math.inf]
     (line,) = reprint("json", write_all(tmp_path, [json.dumps(numbers)]))
     assert line.decode() == json.dumps([[x if math.isfinite(x) else None for x in numbers]])
