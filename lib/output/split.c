@@ -54,7 +54,8 @@ static bool read_batch(void *context, size_t index, bool *done, wp_error *error)
         return false;
     }
     self->file_ended = reading.ended;
-    return wp_job_progress(self->job, self->path, reading.done, reading.total, error);
+    return wp_job_progress(self->job, wp_split_name(self->task->split), reading.done, reading.total,
+                           error);
 }
 
 static bool convert_batch(void *context, size_t index, wp_error *error)
@@ -176,6 +177,11 @@ static bool convert_files(run *self, wp_error *error)
 static bool fail_for_no_records(const wp_split_output *split, wp_error *error)
 {
     const wp_task *task = &split->task;
+    const char *first = split->inputs.items[0];
+    const char *others = split->inputs.count > 1 ? " and the other files" : "";
+    if (split->tally.examples == 0) {
+        return wp_fail(error, WP_ERROR_DATA, "%s%s: there is no %s", first, others, task->noun);
+    }
     wp_buffer reasons = {0};
     bool ok = true;
     for (size_t i = 0; ok && task->reasons != NULL && task->reasons[i].code != NULL; i++) {
@@ -185,8 +191,8 @@ static bool fail_for_no_records(const wp_split_output *split, wp_error *error)
     }
     if (ok) {
         wp_error_set(error, WP_ERROR_DATA, 0, "%s%s: no usable %s among the %" PRIu64 " read%s",
-                     split->inputs.items[0], split->inputs.count > 1 ? " and the other files" : "",
-                     task->noun, split->tally.examples, reasons.data ? reasons.data : "");
+                     first, others, task->noun, split->tally.examples,
+                     reasons.data ? reasons.data : "");
     }
     wp_buffer_free(&reasons);
     return false;

@@ -119,3 +119,19 @@ def test_score(wordpiece, tmp_path):
     )
     keys = ["exact", "best_exact", "best_exact_thresh", "best_f1", "best_f1_thresh"]
     assert [best[key] for key in keys] == pytest.approx([50, 50, -3, 60, -2])
+
+
+def test_repeated_ids_get_a_warning(wordpiece, tmp_path):
+    rows = [
+        {"id": name, "question": "q", "context": text, "answers": {"text": [text]}}
+        for name, text in [("a", "red"), ("b", "fox"), ("b", "hen")]
+    ]
+    (tmp_path / "dev.json").write_text(json.dumps(rows))
+    np.save(tmp_path / "logits.npy", pointing_at(0, 0).repeat(3, 0))
+    flags = ["--predict_file=dev.json", "--logits=logits.npy", f"--max_seq_length={LENGTH}"]
+    answered = wordpiece("answers", *flags, cwd=tmp_path)
+    assert json.loads((tmp_path / "predictions.json").read_text()) == {"a": "red", "b": "hen"}
+    scored = wordpiece("score", "dev.json", "predictions.json", cwd=tmp_path)
+    assert [json.loads(scored.stdout)[key] for key in ("exact", "total")] == [100, 2]
+    for result in answered, scored:
+        assert b'the id of an earlier one: 1, such as "b"' in result.stderr

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "convert/answers/logits.h"
 #include "convert/answers/predictions.h"
+#include "convert/answers/repeats.h"
 #include "convert/shared_flags.h"
 #include "convert/squad/features.h"
 #include "output/manifest.h"
@@ -67,7 +68,7 @@ typedef struct answering {
     wp_job *job;
     settings *settings;
     wp_manifest manifest;
-    wp_paths inputs; // The SQuAD files, and then the logits.
+    wp_folder folder; // Its inputs are the SQuAD files, and then the logits.
     size_t squad_files;
     wp_tokenizer *tokenizer;
     wp_qa_windows windows;
@@ -75,6 +76,8 @@ typedef struct answering {
     wp_squad_batch batch;
     wp_logits_file logits;
     wp_predictions predictions;
+    wp_map ids;
+    wp_repeats repeats;
     uint64_t questions;
     uint64_t empty_answers;
     uint64_t window_count;
@@ -172,12 +175,12 @@ static bool find_inputs(answering *self, wp_error *error)
     }
     for (size_t i = 0; i < given->predict_file.count; i++) {
         if (!wp_storage_expand(wp_job_storage(self->job), given->predict_file.items[i],
-                               &self->inputs, error)) {
+                               &self->folder.inputs, error)) {
             return false;
         }
     }
-    self->squad_files = self->inputs.count;
-    return wp_paths_add(&self->inputs, wp_text_of(given->logits), error);
+    self->squad_files = self->folder.inputs.count;
+    return wp_paths_add(&self->folder.inputs, wp_text_of(given->logits), error);
 }
 
 // ---- Reading
@@ -203,7 +206,7 @@ static bool visit_batches(answering *self, batch_visitor *visit, wp_error *error
 {
     bool ok = true;
     for (size_t i = 0; ok && i < self->squad_files; i++) {
-        ok = visit_file(self, self->inputs.items[i], visit, error);
+        ok = visit_file(self, self->folder.inputs.items[i], visit, error);
     }
     return ok;
 }
@@ -231,11 +234,11 @@ static bool detect_version(answering *self, wp_error *error)
         return true;
     }
     for (size_t i = 0; i < self->squad_files; i++) {
-        if (!can_be_read_twice(self->inputs.items[i])) {
+        if (!can_be_read_twice(self->folder.inputs.items[i])) {
             return wp_fail(error, WP_ERROR_ARGUMENT,
                            "%s can be read only once, so give --manifest or "
                            "--version_2_with_negative=true|false",
-                           self->inputs.items[i]);
+                           self->folder.inputs.items[i]);
         }
     }
     return visit_batches(self, look_for_version_2, error);
@@ -288,10 +291,24 @@ static bool rank_windows(answering *self, wp_text question, wp_error *error)
     return true;
 }
 
+static bool note_id(answering *self, wp_text id, wp_error *error)
+{
+    size_t known = self->ids.count;
+    size_t number = 0;
+    if (!wp_map_add(&self->ids, id, &number, error)) {
+        return false;
+    }
+    if (number < known) {
+        wp_repeats_add(&self->repeats, wp_map_key(&self->ids, number));
+    }
+    return true;
+}
+
 static bool answer_question(answering *self, const wp_squad_question *question, wp_error *error)
 {
     bool has_windows = self->windows.context_length > 0 && question->text.data != NULL;
-    if (!wp_ranking_begin(&self->ranking, &self->windows, error) ||
+    if (!note_id(self, question->id, error) ||
+        !wp_ranking_begin(&self->ranking, &self->windows, error) ||
         (has_windows && !rank_windows(self, question->text, error))) {
         return false;
     }
@@ -325,7 +342,7 @@ static bool check_counts(const answering *self, wp_error *error)
     uint64_t windows = self->window_count;
     uint64_t recorded = self->manifest.records - self->manifest.padding_records;
     if (self->questions == 0) {
-        return wp_fail(error, WP_ERROR_DATA, "%s has no question", self->inputs.items[0]);
+        return wp_fail(error, WP_ERROR_DATA, "%s has no question", self->folder.inputs.items[0]);
     }
     if (given->manifest != NULL && windows != recorded) {
         return wp_fail(error, WP_ERROR_DATA,
@@ -349,13 +366,14 @@ static bool answer_all(answering *self, wp_error *error)
     const settings *given = self->settings;
     self->logits =
         (wp_logits_file){self->job, given->logits, .columns = given->windows.max_seq_length};
-    self->predictions = (wp_predictions){wp_job_storage(self->job), .folder = given->output_dir};
+    self->predictions = (wp_predictions){.folder = &self->folder};
     if (!wp_logits_open(&self->logits, error) ||
-        !wp_predictions_create(&self->predictions, &self->inputs, error) ||
+        !wp_predictions_create(&self->predictions, error) ||
         !visit_batches(self, answer_batch, error) || !check_counts(self, error) ||
-        !wp_predictions_publish(&self->predictions, error)) {
+        !wp_job_continue(self->job, error) || !wp_predictions_publish(&self->predictions, error)) {
         return false;
     }
+    wp_repeats_warn(&self->repeats, self->job);
     wp_job_summarize(self->job,
                      "%s: %" PRIu64 " answers (%" PRIu64 " empty) from %" PRIu64
                      " windows, in %.0f ms",
@@ -367,6 +385,8 @@ static bool answer_all(answering *self, wp_error *error)
 static bool run(wp_job *job, void *given, wp_error *error)
 {
     answering self = {.job = job, .settings = given};
+    self.folder = (wp_folder){wp_job_storage(job), .path = self.settings->output_dir};
+    wp_map_init(&self.ids);
     bool ok = find_inputs(&self, error) && apply_manifest(&self, error) &&
               load_tokenizer(&self, error) && prepare_windows(&self, error) &&
               answer_all(&self, error);
@@ -376,7 +396,8 @@ static bool run(wp_job *job, void *given, wp_error *error)
     wp_ranking_free(&self.ranking);
     wp_qa_windows_free(&self.windows);
     wp_tokenizer_free(self.tokenizer);
-    wp_paths_free(&self.inputs);
+    wp_paths_free(&self.folder.inputs);
+    wp_map_free(&self.ids);
     wp_manifest_free(&self.manifest);
     return ok;
 }

@@ -2,7 +2,6 @@
 
 #include <float.h>
 #include <math.h>
-#include <string.h>
 
 typedef struct wp_prediction_file output;
 
@@ -12,23 +11,12 @@ enum {
     ODDS,
 };
 
-static bool create_file(wp_predictions *self, size_t which, const wp_paths *inputs, wp_error *error)
+static bool create_file(wp_predictions *self, size_t which, wp_error *error)
 {
     static const char *const names[] = {"predictions.json", "nbest_predictions.json",
                                         "null_odds.json"};
     output *file = &self->files[which];
-    wp_buffer path = {0};
-    bool ok =
-        wp_buffer_printf(&path, error, "%s%s%s", self->folder,
-                         self->folder[strlen(self->folder) - 1] == '/' ? "" : "/", names[which]);
-    for (size_t i = 0; ok && i < inputs->count; i++) {
-        ok = !wp_storage_same_file(path.data, inputs->items[i]) ||
-             wp_fail(error, WP_ERROR_ARGUMENT, "the output would overwrite the input %s",
-                     inputs->items[i]);
-    }
-    ok = ok && wp_storage_create(self->storage, path.data, &file->sink, error);
-    wp_buffer_free(&path);
-    if (!ok) {
+    if (!wp_folder_create(self->folder, names[which], false, &file->sink, error)) {
         return false;
     }
     file->json = (wp_json_writer){.out = &file->text, .error = error, .indent = 2};
@@ -36,11 +24,12 @@ static bool create_file(wp_predictions *self, size_t which, const wp_paths *inpu
     return !file->json.failed;
 }
 
-bool wp_predictions_create(wp_predictions *predictions, const wp_paths *inputs, wp_error *error)
+bool wp_predictions_create(wp_predictions *predictions, wp_error *error)
 {
-    bool ok = wp_storage_make_folder(predictions->storage, predictions->folder, error);
+    bool ok =
+        wp_storage_make_folder(predictions->folder->storage, predictions->folder->path, error);
     for (size_t i = 0; ok && i < WP_PREDICTION_FILES; i++) {
-        ok = create_file(predictions, i, inputs, error);
+        ok = create_file(predictions, i, error);
     }
     return ok;
 }
@@ -115,7 +104,7 @@ bool wp_predictions_publish(wp_predictions *predictions, wp_error *error)
         }
     }
     wp_folder_lock lock;
-    if (!wp_storage_lock(predictions->storage, predictions->folder, &lock, error)) {
+    if (!wp_storage_lock(predictions->folder->storage, predictions->folder->path, &lock, error)) {
         return false;
     }
     bool ok = true;

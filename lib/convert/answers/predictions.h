@@ -3,7 +3,7 @@
 #define WP_CONVERT_ANSWERS_PREDICTIONS_H
 
 #include "io/json_writer.h"
-#include "storage/storage.h"
+#include "output/folder.h"
 
 #include <wordpiece/qa.h>
 
@@ -11,10 +11,9 @@ enum {
     WP_PREDICTION_FILES = 3
 };
 
-// Set the first two fields, and leave the rest zero.
+// Set the folder, and leave the rest zero.
 typedef struct wp_predictions {
-    wp_storage *storage;
-    const char *folder;
+    const wp_folder *folder;
     struct wp_prediction_file {
         wp_sink *sink;
         wp_buffer text;
@@ -22,8 +21,8 @@ typedef struct wp_predictions {
     } files[WP_PREDICTION_FILES];
 } wp_predictions;
 
-// It refuses to replace any of `inputs`. Close it whatever the outcome.
-bool wp_predictions_create(wp_predictions *predictions, const wp_paths *inputs, wp_error *error);
+// Close it whatever the outcome.
+bool wp_predictions_create(wp_predictions *predictions, wp_error *error);
 void wp_predictions_close(wp_predictions *predictions);
 
 bool wp_predictions_add(wp_predictions *predictions, wp_text id, wp_text chosen,

@@ -2,6 +2,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "convert/answers/metric.h"
+#include "convert/answers/repeats.h"
 #include "convert/shared_flags.h"
 #include "convert/squad/reader.h"
 #include "io/json_writer.h"
@@ -54,6 +55,7 @@ typedef struct scoring {
     size_t *asked; // Those numbers, in the order of the data.
     size_t asked_count;
     size_t asked_capacity;
+    wp_repeats repeats;
     size_t odds_count;
     wp_plain_answer truth;
     wp_plain_answer prediction;
@@ -109,7 +111,8 @@ static bool read_prediction(scoring *self, wp_json *json, question *into)
     (void)self;
     into->has_prediction = true;
     if (wp_json_peek(json) != WP_JSON_STRING) {
-        return wp_json_fail_expecting(json, "an answer's text (DATA comes before PREDICTIONS)");
+        return wp_json_fail_expecting(
+            json, "an answer's text, as in predictions.json, which goes after the SQuAD file");
     }
     return wp_json_string(json, &into->prediction);
 }
@@ -178,8 +181,11 @@ static bool score_question(scoring *self, const wp_squad_batch *batch,
         return wp_fail(error, WP_ERROR_DATA, "%s lacks question \"%.*s\"",
                        self->settings->na_prob_file, wp_quoted_length(given->id), given->id.data);
     }
-    if (!scored->is_asked) {
-        self->asked[self->asked_count++] = (size_t)(scored - self->questions);
+    size_t number = (size_t)(scored - self->questions);
+    if (scored->is_asked) {
+        wp_repeats_add(&self->repeats, wp_map_key(&self->ids, number));
+    } else {
+        self->asked[self->asked_count++] = number;
     }
     scored->is_asked = true;
     scored->has_answer = given->answer_count > 0;
@@ -303,6 +309,7 @@ static bool report(scoring *self, wp_error *error)
     for (size_t i = 0; i < WP_COUNT_OF(subsets); i++) {
         put_means(self, &subsets[i], &json);
     }
+    wp_repeats_warn(&self->repeats, self->job);
     put_missing(self, &json);
     if (self->settings->na_prob_file != NULL) {
         // From here on, the questions are no longer in the order of their numbers.
