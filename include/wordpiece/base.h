@@ -1,12 +1,14 @@
 // Text, errors and versions: what every other header builds on.
 //
-// Three rules hold throughout the library:
+// Four rules hold throughout the library:
 // - A call that can fail returns a wp_status, and fills in its last argument unless that is NULL.
 //   Nothing prints, exits or aborts, and a handle stays usable after a failed call.
-// - A struct that the caller fills in starts with its own size, so that it can grow. Zero is the
-//   default of every other field: write `wp_encode_options options = {.size = sizeof options};`.
-//   Passing NULL for options means all defaults.
-// - Each wp_*_free function accepts NULL.
+// - A struct that starts with its own size can grow. Zero is the default of every other field:
+//   write `wp_encode_options options = {.size = sizeof options};`. No other struct grows, unless
+//   its comment says so.
+// - NULL may stand for options, where it means all defaults, for an empty array, and for the handle
+//   of a wp_*_free function. No other argument may be NULL, unless its comment says so.
+// - A call that makes a handle sets it to NULL if it fails.
 #ifndef WORDPIECE_BASE_H
 #define WORDPIECE_BASE_H
 

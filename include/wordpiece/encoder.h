@@ -8,7 +8,8 @@
 extern "C" {
 #endif
 
-// Holds a cache of words and the latest result, so only one thread may use it at a time. It
+// Holds a cache of words and the latest result, so only one thread may use it at a time. The cache
+// takes up to 9 MB, so keep an encoder for each thread, and do not make one for each request. It
 // allocates only for an input or a result larger than any before.
 typedef struct wp_encoder wp_encoder;
 
@@ -47,6 +48,8 @@ typedef enum wp_unit {
 // The largest max_length, pad_to_length and pad_to_multiple.
 #define WP_MAX_SEQUENCE_LENGTH 1048576
 
+// With `overflow`, a pair whose texts are both cut gives every window of one with every window of
+// the other, as `tokenizers` does. For texts of any length, truncate only one.
 typedef struct wp_encode_options {
     size_t size;
     bool omit_special_tokens; // Leave out the model's template, such as [CLS] and [SEP].

@@ -1,4 +1,7 @@
 // Reads the public structs that start with their size, whichever release the caller was built for.
+//
+// Add a field only at or beyond a struct's old sizeof, never in its padding: an older caller leaves
+// garbage there, and the size would not tell the two apart.
 #ifndef WP_BASE_OPTIONS_H
 #define WP_BASE_OPTIONS_H
 

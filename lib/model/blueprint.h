@@ -26,6 +26,7 @@ typedef struct wp_blueprint {
     wp_tokenizer_options stated;
     bool has_tokenizer_json;
     bool lists_added_tokens; // In tokenizer_config.json.
+    bool names_class;        // There too, which then overrules config.json.
     bool keep_controls;
     wp_text special_names[WP_SPECIAL_COUNT]; // Empty where the files are silent.
     wp_added_token *added;                   // An id here only orders the new tokens.

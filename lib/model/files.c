@@ -10,7 +10,7 @@ enum {
     LARGEST_FILE = 1 << 30
 };
 
-static const char *const file_names[WP_MODEL_FILE_COUNT] = {
+const char *const wp_model_file_names[WP_MODEL_FILE_COUNT] = {
     [WP_FILE_VOCAB] = "vocab.txt",
     [WP_FILE_TOKENIZER] = "tokenizer.json",
     [WP_FILE_TOKENIZER_CONFIG] = "tokenizer_config.json",
@@ -45,7 +45,8 @@ bool wp_model_file_path(const wp_model_files *files, wp_model_file which, wp_buf
         return wp_buffer_printf(path, error, "%s", name);
     }
     bool has_slash = name[0] == '\0' || name[strlen(name) - 1] == '/';
-    return wp_buffer_printf(path, error, "%s%s%s", name, has_slash ? "" : "/", file_names[which]);
+    return wp_buffer_printf(path, error, "%s%s%s", name, has_slash ? "" : "/",
+                            wp_model_file_names[which]);
 }
 
 // A vocab.txt may well start with "{", but then that is all of its first line, and no key follows.

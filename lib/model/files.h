@@ -17,6 +17,9 @@ typedef enum wp_model_file {
     WP_MODEL_FILE_COUNT,
 } wp_model_file;
 
+// Their names in a folder, and in Python's pickles.
+extern const char *const wp_model_file_names[WP_MODEL_FILE_COUNT];
+
 // A built-in vocabulary is only a name, and has no files.
 typedef struct wp_model_files {
     wp_buffer name; // Terminated: the built-in name, the file or the folder.

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 
-bool wp_json_seek(wp_json *json, wp_json_cursor object, const char *key)
+bool wp_config_seek(wp_json *json, wp_json_cursor object, const char *key)
 {
     if (json->failed) {
         return false;
@@ -18,29 +18,29 @@ bool wp_json_seek(wp_json *json, wp_json_cursor object, const char *key)
     return false;
 }
 
-void wp_json_get_text(wp_json *json, wp_json_cursor object, const char *key, wp_text *value)
+void wp_config_text(wp_json *json, wp_json_cursor object, const char *key, wp_text *value)
 {
-    if (wp_json_seek(json, object, key)) {
+    if (wp_config_seek(json, object, key)) {
         wp_json_string(json, value);
     }
 }
 
-void wp_json_get_flag(wp_json *json, wp_json_cursor object, const char *key, bool *value)
+void wp_config_flag(wp_json *json, wp_json_cursor object, const char *key, bool *value)
 {
-    if (wp_json_seek(json, object, key)) {
+    if (wp_config_seek(json, object, key)) {
         wp_json_boolean(json, value);
     }
 }
 
-void wp_json_get_switch(wp_json *json, wp_json_cursor object, const char *key, wp_switch *value)
+void wp_config_switch(wp_json *json, wp_json_cursor object, const char *key, wp_switch *value)
 {
     bool is_on = false;
-    if (wp_json_seek(json, object, key) && wp_json_boolean(json, &is_on)) {
+    if (wp_config_seek(json, object, key) && wp_json_boolean(json, &is_on)) {
         *value = is_on ? WP_ON : WP_OFF;
     }
 }
 
-int32_t wp_json_id(wp_json *json)
+int32_t wp_config_id(wp_json *json)
 {
     int64_t id = 0;
     if (wp_json_integer(json, &id) && (id < 0 || id >= WP_MAX_VOCAB_SIZE)) {
@@ -50,7 +50,7 @@ int32_t wp_json_id(wp_json *json)
     return json->failed ? 0 : (int32_t)id;
 }
 
-void wp_json_leave(wp_json *json, wp_json_cursor value)
+void wp_config_leave(wp_json *json, wp_json_cursor value)
 {
     if (!json->failed) {
         json->cursor = value;
@@ -58,7 +58,7 @@ void wp_json_leave(wp_json *json, wp_json_cursor value)
     }
 }
 
-wp_added_token wp_json_added_token(wp_json *json, bool special)
+wp_added_token wp_config_added_token(wp_json *json, bool special)
 {
     wp_added_token token = {.special = special, .normalized = !special};
     if (wp_json_peek(json) == WP_JSON_STRING) {
@@ -66,26 +66,36 @@ wp_added_token wp_json_added_token(wp_json *json, bool special)
         return token;
     }
     wp_json_cursor object = json->cursor;
-    wp_json_get_text(json, object, "content", &token.text);
-    wp_json_get_flag(json, object, "special", &token.special);
+    wp_config_text(json, object, "content", &token.text);
+    wp_config_flag(json, object, "special", &token.special);
     token.special |= special;
     token.normalized = !token.special;
-    wp_json_get_flag(json, object, "normalized", &token.normalized);
-    wp_json_get_flag(json, object, "single_word", &token.single_word);
-    wp_json_get_flag(json, object, "lstrip", &token.strip_left);
-    wp_json_get_flag(json, object, "rstrip", &token.strip_right);
-    wp_json_leave(json, object);
+    wp_config_flag(json, object, "normalized", &token.normalized);
+    wp_config_flag(json, object, "single_word", &token.single_word);
+    wp_config_flag(json, object, "lstrip", &token.strip_left);
+    wp_config_flag(json, object, "rstrip", &token.strip_right);
+    wp_config_leave(json, object);
     return token;
 }
 
-void wp_json_require(wp_json *json, bool succeeded)
+void wp_config_require(wp_json *json, bool succeeded)
 {
-    json->failed |= !succeeded;
+    if (!succeeded) {
+        wp_json_stop(json);
+    }
+}
+
+void wp_config_refuse(wp_json *json, const char *what, wp_text name)
+{
+    if (!json->failed) {
+        wp_json_fail(json, "%s \"%.*s\" is not supported", what, wp_quoted_length(name), name.data);
+        json->error->status = WP_ERROR_UNSUPPORTED;
+    }
 }
 
 static void add_token(wp_json *json, wp_blueprint *blueprint, wp_added_token token)
 {
-    wp_json_require(json, !json->failed && wp_blueprint_add(blueprint, token, json->error));
+    wp_config_require(json, !json->failed && wp_blueprint_add(blueprint, token, json->error));
 }
 
 static int32_t id_of_key(wp_json *json, wp_text key)
@@ -100,26 +110,51 @@ static int32_t id_of_key(wp_json *json, wp_text key)
     return id;
 }
 
+static wp_text add_special_token(wp_json *json, wp_blueprint *blueprint)
+{
+    wp_added_token token = wp_config_added_token(json, true);
+    token.id = WP_NO_ID;
+    add_token(json, blueprint, token);
+    return token.text;
+}
+
+// As in transformers, the last file to name a special token decides. But the unknown token of a
+// tokenizer.json is part of its model.
 static void read_special_tokens(wp_json *json, wp_json_cursor root, wp_blueprint *blueprint)
 {
-    static const char *const keys[WP_SPECIAL_COUNT] = {"unk_token", "cls_token", "sep_token",
-                                                       "pad_token", "mask_token"};
-    for (int which = 0; which < WP_SPECIAL_COUNT; which++) {
-        if (blueprint->special_names[which].length == 0 && wp_json_seek(json, root, keys[which])) {
-            wp_added_token token = wp_json_added_token(json, true);
-            token.id = WP_NO_ID;
-            add_token(json, blueprint, token);
-            wp_json_require(json, !json->failed &&
-                                      wp_keep_text(&blueprint->texts, &token.text, json->error));
-            blueprint->special_names[which] = token.text;
+    static const char *const keys[] = {"unk_token",  "cls_token", "sep_token", "pad_token",
+                                       "mask_token", "bos_token", "eos_token"};
+    for (size_t which = 0; which < WP_COUNT_OF(keys); which++) {
+        bool is_fixed = which == WP_SPECIAL_UNK && blueprint->has_tokenizer_json &&
+                        blueprint->special_names[which].length > 0;
+        if (is_fixed || !wp_config_seek(json, root, keys[which])) {
+            continue;
+        }
+        wp_text name = add_special_token(json, blueprint);
+        if (which < WP_SPECIAL_COUNT && !json->failed) {
+            wp_config_require(json, wp_keep_text(&blueprint->texts, &name, json->error));
+            blueprint->special_names[which] = name;
         }
     }
-    if (wp_json_seek(json, root, "additional_special_tokens")) {
+    if (wp_config_seek(json, root, "additional_special_tokens")) {
         wp_json_enter(json, WP_JSON_ARRAY);
         while (wp_json_element(json)) {
-            wp_added_token token = wp_json_added_token(json, true);
-            token.id = WP_NO_ID;
-            add_token(json, blueprint, token);
+            add_special_token(json, blueprint);
+        }
+    }
+}
+
+// These classes keep a vocab.txt too, but split text by a dictionary, by BPE or by amino acid. Such
+// a folder would load, and give ids that its model never saw.
+static void refuse_other_algorithms(wp_json *json, wp_json_cursor root)
+{
+    static const char *const classes[] = {"BertJapanese", "Bertweet", "CpmAnt",
+                                          "Esm",          "Phobert",  "RoFormer"};
+    wp_text name = {0};
+    wp_config_text(json, root, "tokenizer_class", &name);
+    for (size_t i = 0; i < WP_COUNT_OF(classes); i++) {
+        if (wp_text_starts_with(name, wp_text_of(classes[i]))) {
+            wp_config_refuse(json, "the tokenizer_class", name);
         }
     }
 }
@@ -129,7 +164,7 @@ static void read_family(wp_json *json, wp_json_cursor root, const char *key, con
                         wp_blueprint *blueprint)
 {
     wp_text name = {0};
-    wp_json_get_text(json, root, key, &name);
+    wp_config_text(json, root, key, &name);
     if (!blueprint->has_tokenizer_json && wp_text_starts_with(name, wp_text_of(mpnet))) {
         blueprint->style = WP_TEMPLATE_ROBERTA;
     }
@@ -138,16 +173,18 @@ static void read_family(wp_json *json, wp_json_cursor root, const char *key, con
 static void read_tokenizer_config(wp_json *json, wp_blueprint *blueprint)
 {
     wp_json_cursor root = json->cursor;
-    wp_json_get_switch(json, root, "do_lower_case", &blueprint->stated.lower_case);
-    wp_json_get_switch(json, root, "strip_accents", &blueprint->stated.strip_accents);
-    wp_json_get_switch(json, root, "tokenize_chinese_chars", &blueprint->stated.split_cjk);
-    wp_json_get_switch(json, root, "split_special_tokens", &blueprint->stated.split_special_tokens);
+    blueprint->names_class = wp_config_seek(json, root, "tokenizer_class");
+    refuse_other_algorithms(json, root);
+    wp_config_switch(json, root, "do_lower_case", &blueprint->stated.lower_case);
+    wp_config_switch(json, root, "strip_accents", &blueprint->stated.strip_accents);
+    wp_config_switch(json, root, "tokenize_chinese_chars", &blueprint->stated.split_cjk);
+    wp_config_switch(json, root, "split_special_tokens", &blueprint->stated.split_special_tokens);
     read_family(json, root, "tokenizer_class", "MPNet", blueprint);
-    if (wp_json_seek(json, root, "added_tokens_decoder")) {
+    if (wp_config_seek(json, root, "added_tokens_decoder")) {
         blueprint->lists_added_tokens = true;
         wp_json_enter(json, WP_JSON_OBJECT);
         for (wp_text key; wp_json_member(json, &key);) {
-            wp_added_token token = wp_json_added_token(json, false);
+            wp_added_token token = wp_config_added_token(json, false);
             token.id = id_of_key(json, key);
             add_token(json, blueprint, token);
         }
@@ -155,12 +192,21 @@ static void read_tokenizer_config(wp_json *json, wp_blueprint *blueprint)
     read_special_tokens(json, root, blueprint);
 }
 
+static void read_model_config(wp_json *json, wp_blueprint *blueprint)
+{
+    wp_json_cursor root = json->cursor;
+    if (!blueprint->names_class) {
+        refuse_other_algorithms(json, root);
+    }
+    read_family(json, root, "model_type", "mpnet", blueprint);
+}
+
 static void read_added_tokens(wp_json *json, wp_blueprint *blueprint)
 {
     wp_json_enter(json, WP_JSON_OBJECT);
     for (wp_text text; wp_json_member(json, &text);) {
         add_token(json, blueprint,
-                  (wp_added_token){.text = text, .id = wp_json_id(json), .normalized = true});
+                  (wp_added_token){.text = text, .id = wp_config_id(json), .normalized = true});
     }
 }
 
@@ -171,7 +217,7 @@ static void read_document(wp_json *json, wp_model_file which, wp_blueprint *blue
     } else if (which == WP_FILE_TOKENIZER_CONFIG) {
         read_tokenizer_config(json, blueprint);
     } else if (which == WP_FILE_MODEL_CONFIG) {
-        read_family(json, json->cursor, "model_type", "mpnet", blueprint);
+        read_model_config(json, blueprint);
     } else if (blueprint->lists_added_tokens) {
         return; // The two files that remain are then leftovers.
     } else if (which == WP_FILE_SPECIAL_TOKENS_MAP) {

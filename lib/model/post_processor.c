@@ -2,47 +2,43 @@
 #include "base/text.h"
 #include "model/huggingface.h"
 
-static void refuse(wp_json *json, const char *what, wp_text name)
-{
-    if (!json->failed) {
-        wp_json_fail(json, "%s \"%.*s\" is not supported", what, wp_quoted_length(name), name.data);
-        json->error->status = WP_ERROR_UNSUPPORTED;
-    }
-}
-
 // Reads `"cls": ["[CLS]", 101]`.
 static int32_t read_named_id(wp_json *json, wp_json_cursor processor, const char *key)
 {
-    if (!wp_json_seek(json, processor, key)) {
+    if (!wp_config_seek(json, processor, key)) {
         return wp_json_fail(json, "the post_processor has no \"%s\"", key);
     }
     if (!(wp_json_enter(json, WP_JSON_ARRAY) && wp_json_element(json) && wp_json_skip(json) &&
           wp_json_element(json))) {
         return wp_json_fail_expecting(json, "a token and its id");
     }
-    return wp_json_id(json);
+    return wp_config_id(json);
 }
 
 static void append_special(wp_json *json, wp_json_cursor processor, wp_text name, int32_t type_id,
                            wp_specials *specials)
 {
     bool found = false;
-    if (wp_json_seek(json, processor, "special_tokens") && wp_json_enter(json, WP_JSON_OBJECT)) {
+    if (wp_config_seek(json, processor, "special_tokens") && wp_json_enter(json, WP_JSON_OBJECT)) {
         for (wp_text key; !found && wp_json_member(json, &key);) {
             found = wp_text_equal(key, name) || !wp_json_skip(json);
         }
     }
-    if (!found || !wp_json_seek(json, json->cursor, "ids")) {
+    if (!found || !wp_config_seek(json, json->cursor, "ids")) {
         wp_json_fail(json, "the template's \"%.*s\" has no ids", wp_quoted_length(name), name.data);
     }
-    size_t count_before = specials->count;
     wp_json_enter(json, WP_JSON_ARRAY);
-    while (wp_json_element(json) && specials->count < WP_MAX_SPECIALS_IN_A_ROW) {
+    size_t count_before = specials->count;
+    while (wp_json_element(json)) {
+        if (specials->count == WP_MAX_SPECIALS_IN_A_ROW) {
+            wp_config_refuse(json, "a template with too many special tokens in a row at", name);
+            return;
+        }
         specials->type_ids[specials->count] = type_id;
-        specials->ids[specials->count++] = wp_json_id(json);
+        specials->ids[specials->count++] = wp_config_id(json);
     }
-    if (specials->count == count_before || specials->count == WP_MAX_SPECIALS_IN_A_ROW) {
-        refuse(json, "a template with no ids or so many for", name);
+    if (specials->count == count_before) {
+        wp_config_refuse(json, "a template with no ids for", name);
     }
 }
 
@@ -50,29 +46,29 @@ static void append_special(wp_json *json, wp_json_cursor processor, wp_text name
 static void read_item(wp_json *json, wp_json_cursor processor, wp_template *layout, size_t *texts)
 {
     wp_json_cursor item = json->cursor;
-    bool is_text = wp_json_seek(json, item, "Sequence");
-    if (!is_text && !wp_json_seek(json, item, "SpecialToken")) {
+    bool is_text = wp_config_seek(json, item, "Sequence");
+    if (!is_text && !wp_config_seek(json, item, "SpecialToken")) {
         wp_json_fail(json, "a template holds only \"Sequence\" and \"SpecialToken\"");
     }
     wp_json_cursor fields = json->cursor;
     wp_text name = wp_text_of("");
-    wp_json_get_text(json, fields, "id", &name);
-    int32_t type_id = wp_json_seek(json, fields, "type_id") ? wp_json_id(json) : 0;
+    wp_config_text(json, fields, "id", &name);
+    int32_t type_id = wp_config_seek(json, fields, "type_id") ? wp_config_id(json) : 0;
     if (!is_text) {
         append_special(json, processor, name, type_id, &layout->specials[*texts]);
     } else if (*texts < 2 && wp_text_is(name, *texts == 0 ? "A" : "B")) {
         layout->text_type_ids[(*texts)++] = type_id;
     } else {
-        refuse(json, "a template with this place for", name);
+        wp_config_refuse(json, "a template with this place for", name);
     }
-    wp_json_leave(json, item);
+    wp_config_leave(json, item);
 }
 
 static void read_template(wp_json *json, wp_json_cursor processor, bool pair, wp_template *layout)
 {
     const char *key = pair ? "pair" : "single";
     size_t texts = 0;
-    if (wp_json_seek(json, processor, key) && wp_json_enter(json, WP_JSON_ARRAY)) {
+    if (wp_config_seek(json, processor, key) && wp_json_enter(json, WP_JSON_ARRAY)) {
         while (wp_json_element(json)) {
             read_item(json, processor, layout, &texts);
         }
@@ -86,7 +82,7 @@ void wp_read_post_processor(wp_json *json, wp_blueprint *blueprint)
 {
     wp_json_cursor processor = json->cursor;
     wp_text type = wp_text_of("");
-    wp_json_get_text(json, processor, "type", &type);
+    wp_config_text(json, processor, "type", &type);
     if (wp_text_is(type, "TemplateProcessing")) {
         read_template(json, processor, false, &blueprint->given[0]);
         read_template(json, processor, true, &blueprint->given[1]);
@@ -94,10 +90,10 @@ void wp_read_post_processor(wp_json *json, wp_blueprint *blueprint)
     }
     bool is_roberta = wp_text_is(type, "RobertaProcessing");
     if (!is_roberta && !wp_text_is(type, "BertProcessing")) {
-        refuse(json, "the post_processor", type);
+        wp_config_refuse(json, "the post_processor", type);
     }
     int32_t cls = read_named_id(json, processor, "cls");
     int32_t sep = read_named_id(json, processor, "sep");
-    wp_json_get_flag(json, processor, "trim_offsets", &blueprint->trim_offsets);
+    wp_config_flag(json, processor, "trim_offsets", &blueprint->trim_offsets);
     wp_standard_templates(is_roberta, cls, sep, blueprint->given);
 }

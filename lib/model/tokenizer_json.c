@@ -9,17 +9,19 @@
 static void expect_type(wp_json *json, wp_json_cursor root, const char *part, const char *wanted)
 {
     wp_text type = wp_text_of("null");
-    if (wp_json_seek(json, root, part)) {
+    if (wp_config_seek(json, root, part)) {
         wp_json_cursor object = json->cursor;
-        if (!wp_json_seek(json, object, "type")) {
+        if (!wp_config_seek(json, object, "type")) {
             // Old files name no type. Of their models, BPE has merges and Unigram an unk_id.
-            bool is_bpe = wp_json_seek(json, object, "merges");
-            type = wp_text_of(is_bpe                                 ? "BPE"
-                              : wp_json_seek(json, object, "unk_id") ? "Unigram"
-                                                                     : wanted);
+            bool is_bpe = wp_config_seek(json, object, "merges");
+            type = wp_text_of(is_bpe                                   ? "BPE"
+                              : wp_config_seek(json, object, "unk_id") ? "Unigram"
+                                                                       : wanted);
         }
-        wp_json_get_text(json, object, "type", &type);
-        json->cursor = object;
+        wp_config_text(json, object, "type", &type);
+        if (!json->failed) {
+            json->cursor = object;
+        }
     }
     if (!json->failed && !wp_text_is(type, wanted)) {
         wp_json_fail(json, "the %s is %.*s, but only %s is supported", part, wp_quoted_length(type),
@@ -54,10 +56,10 @@ static void read_vocab(wp_json *json, wp_token_list *list)
     tokens_by_id tokens = {0};
     wp_json_enter(json, WP_JSON_OBJECT);
     for (wp_text token; wp_json_member(json, &token);) {
-        wp_json_require(json, place_token(json, &tokens, token, (size_t)wp_json_id(json)));
+        wp_config_require(json, place_token(json, &tokens, token, (size_t)wp_config_id(json)));
     }
     for (size_t id = 0; id < tokens.count && !json->failed; id++) {
-        wp_json_require(json, wp_token_list_add(list, tokens.items[id], json->error));
+        wp_config_require(json, wp_token_list_add(list, tokens.items[id], json->error));
     }
     free(tokens.items);
 }
@@ -65,8 +67,8 @@ static void read_vocab(wp_json *json, wp_token_list *list)
 static void keep_member(wp_json *json, wp_json_cursor object, const char *key, wp_text *text,
                         wp_blueprint *blueprint)
 {
-    if (wp_json_seek(json, object, key) && wp_json_string(json, text)) {
-        wp_json_require(json, wp_keep_text(&blueprint->texts, text, json->error));
+    if (wp_config_seek(json, object, key) && wp_json_string(json, text)) {
+        wp_config_require(json, wp_keep_text(&blueprint->texts, text, json->error));
     }
 }
 
@@ -76,13 +78,13 @@ static void read_model(wp_json *json, wp_blueprint *blueprint)
     keep_member(json, model, "unk_token", &blueprint->special_names[WP_SPECIAL_UNK], blueprint);
     keep_member(json, model, "continuing_subword_prefix", &blueprint->prefix, blueprint);
     int64_t limit = 0;
-    if (wp_json_seek(json, model, "max_input_chars_per_word") && wp_json_integer(json, &limit)) {
+    if (wp_config_seek(json, model, "max_input_chars_per_word") && wp_json_integer(json, &limit)) {
         if (limit < 1) {
             wp_json_fail(json, "max_input_chars_per_word must be at least 1");
         }
         blueprint->stated.max_word_length = limit < INT32_MAX ? (uint32_t)limit : INT32_MAX;
     }
-    if (wp_json_seek(json, model, "vocab")) {
+    if (wp_config_seek(json, model, "vocab")) {
         read_vocab(json, &blueprint->tokens);
     }
 }
@@ -91,11 +93,11 @@ static void read_normalizer(wp_json *json, wp_blueprint *blueprint)
 {
     wp_json_cursor normalizer = json->cursor;
     bool clean = true;
-    wp_json_get_flag(json, normalizer, "clean_text", &clean);
+    wp_config_flag(json, normalizer, "clean_text", &clean);
     blueprint->keep_controls = !clean;
-    wp_json_get_switch(json, normalizer, "lowercase", &blueprint->stated.lower_case);
-    wp_json_get_switch(json, normalizer, "strip_accents", &blueprint->stated.strip_accents);
-    wp_json_get_switch(json, normalizer, "handle_chinese_chars", &blueprint->stated.split_cjk);
+    wp_config_switch(json, normalizer, "lowercase", &blueprint->stated.lower_case);
+    wp_config_switch(json, normalizer, "strip_accents", &blueprint->stated.strip_accents);
+    wp_config_switch(json, normalizer, "handle_chinese_chars", &blueprint->stated.split_cjk);
 }
 
 // `tokenizers` numbers new tokens in the order of this list, whatever ids it gives them.
@@ -103,15 +105,15 @@ static void read_added_tokens(wp_json *json, wp_blueprint *blueprint)
 {
     wp_json_enter(json, WP_JSON_ARRAY);
     while (wp_json_element(json)) {
-        wp_added_token token = wp_json_added_token(json, false);
-        wp_json_require(json, !json->failed && wp_blueprint_add(blueprint, token, json->error));
+        wp_added_token token = wp_config_added_token(json, false);
+        wp_config_require(json, !json->failed && wp_blueprint_add(blueprint, token, json->error));
     }
 }
 
 void wp_read_tokenizer_json(wp_json *json, wp_blueprint *blueprint)
 {
     wp_json_cursor root = json->cursor;
-    if (!wp_json_seek(json, root, "model")) {
+    if (!wp_config_seek(json, root, "model")) {
         wp_json_fail(json, "this JSON has no \"model\", so it is no tokenizer.json");
     }
     expect_type(json, root, "model", "WordPiece");
@@ -119,16 +121,16 @@ void wp_read_tokenizer_json(wp_json *json, wp_blueprint *blueprint)
     expect_type(json, root, "normalizer", "BertNormalizer");
     read_normalizer(json, blueprint);
     expect_type(json, root, "pre_tokenizer", "BertPreTokenizer");
-    if (wp_json_seek(json, root, "added_tokens")) {
+    if (wp_config_seek(json, root, "added_tokens")) {
         read_added_tokens(json, blueprint);
     }
-    if (wp_json_seek(json, root, "padding")) {
+    if (wp_config_seek(json, root, "padding")) {
         keep_member(json, json->cursor, "pad_token", &blueprint->special_names[WP_SPECIAL_PAD],
                     blueprint);
     }
     blueprint->style = WP_TEMPLATE_GIVEN;
     blueprint->given[1].text_type_ids[1] = 1;
-    if (wp_json_seek(json, root, "post_processor")) {
+    if (wp_config_seek(json, root, "post_processor")) {
         wp_read_post_processor(json, blueprint);
     }
 }

@@ -1,5 +1,7 @@
 #include "fixtures.h"
 
+#include <stdio.h>
+
 #define BERT_PIPELINE                                                                              \
     "\"normalizer\": {\"type\": \"BertNormalizer\"}, \"pre_tokenizer\": {\"type\": "               \
     "\"BertPreTokenizer\"}"
@@ -87,6 +89,29 @@ static void bad_vocabularies_are_refused_by_name(void **state)
     expect_refusal("{\"hidden_size\": 768}", WP_ERROR_DATA, "no tokenizer.json");
 }
 
+static void a_template_has_up_to_eight_specials_in_a_row(void **state)
+{
+    (void)state;
+    static const char format[] =
+        "{\n" BERT_PIPELINE ", \"model\": {" SMALL_VOCAB "}, \"post_processor\": {\"type\": "
+        "\"TemplateProcessing\", \"single\": [{\"SpecialToken\": {\"id\": \"x\"}}, {\"Sequence\": "
+        "{\"id\": \"A\"}}], \"pair\": [{\"Sequence\": {\"id\": \"A\"}}, {\"Sequence\": {\"id\": "
+        "\"B\"}}], \"special_tokens\": {\"x\": {\"ids\": [%s]}}}}";
+    char json[sizeof format + 32];
+    (void)snprintf(json, sizeof json, format, "1,1,1,1,1,1,1,2");
+    model opened = open_model(json, defaults);
+    const wp_encoding *encoding = NULL;
+    assert_int_equal(wp_encode(opened.encoder, wp_text_of("a"), NULL, &encoding, NULL), WP_OK);
+    assert_int_equal(encoding->length, 9);
+    assert_memory_equal(encoding->ids + 6, ((int32_t[]){1, 2, 3}), 3 * sizeof(int32_t));
+    close_model(opened);
+
+    (void)snprintf(json, sizeof json, format, "1,1,1,1,1,1,1,1,1");
+    expect_refusal(json, WP_ERROR_UNSUPPORTED, "too many");
+    (void)snprintf(json, sizeof json, format, "");
+    expect_refusal(json, WP_ERROR_UNSUPPORTED, "no ids");
+}
+
 static void a_missing_model_is_not_found(void **state)
 {
     (void)state;
@@ -130,6 +155,7 @@ int main(void)
         cmocka_unit_test(casing_comes_from_the_vocabulary),
         cmocka_unit_test(a_tokenizer_json_sets_the_rules),
         cmocka_unit_test(bad_vocabularies_are_refused_by_name),
+        cmocka_unit_test(a_template_has_up_to_eight_specials_in_a_row),
         cmocka_unit_test(a_missing_model_is_not_found),
         cmocka_unit_test(options_of_any_release_are_read),
     };
