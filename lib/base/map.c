@@ -1,6 +1,7 @@
 #include "base/map.h"
 
 #include "base/buffer.h"
+#include "base/text.h"
 
 #include <limits.h>
 
@@ -33,20 +34,33 @@ static unsigned hash_of(const wp_map *map, wp_text key)
     return (unsigned)wp_hash(map->hash_key, key.data, key.length);
 }
 
-static size_t find(const wp_map *map, wp_text key, unsigned hash)
+// Comparing a few keys, such as a table's labels, takes less time than hashing one.
+static size_t find_among_few(const wp_map *map, wp_text key)
 {
+    for (size_t number = 0; number < map->count; number++) {
+        if (wp_text_equal(wp_map_key(map, number), key)) {
+            return number;
+        }
+    }
+    return WP_NOT_IN_MAP;
+}
+
+size_t wp_map_find(const wp_map *map, wp_text key)
+{
+    enum {
+        FEW = 8
+    };
+    if (map->count <= FEW) {
+        return find_among_few(map, key);
+    }
+    unsigned hash = hash_of(map, key);
     const char *bytes = key.length == 0 ? "" : key.data;
     wp_map_entry *entry = NULL;
     HASH_FIND_BYHASHVALUE(hh, map->head, bytes, key.length, hash, entry);
     return entry == NULL ? WP_NOT_IN_MAP : entry->number;
 }
 
-size_t wp_map_find(const wp_map *map, wp_text key)
-{
-    return find(map, key, hash_of(map, key));
-}
-
-static bool insert(wp_map *map, wp_text key, unsigned hash, wp_error *error)
+static bool insert(wp_map *map, wp_text key, wp_error *error)
 {
     if (key.length >= UINT_MAX || map->count >= UINT_MAX) {
         return wp_fail(error, WP_ERROR_LIMIT, "a name is too long, or there are too many");
@@ -62,6 +76,7 @@ static bool insert(wp_map *map, wp_text key, unsigned hash, wp_error *error)
     if (key.length > 0) {
         memcpy(entry->key, key.data, key.length);
     }
+    unsigned hash = hash_of(map, key);
     HASH_ADD_KEYPTR_BYHASHVALUE(hh, map->head, entry->key, key.length, hash, entry);
     if (entry->hh.tbl == NULL) { // How uthash says that memory ran out.
         free(entry);
@@ -74,13 +89,12 @@ static bool insert(wp_map *map, wp_text key, unsigned hash, wp_error *error)
 
 bool wp_map_add(wp_map *map, wp_text key, size_t *number, wp_error *error)
 {
-    unsigned hash = hash_of(map, key);
-    *number = find(map, key, hash);
+    *number = wp_map_find(map, key);
     if (*number != WP_NOT_IN_MAP) {
         return true;
     }
     *number = map->count;
-    return insert(map, key, hash, error);
+    return insert(map, key, error);
 }
 
 wp_text wp_map_key(const wp_map *map, size_t number)

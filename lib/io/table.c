@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "io/bytes.h"
 
 #include <stdlib.h>
 
@@ -68,12 +69,28 @@ static bool guesses_quoting(const wp_table *table)
     return !table->is_settled && table->dialect.quoted && table->options.quoting == WP_QUOTING_AUTO;
 }
 
+// Where all quotes conform, a line ends a row if an even number of them come before it.
+static size_t cut_by_counting_quotes(wp_text text)
+{
+    size_t quotes = wp_count_bytes(text.data, text.length, 0xFF, '"');
+    for (size_t cut = 0; (cut = wp_cut_after_line(NULL, text)) > 0; text.length = cut - 1) {
+        quotes -= wp_count_bytes(text.data + cut, text.length - cut, 0xFF, '"');
+        if (quotes % 2 == 0) {
+            return cut;
+        }
+    }
+    return 0;
+}
+
 // A quote that is really text could seem to open a field as long as the file. Cutting inside it
 // ends the guess before it fills the memory.
 static size_t cut_rows(const void *context, wp_text text)
 {
     const wp_table *table = context;
-    size_t cut = wp_cut_after_row(&table->dialect, text);
+    if (!table->dialect.quoted || table->options.quoting != WP_QUOTING_AUTO) {
+        return wp_cut_after_row(&table->dialect, text);
+    }
+    size_t cut = cut_by_counting_quotes(text);
     bool gives_up = cut == 0 && text.length > LONGEST_GUESSED_ROW && guesses_quoting(table);
     return gives_up ? wp_cut_after_line(NULL, text) : cut;
 }
@@ -151,6 +168,17 @@ static bool looks_like_json(wp_text start)
     return strcmp(marks, "[]") == 0 || (row[0] == '{' && (row[1] == '"' || row[1] == '}'));
 }
 
+// JSON below comments is still JSON, so that the error names the comment and not some columns.
+static wp_text after_comments(wp_text text)
+{
+    const char *end = NULL;
+    while (text.length > 0 && strchr("#/\r\n", text.data[0]) != NULL &&
+           (end = memchr(text.data, '\n', text.length)) != NULL) {
+        text = wp_text_slice(text, (size_t)(end - text.data) + 1, text.length);
+    }
+    return text;
+}
+
 static bool first_line_ends_in_cr(wp_text start)
 {
     size_t at = 0;
@@ -189,7 +217,7 @@ static bool find_format(wp_table *table, wp_error *error)
     bool ok = (bytes != NULL || wp_fail_memory(error)) &&
               wp_source_fill(&table->source, bytes, SAMPLE_SIZE, &start.length, error) &&
               refuse_binary(table, start, error);
-    table->is_json = ok && looks_like_json(start);
+    table->is_json = ok && (looks_like_json(start) || looks_like_json(after_comments(start)));
     table->ends_lines_in_cr = ok && first_line_ends_in_cr(start);
     free(bytes);
     wp_table_rewind(table);
@@ -332,8 +360,7 @@ bool wp_table_settle(wp_table *table, wp_error *error)
 bool wp_table_open(wp_table *table, wp_storage *storage, const char *path,
                    const wp_table_options *options, wp_error *error)
 {
-    wp_text_file_options file_options = {options->encoding, .whole_file = true,
-                                         .provisional = true};
+    wp_text_file_options file_options = {options->encoding, .whole_file = true};
     if (!wp_text_file_open(storage, path, &file_options, &table->file, error)) {
         return false;
     }

@@ -34,11 +34,15 @@ static wp_text *add_row(wp_table_batch *batch, size_t width, size_t line, wp_err
 
 static bool read_json_cell(wp_json *json, wp_text *cell)
 {
-    bool is_string = wp_json_peek(json) == WP_JSON_STRING;
+    wp_json_type type = wp_json_peek(json);
+    if (type == WP_JSON_OBJECT) {
+        return wp_json_fail(json, "expected a string or a number, found an object; from pandas, "
+                                  "write rows with to_json(orient=\"records\")");
+    }
     if (!wp_json_scalar(json, cell)) {
         return false;
     }
-    if (!is_string && (wp_text_is(*cell, "null") || wp_text_is(*cell, "NaN"))) {
+    if (type != WP_JSON_STRING && (wp_text_is(*cell, "null") || wp_text_is(*cell, "NaN"))) {
         cell->length = 0;
     }
     return true;

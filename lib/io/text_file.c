@@ -363,11 +363,8 @@ bool wp_text_file_open(wp_storage *storage, const char *path, const wp_text_file
     (*file)->storage = storage;
     (*file)->path = path;
     (*file)->is_whole = options->whole_file;
-    if (!options->whole_file) {
-        return hand_over(file, begin_pass(*file, error));
-    }
-    return hand_over(file, copy_if_pipe(*file, error) &&
-                               (options->provisional || wp_text_file_settle(*file, error)));
+    return hand_over(file,
+                     options->whole_file ? copy_if_pipe(*file, error) : begin_pass(*file, error));
 }
 
 wp_source *wp_text_file_source(wp_text_file *file)
@@ -381,7 +378,6 @@ wp_text_file_status wp_text_file_status_of(const wp_text_file *file)
         .bytes_read = file->counter.bytes,
         .size = file->counter.source.size,
         .dropped_bytes = file->dropped_bytes,
-        .guessed_windows_1252 = file->encoding == WINDOWS_1252,
     };
 }
 

@@ -9,13 +9,11 @@
 
 typedef struct wp_text_file_options {
     const char *encoding; // Any name that iconv knows, or NULL to find out.
-    // Judges the encoding by all of the file, in a pass of its own, and allows rewinding. A pipe is
-    // copied to a temporary file. Otherwise the judgement waits for the first byte that is not
-    // UTF-8, and rests on all before it and a block after it.
+    // Judges the encoding by all of the file, and allows rewinding. A pipe is copied to a temporary
+    // file. An invalid byte is a WP_ERROR_DATA until the file is settled, which reading valid UTF-8
+    // to its end also does. Without this, the judgement waits for the first byte that is not UTF-8,
+    // and rests on all before it and a block after it.
     bool whole_file;
-    // With `whole_file`: puts that pass off, in the hope that the caller's first one proves the
-    // text to be UTF-8. Until the file is settled, an invalid byte is a WP_ERROR_DATA.
-    bool provisional;
 } wp_text_file_options;
 
 typedef struct wp_text_file wp_text_file;
@@ -45,7 +43,6 @@ typedef struct wp_text_file_status {
     uint64_t bytes_read;    // Of the file as it is stored, for progress.
     int64_t size;           // Likewise, or -1 if it is not known.
     uint64_t dropped_bytes; // So far.
-    bool guessed_windows_1252;
 } wp_text_file_status;
 
 wp_text_file_status wp_text_file_status_of(const wp_text_file *file);

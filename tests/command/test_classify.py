@@ -205,6 +205,42 @@ def test_labels_are_numbered(run, labels, flags, values, names):
     assert run.manifest()["labels"] == names
 
 
+@pytest.mark.parametrize(
+    ("labels", "warning"),
+    [
+        (["1.0", "", "0.0"], "all are whole"),
+        (["1,500", "20", "2,000"], "if it marks thousands"),
+        (["-1", "1"], "some labels are negative"),
+        (["1.0", "0.5"], None),
+        (["1,500", "0,250"], None),
+        (["0", "1"], None),
+    ],
+)
+def test_numbers_that_may_mean_something_else_get_a_warning(run, labels, warning):
+    run("--quiet", train=table([("a", label) for label in labels]))
+    assert warning in run.messages if warning else run.messages == ""
+
+
+def test_the_summary_gives_the_range_of_integers(run):
+    assert "integers from 1 to 5" in run(train="text,label\na,5\nb,1\n").messages
+
+
+def test_a_last_row_of_totals_gets_a_warning(run):
+    rows = "text,label\ntotal,1\n" + "a,1\n" * 40000
+    assert run("--quiet", "--max_seq_length=3", train=rows).messages == ""
+    run("--max_seq_length=3", train=rows + "Total,40001\n\n")
+    assert "line 40003: the last row looks like a total" in run.messages
+
+
+@pytest.mark.parametrize("threads", [1, 5])
+def test_the_first_word_among_numbers_is_named_on_any_threads(run, threads):
+    numbers = "a,1\n" * 40000
+    rows = f"text,label\n{numbers}b,x\n{numbers}c,y\n"
+    run("--max_seq_length=3", f"--threads={threads}", train=rows)
+    assert 'line 40002: the label "x" is not a number' in run.messages
+    assert run.manifest()["labels"] == ["1", "x", "y"]
+
+
 def test_all_splits_share_the_numbering(run):
     run(train=CLEAN, eval="label,text\nso-so,a\n", predict="text\na\n")
     assert run.feature("label_ids", "eval") == [2]
@@ -302,6 +338,8 @@ def test_rows_without_a_label_or_a_text_are_reported(run):
         ),
         ("text,score\na,n/a\nb,0.5\n", [], 'line 2: the label "n/a" is not a number'),
         ("\n\n", [], "is empty"),
+        ('# notes\n{"text": "a", "label": 1}\n', [], "line 1, column 1: expected a JSON value"),
+        ('{"text": {"0": "a"}, "label": {"0": 1}}', [], 'to_json(orient="records")'),
     ],
 )
 def test_bad_tables_are_refused_with_their_place(run, content, flags, message):

@@ -1,8 +1,10 @@
 #include "convert/classify/inputs.h"
 
+#include "base/pipeline.h"
 #include "base/text.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 enum {
     SURVEY_SIZE = 64 << 10
@@ -63,78 +65,106 @@ static bool select_columns(wp_classify_inputs *inputs, wp_error *error)
 typedef struct survey {
     wp_job *job;
     wp_labels *labels;
-    wp_table_batch batch;
+    wp_table_batch *batches; // One for each thread.
     bool wants_names;
     bool met_name;       // While it wanted numbers.
     wp_error first_name; // Says where, and which.
+
+    wp_classify_input *input; // The one being read.
+    bool may_name;
+    bool has_ended;
 } survey;
 
-static bool learn_label(survey *self, const wp_table *table, size_t row, wp_text label,
-                        wp_error *error)
+static bool read_batch(void *context, size_t worker, bool *done, wp_error *error)
+{
+    survey *self = context;
+    wp_table *table = &self->input->table;
+    *done = self->has_ended;
+    if (*done) {
+        return true;
+    }
+    if (!wp_table_read(table, SURVEY_SIZE, &self->batches[worker], &self->has_ended, error)) {
+        return false;
+    }
+    wp_text_file_status status = wp_text_file_status_of(table->file);
+    return wp_job_progress(self->job, "labels", status.bytes_read, (uint64_t)status.size, error);
+}
+
+static bool parse_batch(void *context, size_t worker, wp_error *error)
+{
+    const survey *self = context;
+    return wp_table_parse(&self->input->table, &self->input->selection, &self->batches[worker],
+                          error);
+}
+
+// Where a split may not add names, the conversion refuses what is not a number.
+static bool learn_label(survey *self, wp_text label, size_t line, wp_error *error)
 {
     if (self->wants_names) {
         return wp_labels_learn_name(self->labels, label, error);
     }
-    self->met_name = !wp_labels_learn_number(self->labels, label);
-    if (self->met_name) {
-        wp_error_set(&self->first_name, WP_ERROR_DATA, 0,
-                     "%s, line %zu: the label \"%.*s\" is not a number", table->name,
-                     self->batch.lines[row], wp_quoted_length(label), label.data);
+    if (wp_labels_learn_number(self->labels, label) || !self->may_name) {
+        return true;
     }
-    return true;
+    wp_error_set(error, WP_ERROR_DATA, 0, "%s, line %zu: the label \"%.*s\" is not a number",
+                 self->input->table.name, line, wp_quoted_length(label), label.data);
+    self->met_name = true;
+    self->first_name = *error;
+    return false;
 }
 
-static bool survey_batch(survey *self, const wp_classify_input *input, bool may_name,
-                         wp_error *error)
+static bool says_total(wp_text cell)
 {
-    size_t width = input->selection.count;
-    for (size_t row = 0; row < self->batch.row_count; row++) {
-        for (size_t i = WP_FIRST_LABEL_CELL; i < width && !self->met_name; i++) {
-            wp_text label = wp_text_strip(self->batch.cells[row * width + i]);
-            if (label.length == 0) {
-                continue;
-            }
-            if (!may_name) {
-                wp_labels_learn_number(self->labels, label); // The conversion refuses any other.
-            } else if (!learn_label(self, &input->table, row, label, error)) {
+    static const char *const words[] = {"total", "totals", "grand total", "sum"};
+    wp_text text = wp_text_strip(cell);
+    for (size_t i = 0; i < WP_COUNT_OF(words); i++) {
+        if (text.length == strlen(words[i]) && strncasecmp(text.data, words[i], text.length) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool learn_batch(void *context, size_t worker, wp_error *error)
+{
+    survey *self = context;
+    const wp_table_batch *batch = &self->batches[worker];
+    size_t width = self->input->selection.count;
+    for (size_t row = 0; row < batch->row_count; row++) {
+        for (size_t i = WP_FIRST_LABEL_CELL; i < width; i++) {
+            wp_text label = wp_text_strip(batch->cells[row * width + i]);
+            if (label.length > 0 && !learn_label(self, label, batch->lines[row], error)) {
                 return false;
             }
         }
     }
-    return true;
-}
-
-static bool survey_input(survey *self, wp_classify_input *input, bool may_name, wp_error *error)
-{
-    wp_table *table = &input->table;
-    for (bool ended = false; !ended && !self->met_name;) {
-        if (!wp_table_read(table, SURVEY_SIZE, &self->batch, &ended, error) ||
-            !wp_table_parse(table, &input->selection, &self->batch, error) ||
-            !survey_batch(self, input, may_name, error)) {
-            return false;
-        }
-        wp_text_file_status status = wp_text_file_status_of(table->file);
-        if (!wp_job_progress(self->job, "labels", status.bytes_read, (uint64_t)status.size,
-                             error)) {
-            return false;
-        }
+    if (batch->row_count > 0) {
+        size_t last = batch->row_count - 1;
+        bool is_total = says_total(batch->cells[last * width + WP_TEXT_CELL]);
+        self->input->total_line = is_total ? batch->lines[last] : 0;
     }
-    wp_table_rewind(table);
     return true;
 }
 
 // Numbers are learned from the evaluation split too, where the first decimal may be.
 static bool survey_inputs(survey *self, wp_classify_inputs *inputs, wp_error *error)
 {
-    for (size_t i = 0; i < inputs->count && !self->met_name; i++) {
-        wp_classify_input *input = &inputs->items[i];
-        bool is_first = input->split == inputs->items[0].split;
-        bool counts = is_first || (input->split == WP_SPLIT_EVAL && !self->wants_names);
-        if (counts && !survey_input(self, input, is_first, error)) {
-            return false;
+    const wp_pipeline pipeline = {
+        .context = self,
+        .take = read_batch,
+        .steps = {{parse_batch, false}, {learn_batch, true}},
+    };
+    bool ok = true;
+    for (size_t i = 0; ok && i < inputs->count; i++) {
+        self->input = &inputs->items[i];
+        self->may_name = self->input->split == inputs->items[0].split;
+        self->has_ended = false;
+        if (self->may_name || (self->input->split == WP_SPLIT_EVAL && !self->wants_names)) {
+            ok = wp_pipeline_run(&pipeline, wp_job_threads(self->job), error);
+            wp_table_rewind(&self->input->table);
         }
     }
-    return true;
+    return ok;
 }
 
 // An "n/a" among scores must not turn each score into a class.
@@ -162,17 +192,27 @@ static bool check_names(const survey *self, wp_error *error)
 static bool learn_labels(wp_classify_inputs *inputs, wp_job *job, wp_labels *labels,
                          wp_error *error)
 {
-    survey self = {.job = job, .labels = labels};
+    size_t threads = wp_job_threads(job);
+    survey self = {.job = job, .labels = labels, .batches = calloc(threads, sizeof *self.batches)};
+    if (self.batches == NULL) {
+        return wp_fail_memory(error);
+    }
     wp_labels_free(labels);
     wp_labels_init(labels);
     bool ok = survey_inputs(&self, inputs, error);
-    if (ok && self.met_name) {
-        self.met_name = false;
+    if (self.met_name) {
         self.wants_names = true;
         ok = survey_inputs(&self, inputs, error) && check_names(&self, error) &&
              wp_labels_sort(labels, error);
     }
-    wp_table_batch_free(&self.batch);
+    const char *doubt = wp_labels_doubt(labels);
+    if (ok && doubt != NULL) {
+        wp_job_warn(job, "%s", doubt);
+    }
+    for (size_t i = 0; i < threads; i++) {
+        wp_table_batch_free(&self.batches[i]);
+    }
+    free(self.batches);
     return ok;
 }
 

@@ -5,12 +5,13 @@
 #include "io/number.h"
 
 #include <float.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
 void wp_labels_init(wp_labels *labels)
 {
-    *labels = (wp_labels){0};
+    *labels = (wp_labels){.least = INT64_MAX, .greatest = INT64_MIN};
     wp_map_init(&labels->names);
 }
 
@@ -76,6 +77,14 @@ wp_label_kind wp_label_kind_of(wp_text label, wp_value *value)
                                                                        : WP_LABELS_NAMED;
 }
 
+// As in 1,500, but not 0,500 or 1,50.
+static bool may_be_thousands(wp_text decimal, double value)
+{
+    const size_t group = strlen(",000");
+    return decimal.length > group && decimal.data[decimal.length - group] == ',' &&
+           fabs(value) >= 1 && fabs(value) < 1000;
+}
+
 bool wp_labels_learn_number(wp_labels *labels, wp_text label)
 {
     wp_value value;
@@ -86,9 +95,29 @@ bool wp_labels_learn_number(wp_labels *labels, wp_text label)
     if (kind == WP_LABELS_INTEGER) {
         labels->least = value.integer < labels->least ? value.integer : labels->least;
         labels->greatest = value.integer > labels->greatest ? value.integer : labels->greatest;
+    } else {
+        labels->has_fraction |= value.real != floor(value.real);
+        labels->has_clear_decimal |= !may_be_thousands(label, value.real);
     }
     labels->kind = kind > labels->kind ? kind : labels->kind;
     return true;
+}
+
+const char *wp_labels_doubt(const wp_labels *labels)
+{
+    if (labels->kind == WP_LABELS_INTEGER && labels->least < 0) {
+        return "some labels are negative, and keep their value; --labels numbers classes from 0";
+    }
+    if (labels->kind != WP_LABELS_DECIMAL) {
+        return NULL;
+    }
+    if (!labels->has_clear_decimal) {
+        return "a comma in a label is read as the decimal point; if it marks thousands, remove it";
+    }
+    // One missing label is enough for pandas to write all classes as 0.0 and 1.0.
+    return labels->has_fraction ? NULL
+                                : "the labels are written as decimals, so they become floats, but "
+                                  "all are whole; if they are classes, list them with --labels";
 }
 
 // The order of bytes is that of code points, which Python's sorted() follows.
@@ -154,9 +183,13 @@ bool wp_labels_describe(const wp_labels *labels, wp_buffer *out, wp_error *error
     enum {
         MOST_SHOWN = 12
     };
+    if (labels->kind == WP_LABELS_INTEGER) {
+        return wp_buffer_printf(out, error, "integers from %" PRId64 " to %" PRId64, labels->least,
+                                labels->greatest);
+    }
     if (labels->kind != WP_LABELS_NAMED) {
-        return wp_buffer_printf(out, error,
-                                labels->kind == WP_LABELS_DECIMAL ? "decimals" : "integers");
+        return wp_buffer_printf(out, error, "%s",
+                                labels->kind == WP_LABELS_DECIMAL ? "decimals" : "empty");
     }
     size_t count = labels->names.count;
     bool ok = true;
@@ -193,7 +226,8 @@ void wp_labels_put_meta_data(const wp_labels *labels, size_t label_count, wp_jso
         wp_json_put_integer(wp_json_key(writer, "num_labels"), (int64_t)label_count);
     } else if (labels->kind == WP_LABELS_NAMED) {
         wp_json_put_integer(wp_json_key(writer, "num_labels"), (int64_t)labels->names.count);
-    } else if (labels->kind == WP_LABELS_INTEGER && labels->greatest < INT64_MAX) {
+    } else if (labels->kind == WP_LABELS_INTEGER && labels->greatest >= 0 &&
+               labels->greatest < INT64_MAX) {
         wp_json_put_integer(wp_json_key(writer, "num_labels"), labels->greatest + 1);
     }
 }

@@ -16,8 +16,10 @@ typedef enum wp_label_kind {
 
 typedef struct wp_labels {
     wp_label_kind kind;
-    int64_t least; // Of the integers, and 0.
+    int64_t least; // Of the integers.
     int64_t greatest;
+    bool has_fraction;
+    bool has_clear_decimal; // One that cannot be an integer with a comma between its thousands.
     wp_map names;
 } wp_labels;
 
@@ -37,12 +39,15 @@ bool wp_labels_learn_number(wp_labels *labels, wp_text label);
 bool wp_labels_learn_name(wp_labels *labels, wp_text label, wp_error *error);
 bool wp_labels_sort(wp_labels *labels, wp_error *error);
 
+// A warning if the numbers may not mean what they are taken for, or else NULL.
+const char *wp_labels_doubt(const wp_labels *labels);
+
 // False for a label that has no number.
 bool wp_labels_value(const wp_labels *labels, wp_text label, wp_value *value);
 
 wp_number_type wp_labels_type(const wp_labels *labels);
 
-// For messages: "0 = "no", 1 = "yes"", or what kind of number they are.
+// For messages: "no" (0), "yes" (1), or what kind of number they are.
 bool wp_labels_describe(const wp_labels *labels, wp_buffer *out, wp_error *error);
 
 // For the manifest: the names in the order of their numbers, or null.

@@ -73,6 +73,11 @@ static void close_table(void *context)
                     "read as text; --quoting overrides that",
                     table->name, table->quotes.place.line, table->quotes.place.column);
     }
+    if (classifier->input->total_line != 0) {
+        wp_job_warn(classifier->job,
+                    "%s, line %zu: the last row looks like a total, but is taken as data",
+                    table->name, classifier->input->total_line);
+    }
     wp_table_rewind(table);
 }
 
