@@ -26,6 +26,8 @@ core_dependencies = [utf8proc, zlib, threads, libm]
 core = static_library(
   'wordpiece',
   core_sources,
+  # This pass packs a struct's fields into vector registers, which stalls the tokenizer's loops.
+  c_args: cc.get_supported_arguments('-fno-tree-slp-vectorize'),
   include_directories: includes,
   dependencies: core_dependencies,
   gnu_symbol_visibility: 'hidden',

@@ -104,7 +104,7 @@ static bool encode_inputs(void *context, size_t index, wp_error *error)
     wp_rows *rows = &worker->encoder->rows;
     if (!worker->has_rows) {
         wp_rows_restart(rows, &call->batch->options);
-        worker->has_rows = true;
+        worker->has_rows = rows->is_batch = true;
     }
     worker->first_row = rows->count;
     return wp_rows_add(worker->encoder, call->inputs, worker->inputs, error);

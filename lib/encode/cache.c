@@ -94,6 +94,21 @@ static inline bool copy_spilled(const wp_cache *cache, const wp_slot *slot, wp_c
     return true;
 }
 
+wp_key wp_cache_prefetch(wp_cache *cache, wp_chunk chunk)
+{
+    wp_key key = key_of(chunk);
+    __builtin_prefetch(wp_bucket_of(cache, key));
+    return key;
+}
+
+bool wp_cache_probably_has(wp_cache *cache, wp_key key)
+{
+    const wp_slot *slots = wp_bucket_of(cache, key)->slots;
+    const wp_slot *slot = &slots[!holds(&slots[0], key)];
+    __builtin_prefetch(cache->log + (slot->key.high & SPILLED ? slot->ids[0] : 0));
+    return holds(slot, key);
+}
+
 bool wp_cache_get(wp_cache *cache, wp_chunk chunk, wp_token_cursor *out)
 {
     wp_key key = key_of(chunk);
@@ -155,10 +170,11 @@ void wp_cache_put(wp_cache *cache, wp_chunk chunk, const wp_token_cursor *found)
     if (cache->log_length + LARGEST_ENTRY > WP_LOG_SIZE / sizeof *cache->log) {
         clear(cache);
     }
-    // A newcomer takes the second slot, so words that are seen once never push out a proven one.
     wp_key key = key_of(chunk);
-    wp_slot *slots = wp_bucket_of(cache, key)->slots;
-    wp_slot *slot = &slots[slots[0].key.high != 0 && !holds(&slots[0], key)];
+    wp_slot *slot = wp_bucket_of(cache, key)->slots;
+    if (!holds(slot, key)) {
+        slot[1] = slot[0];
+    }
     slot->key = key;
     if (chunk.length < WP_KEY_SIZE && found->count <= WP_SLOT_TOKENS) {
         fill_slot(cache, slot, chunk, found);

@@ -1,7 +1,7 @@
 // The word cache: from the raw bytes of a chunk to its tokens. A hit skips normalizing and
 // matching.
 //
-// It has a fixed size. A bucket is one cache line of two slots, the latest hit first. A slot holds
+// It has a fixed size. A bucket is one cache line of two slots, the latest used first. A slot holds
 // a chunk of up to 15 bytes with up to three tokens, which is nearly all of English. Anything
 // larger is spilled to a log that the slot points into, and when the log is full the cache starts
 // afresh.
@@ -55,23 +55,33 @@ typedef struct wp_token_cursor {
     int32_t word; // The index of the latest word.
 } wp_token_cursor;
 
+// Appends a token that is a word of its own.
+static inline void wp_put_word(wp_token_cursor *out, int32_t id, wp_span span)
+{
+    if (out->spans != NULL) {
+        out->spans[out->count] = span;
+        out->words[out->count] = ++out->word;
+    }
+    out->ids[out->count++] = id;
+}
+
 // WP_KEY_SIZE bytes can be read from `bytes` on, whatever the length.
 typedef struct wp_chunk {
     const char *bytes;
-    size_t length;
+    uint32_t length;
     uint32_t offset; // In the text.
 } wp_chunk;
 
 extern const wp_key wp_key_masks[WP_KEY_SIZE + 1];
 
-// For a chunk that is not short, this is a key that no slot has.
-static inline wp_key wp_short_key(const char *bytes, size_t length)
+// `length` is at most WP_KEY_SIZE, which stands for any long chunk, and gives a key that no slot
+// has.
+static inline wp_key wp_short_key(const char *bytes, uint64_t length)
 {
-    uint64_t clamped = length < WP_KEY_SIZE ? length : WP_KEY_SIZE;
     wp_key key;
     memcpy(&key, bytes, sizeof key);
-    key.low &= wp_key_masks[clamped].low;
-    key.high = (key.high & wp_key_masks[clamped].high) | clamped << 56;
+    key.low &= wp_key_masks[length].low;
+    key.high = (key.high & wp_key_masks[length].high) | length << 56;
     return key;
 }
 
@@ -101,6 +111,12 @@ wp_copy_slot(const wp_slot *slot, uint32_t offset, bool with_spans, wp_token_cur
 
 // Readies the cache for a call that does or does not want spans.
 void wp_cache_prepare(wp_cache *cache, bool with_spans);
+
+// Returns the key of a chunk of up to WP_LONGEST_CACHED bytes, for wp_cache_probably_has.
+wp_key wp_cache_prefetch(wp_cache *cache, wp_chunk chunk);
+
+// A long chunk is known only by its hash here. It prefetches what wp_cache_get will need.
+bool wp_cache_probably_has(wp_cache *cache, wp_key key);
 
 // Appends the tokens of a chunk of up to WP_LONGEST_CACHED bytes, if the cache has them.
 bool wp_cache_get(wp_cache *cache, wp_chunk chunk, wp_token_cursor *out);

@@ -1,97 +1,29 @@
 #include "encode/chunk.h"
 
 #include "encode/encoder.h"
-
-static void put_span(wp_token_cursor *out, size_t index, wp_span first, wp_span last,
-                     uint32_t offset)
-{
-    out->spans[index] = (wp_span){offset + first.start, offset + last.end};
-    out->words[index] = out->word;
-}
-
-static void put_piece_spans(const wp_vocab *vocab, const wp_word *word, size_t count,
-                            uint32_t offset, wp_token_cursor *out)
-{
-    size_t letter = 0;
-    for (size_t i = 0; i + 1 < count; i++) {
-        size_t length = vocab->letter_counts[out->ids[out->count + i]];
-        length -= i == 0 ? 0 : vocab->prefix_letter_count;
-        put_span(out, out->count + i, word->origins[letter], word->origins[letter + length - 1],
-                 offset);
-        letter += length;
-    }
-    put_span(out, out->count + count - 1, word->origins[letter], word->origins[word->count - 1],
-             offset);
-}
-
-bool wp_tokenize_word(wp_encoder *encoder, wp_stretch *stretch, uint32_t offset,
-                      wp_token_cursor *out, wp_error *error)
-{
-    const wp_tokenizer *tokenizer = encoder->tokenizer;
-    const wp_word *word = &encoder->splitter.word;
-    if (!wp_next_word(&encoder->splitter, stretch, error)) {
-        return false;
-    }
-    if (word->count == 0) {
-        return true;
-    }
-    int32_t *ids = out->ids + out->count;
-    size_t count = word->is_too_long
-                       ? 0
-                       : wp_trie_match(&tokenizer->vocab.trie, word->letters, word->count, ids);
-    if (count == 0) {
-        ids[count++] = tokenizer->special_ids[WP_SPECIAL_UNK];
-    }
-    if (out->spans != NULL) {
-        out->word++;
-        put_piece_spans(&tokenizer->vocab, word, count, offset, out);
-    }
-    out->count += count;
-    return true;
-}
-
-static bool tokenize_words(wp_encoder *encoder, wp_stretch stretch, uint32_t offset,
-                           wp_token_cursor *out, bool *can_be_cached, wp_error *error)
-{
-    while (stretch.start < stretch.end) {
-        if (!wp_tokenize_word(encoder, &stretch, offset, out, error)) {
-            return false;
-        }
-        *can_be_cached &= !encoder->splitter.word.depends_on_neighbours;
-    }
-    return true;
-}
+#include "encode/word.h"
 
 static bool tokenize_through_cache(wp_encoder *encoder, const wp_passage *passage, size_t index,
                                    wp_chunk chunk, wp_token_cursor *out, wp_error *error)
 {
     wp_cache *cache = &encoder->tables->cache;
-    bool can_be_cached = chunk.length <= WP_LONGEST_CACHED;
-    if (can_be_cached && wp_cache_get(cache, chunk, out)) {
-        return true;
-    }
     wp_stretch stretch = {passage->text, index, index + chunk.length};
-    if (!can_be_cached) {
-        return tokenize_words(encoder, stretch, passage->offset, out, &can_be_cached, error);
+    if (chunk.length <= WP_LONGEST_CACHED) {
+        if (wp_cache_get(cache, chunk, out)) {
+            return true;
+        }
+        encoder->stage.new_chunks++;
+        wp_learn_later(encoder, &stretch, chunk.bytes);
+        wp_learn_now(encoder);
+        if (wp_cache_get(cache, chunk, out)) {
+            return true;
+        }
     }
-
-    // The cache may want spans that this caller does not.
-    wp_span spans[WP_LONGEST_CACHED];
-    int32_t words[WP_LONGEST_CACHED];
-    wp_token_cursor found = {.ids = out->ids + out->count, .word = out->word};
-    if (cache->has_spans) {
-        found.spans = out->spans == NULL ? spans : out->spans + out->count;
-        found.words = out->spans == NULL ? words : out->words + out->count;
-        found.word = out->spans == NULL ? 0 : out->word;
+    while (stretch.start < stretch.end) {
+        if (!wp_tokenize_word(encoder, &stretch, passage->offset, out, error)) {
+            return false;
+        }
     }
-    if (!tokenize_words(encoder, stretch, passage->offset, &found, &can_be_cached, error)) {
-        return false;
-    }
-    if (can_be_cached) {
-        wp_cache_put(cache, chunk, &found);
-    }
-    out->count += found.count;
-    out->word = found.word;
     return true;
 }
 
@@ -122,10 +54,9 @@ take_isolated(const int32_t *isolated_ids, wp_chunk chunk, bool with_spans, wp_t
 
 static wp_chunk part_of(wp_chunk chunk, size_t start, size_t end)
 {
-    return (wp_chunk){chunk.bytes + start, end - start, chunk.offset + (uint32_t)start};
+    return (wp_chunk){chunk.bytes + start, (uint32_t)(end - start), chunk.offset + (uint32_t)start};
 }
 
-// Chinese has no spaces, so a whole sentence is one chunk, which would never come again.
 static bool tokenize_sentence(wp_encoder *encoder, const wp_passage *passage, size_t index,
                               wp_chunk chunk, wp_token_cursor *out, wp_error *error)
 {
@@ -139,7 +70,7 @@ static bool tokenize_sentence(wp_encoder *encoder, const wp_passage *passage, si
         }
         wp_stretch stretch = {passage->text, index + start, index + chunk.length};
         wp_char first = wp_text_char_at(passage->text, stretch.start);
-        end = wp_max(wp_first_separator(&encoder->splitter, stretch) - index, start + first.size);
+        end = wp_max(wp_first_separator(&encoder->splitter, &stretch) - index, start + first.size);
         if (first.size == 3 &&
             wp_memo_kind(wp_recall(&encoder->splitter.memo, first.code)) == WP_ROLE_ISOLATED) {
             if (!wp_tokenize_word(encoder, &stretch, passage->offset, out, error)) {
@@ -153,17 +84,27 @@ static bool tokenize_sentence(wp_encoder *encoder, const wp_passage *passage, si
     }
 }
 
-// U+3000 to U+9FFF are kana, ideographs and their punctuation. A wrong guess costs only time.
-static bool starts_with_cjk(wp_chunk chunk)
+// Whether the chunk is all ASCII letters and digits. It has no spaces or punctuation to rule out.
+static bool is_plain_ascii(wp_chunk chunk)
 {
-    return (uint8_t)chunk.bytes[0] >= 0xE3 && (uint8_t)chunk.bytes[0] <= 0xE9;
+    uint8_t highest = 0;
+    for (size_t i = 0; i < chunk.length; i++) { // Without an exit, so that compilers vectorize it.
+        uint8_t from_zero = (uint8_t)(chunk.bytes[i] - '0');
+        highest = from_zero > highest ? from_zero : highest;
+    }
+    return highest <= 'z' - '0';
 }
 
 bool wp_tokenize_chunk(wp_encoder *encoder, const wp_passage *passage, size_t index, wp_chunk chunk,
                        wp_token_cursor *out, wp_error *error)
 {
-    if (chunk.length > WP_LONGEST_CACHED || starts_with_cjk(chunk) ||
-        (chunk.length > 3 && starts_with_cjk(part_of(chunk, chunk.length - 3, chunk.length)))) {
+    // Hashes, base64 and DNA make words too long to match, which need not even be read.
+    if (chunk.length > encoder->splitter.max_word_length && is_plain_ascii(chunk)) {
+        wp_span span = {chunk.offset, chunk.offset + chunk.length};
+        wp_put_word(out, encoder->tokenizer->special_ids[WP_SPECIAL_UNK], span);
+        return true;
+    }
+    if (wp_is_sentence(chunk)) {
         return tokenize_sentence(encoder, passage, index, chunk, out, error);
     }
     return tokenize_through_cache(encoder, passage, index, chunk, out, error);

@@ -11,14 +11,19 @@ typedef struct wp_passage {
     uint32_t offset; // In the whole text.
 } wp_passage;
 
-// Both append to `out`, which has room for a token a byte and WP_TOKEN_OVERSHOOT more.
+// Chinese has no spaces, so a whole sentence is one chunk, which would never come again. The bytes
+// E3 to E9 start kana, ideographs and their punctuation. A wrong guess costs only time.
+static inline bool wp_is_sentence(wp_chunk chunk)
+{
+    uint8_t first = (uint8_t)chunk.bytes[0];
+    uint8_t last = (uint8_t)chunk.bytes[chunk.length < 3 ? 0 : chunk.length - 3];
+    return chunk.length > WP_LONGEST_CACHED || (first >= 0xE3 && first <= 0xE9) ||
+           (last >= 0xE3 && last <= 0xE9);
+}
 
-// `chunk.bytes` is the staged copy of a chunk that starts at `index` in the passage.
+// Appends to `out`, which has room for a token a byte and WP_TOKEN_OVERSHOOT more. `chunk.bytes` is
+// the staged copy of a chunk that starts at `index` in the passage.
 bool wp_tokenize_chunk(wp_encoder *encoder, const wp_passage *passage, size_t index, wp_chunk chunk,
                        wp_token_cursor *out, wp_error *error);
-
-// Goes without the cache, and returns after the first word. `offset` is that of the stretch's text.
-bool wp_tokenize_word(wp_encoder *encoder, wp_stretch *stretch, uint32_t offset,
-                      wp_token_cursor *out, wp_error *error);
 
 #endif

@@ -6,9 +6,11 @@ core_sources += files(
   'decode.c',
   'encoder.c',
   'flat.c',
+  'learner.c',
   'render.c',
   'rows.c',
   'stage.c',
   'tokens.c',
   'window.c',
+  'word.c',
 )

@@ -24,7 +24,8 @@ bool wp_encode_options_read(const wp_encode_options *given, wp_encode_options *o
     } else if (wp_max(options->pad_to_length, options->pad_to_multiple) > WP_MAX_SEQUENCE_LENGTH) {
         fault = "the padding is over the limit of 1,048,576";
     } else if ((options->truncation == WP_TRUNCATE_NONE) != (options->max_length == 0)) {
-        fault = "truncation and max_length need each other";
+        fault = options->max_length == 0 ? "truncation needs a max_length of at least 1"
+                                         : "max_length needs truncation";
     } else if (options->overflow && options->truncation == WP_TRUNCATE_NONE) {
         fault = "overflow needs truncation and max_length";
     }
@@ -72,6 +73,12 @@ static bool share_room(const wp_encode_options *options, wp_dialect dialect, siz
         return true;
     }
     size_t cut = options->truncation == WP_TRUNCATE_ONLY_SECOND;
+    if (kept[cut] == 0) {
+        return wp_fail(
+            error, WP_ERROR_ARGUMENT,
+            "only the %s text may be truncated to max_length %zu, but it is missing or empty",
+            cut == 0 ? "first" : "second", options->max_length);
+    }
     if (kept[1 - cut] >= room) {
         return wp_fail(error, WP_ERROR_ARGUMENT,
                        "only the %s text may be truncated, but the other's %zu tokens leave it no "
@@ -220,7 +227,7 @@ bool wp_rows_add(wp_encoder *encoder, const wp_input *inputs, wp_window range, w
     const size_t *ends = rows->ends;
     for (size_t i = range.start; i < range.start + range.length; i++) {
         if (!add_input(encoder, inputs, i, &ends, error)) {
-            return range.start + range.length == 1 ? false : wp_fail_at(error, "input %zu", i);
+            return rows->is_batch ? wp_fail_at(error, "input %zu", i) : false;
         }
     }
     return true;

@@ -1,6 +1,7 @@
 #include "encode/stage.h"
 
 #include "encode/encoder.h"
+#include "encode/word.h"
 #include "text/offsets.h"
 
 static bool open_cursor(wp_tokenization *call, size_t most_tokens, wp_token_cursor *out)
@@ -25,13 +26,67 @@ static void close_cursor(wp_tokenization *call, const wp_token_cursor *out)
 
 static void prefetch_buckets(wp_stage *stage, wp_cache *cache, size_t chunk_count)
 {
+    // A loop of its own, which compilers vectorize.
     for (size_t i = 0; i < chunk_count; i++) {
-        size_t start = stage->starts[i];
-        wp_key key = wp_short_key(stage->bytes + start, stage->ends[i] - start);
+        int16_t length = (int16_t)(stage->ends[i] - stage->starts[i]);
+        stage->key_lengths[i] = (uint8_t)(length < WP_KEY_SIZE ? length : WP_KEY_SIZE);
+    }
+#pragma GCC unroll 4
+    for (size_t i = 0; i < chunk_count; i++) {
+        wp_key key = wp_short_key(stage->bytes + stage->starts[i], stage->key_lengths[i]);
         stage->keys[i] = key;
         stage->buckets[i] = wp_bucket_of(cache, key);
         __builtin_prefetch(stage->buckets[i]);
     }
+}
+
+static inline bool is_at_hand(const wp_stage *stage, size_t chunk)
+{
+    wp_key held = stage->buckets[chunk]->slots[0].key;
+    return ((held.low ^ stage->keys[chunk].low) | (held.high ^ stage->keys[chunk].high)) == 0;
+}
+
+// Lists the chunks that the cache may lack, and returns their number.
+static size_t find_suspects(wp_stage *stage, wp_cache *cache, size_t chunk_count)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < chunk_count; i++) {
+        stage->suspects[count] = (uint16_t)i;
+        count += !is_at_hand(stage, i);
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t start = stage->starts[stage->suspects[i]];
+        wp_chunk chunk = {stage->bytes + start, (uint32_t)(stage->ends[stage->suspects[i]] - start),
+                          0};
+        if (!wp_is_sentence(chunk)) {
+            stage->suspect_keys[kept] = wp_cache_prefetch(cache, chunk);
+            stage->suspects[kept++] = stage->suspects[i];
+        }
+    }
+    return kept;
+}
+
+static void learn_new_chunks(wp_encoder *encoder, size_t chunk_count)
+{
+    wp_stage *stage = &encoder->stage;
+    wp_cache *cache = &encoder->tables->cache;
+    const wp_segment *segment = stage->segments;
+    for (size_t i = 0, count = find_suspects(stage, cache, chunk_count); i < count; i++) {
+        if (wp_cache_probably_has(cache, stage->suspect_keys[i])) {
+            continue;
+        }
+        size_t start = stage->starts[stage->suspects[i]];
+        size_t length = stage->ends[stage->suspects[i]] - start;
+        while (segment->end <= start) {
+            segment++;
+        }
+        size_t index = segment->index + (start - segment->start);
+        wp_learn_later(encoder, &(wp_stretch){segment->passage.text, index, index + length},
+                       stage->bytes + start);
+        stage->new_chunks++;
+    }
+    wp_learn_now(encoder);
 }
 
 // Copies from the cache until a chunk misses or the segment ends, and returns that chunk. It is
@@ -41,15 +96,13 @@ static inline __attribute__((always_inline)) size_t copy_hits(const wp_stage *st
                                                               size_t chunk, bool with_spans,
                                                               wp_token_cursor *cursor)
 {
-    wp_token_cursor out = *cursor; // A copy can stay in registers.
+    // A copy can stay in registers.
+    wp_token_cursor out = {cursor->ids, cursor->spans, cursor->words, cursor->count, cursor->word};
     size_t end = segment->end;
     uint32_t to_text = segment->passage.offset + (uint32_t)segment->index - segment->start;
-    for (; stage->starts[chunk] < end; chunk++) {
-        const wp_slot *slot = &stage->buckets[chunk]->slots[0];
-        if (slot->key.low != stage->keys[chunk].low || slot->key.high != stage->keys[chunk].high) {
-            break;
-        }
-        wp_copy_slot(slot, stage->starts[chunk] + to_text, with_spans, &out);
+    for (; stage->starts[chunk] < end && is_at_hand(stage, chunk); chunk++) {
+        wp_copy_slot(stage->buckets[chunk]->slots, stage->starts[chunk] + to_text, with_spans,
+                     &out);
     }
     cursor->count = out.count;
     cursor->word = out.word;
@@ -69,7 +122,7 @@ static bool tokenize_segment(wp_tokenization *call, const wp_segment *segment, s
             return true;
         }
         size_t index = segment->index + (start - segment->start);
-        wp_chunk missed = {stage->bytes + start, stage->ends[chunk] - start,
+        wp_chunk missed = {stage->bytes + start, (uint32_t)(stage->ends[chunk] - start),
                            segment->passage.offset + (uint32_t)index};
         if (!wp_tokenize_chunk(call->encoder, &segment->passage, index, missed, out, call->error)) {
             return false;
@@ -109,6 +162,16 @@ bool wp_stage_flush(wp_tokenization *call)
                     stage->ends);
     stage->starts[chunk_count] = UINT16_MAX; // Beyond every segment.
     prefetch_buckets(stage, &call->encoder->tables->cache, chunk_count);
+
+    // Looking ahead for new chunks takes one more loop, which pays only while they are common.
+    enum {
+        CHUNKS_PER_NEW_ONE = 64
+    };
+    bool look_ahead = stage->new_chunks * CHUNKS_PER_NEW_ONE > chunk_count;
+    stage->new_chunks = 0;
+    if (look_ahead) {
+        learn_new_chunks(call->encoder, chunk_count);
+    }
 
     for (size_t i = 0, chunk = 0; i < segment_count; i++) {
         if (!tokenize_segment(call, &stage->segments[i], &chunk, &out)) {
@@ -189,11 +252,7 @@ bool wp_stage_token(wp_tokenization *call, int32_t id, wp_span span)
     if (!wp_stage_flush(call) || !open_cursor(call, 1, &out)) {
         return false;
     }
-    if (out.spans != NULL) {
-        out.spans[out.count] = span;
-        out.words[out.count] = ++out.word;
-    }
-    out.ids[out.count++] = id;
+    wp_put_word(&out, id, span);
     close_cursor(call, &out);
     return true;
 }

@@ -37,12 +37,16 @@ typedef struct wp_stage {
     wp_scan_kernel *scan;
     size_t length;
     size_t segment_count;
+    size_t new_chunks; // That the latest flush had to learn.
     char bytes[WP_STAGE_SIZE + 2 * WP_SCAN_BLOCK];
     wp_segment segments[WP_STAGE_SEGMENTS];
     uint16_t starts[WP_STAGE_SIZE + WP_SCAN_OVERSHOOT + 1];
     uint16_t ends[WP_STAGE_SIZE + WP_SCAN_OVERSHOOT + 1];
+    uint8_t key_lengths[WP_STAGE_SIZE];
     wp_key keys[WP_STAGE_SIZE];
     const wp_bucket *buckets[WP_STAGE_SIZE];
+    uint16_t suspects[WP_STAGE_SIZE + 1];
+    wp_key suspect_keys[WP_STAGE_SIZE];
 } wp_stage;
 
 // The passage is borrowed until the next flush.

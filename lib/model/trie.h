@@ -11,7 +11,7 @@
 //
 // Edges are letters, not bytes, which saves most steps outside English. Nodes are the slots of one
 // table, hashed by displacement: a child lies at its letter plus a number that the builder chose
-// for its parent so that nothing collides. Open addressing is simpler, but took twice as long: each
+// for its parent so that nothing collides. Open addressing is simpler, but slower: each
 // collision is a mispredicted branch, and each letter another cache line. It remains for the rare
 // node whose children fit nowhere, which keeps the table's size linear for any vocabulary.
 #ifndef WP_MODEL_TRIE_H
@@ -92,5 +92,27 @@ static inline size_t wp_trie_pieces(const wp_trie *trie, uint32_t pieces, int32_
 // Writes the ids of a word, at most one for each letter. Returns their number, or 0 if it is
 // unknown.
 size_t wp_trie_match(const wp_trie *trie, const uint32_t *letters, size_t count, int32_t *ids);
+
+// The same for many words at once. Alone, a word spends most of its time waiting for one node after
+// another to come from memory. Here the words take turns, and each prefetches its next node.
+
+enum {
+    WP_MOST_WALKS = 128,
+    WP_END_OF_WORD = 1 << 30
+};
+
+typedef struct wp_walk {
+    const uint32_t *letters; // Those still to be read, and then WP_END_OF_WORD.
+    uint32_t *pieces;        // Where the next are written. There is room for one more than letters.
+    uint32_t node;           // In the end, WP_NO_NODE if the word is unknown or empty.
+    uint32_t candidate;      // The slot that may be its child.
+} wp_walk;
+
+static inline wp_walk wp_walk_of(const uint32_t *letters, uint32_t *pieces)
+{
+    return (wp_walk){letters, pieces, WP_WORD_ROOT, WP_NO_NODE};
+}
+
+void wp_trie_walk(const wp_trie *trie, wp_walk *walks, size_t count);
 
 #endif

@@ -64,7 +64,7 @@ bool wp_normalize_text(wp_splitter *splitter, wp_text text, wp_normalized_text *
     splitter->max_word_length = text.length; // An added token may cut a long word into short ones.
     bool succeeded = true;
     for (wp_stretch rest = {text, 0, text.length}; succeeded && rest.start < rest.end;) {
-        wp_stretch word = {text, rest.start, wp_first_separator(splitter, rest)};
+        wp_stretch word = {text, rest.start, wp_first_separator(splitter, &rest)};
         if (word.start == word.end) {
             succeeded = append_separator(&splitter->memo, &rest, result, error);
         } else {

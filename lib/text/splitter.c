@@ -26,33 +26,26 @@ static size_t decompose_syllable(uint32_t syllable, uint32_t *jamo)
     return index % TAIL_COUNT == 0 ? 2 : 3;
 }
 
-static size_t other_letters(wp_splitter *splitter, wp_text text, size_t index, uint32_t *letters)
+static size_t append_other_letters(const wp_rules *rules, wp_text text, size_t index, wp_word *word,
+                                   size_t count)
 {
-    wp_normalized normalized =
-        wp_normalize_char(&splitter->memo.rules, wp_text_char_at(text, index).code);
-    memcpy(letters, normalized.letters, sizeof normalized.letters);
-    splitter->word.has_marks |= normalized.has_mark;
+    wp_normalized normalized = wp_normalize_char(rules, wp_text_char_at(text, index).code);
     if (normalized.is_sigma) {
-        letters[0] = wp_lower_sigma(text, index);
-        splitter->word.depends_on_neighbours = true;
+        normalized.letters[0] = wp_lower_sigma(text, index);
+        word->depends_on_neighbours = true;
     }
-    return normalized.count;
-}
-
-static bool reserve_letters(wp_word *word, size_t needed, wp_error *error)
-{
-    size_t letter_capacity = word->capacity;
-    return WP_RESERVE(word->letters, letter_capacity, needed, error) &&
-           WP_RESERVE(word->origins, word->capacity, needed, error);
+    word->has_marks |= normalized.has_mark;
+    memcpy(word->letters + count, normalized.letters, sizeof normalized.letters);
+    return count + normalized.count;
 }
 
 // Appends ordinary letters for as long as they come, and moves the stretch's start past them.
 static inline size_t read_plain_letters(const wp_splitter *splitter, wp_stretch *stretch,
-                                        size_t count)
+                                        const wp_word *word, size_t count)
 {
     const uint32_t *entries = splitter->memo.entries;
-    uint32_t *letters = splitter->word.letters;
-    wp_span *origins = splitter->word.origins;
+    uint32_t *letters = word->letters;
+    wp_span *origins = word->origins;
     size_t index = stretch->start;
     size_t end = wp_min(stretch->end, index + (splitter->max_word_length + 1 - count));
     while (index < end) {
@@ -71,13 +64,12 @@ static inline size_t read_plain_letters(const wp_splitter *splitter, wp_stretch 
 }
 
 // Reads up to the end of the next word, and returns that index.
-static size_t read_word(wp_splitter *splitter, wp_stretch rest)
+static size_t read_letters(wp_splitter *splitter, wp_stretch rest, wp_word *word)
 {
-    wp_word *word = &splitter->word;
     size_t count = 0;
     while (rest.start < rest.end) {
         if (count <= splitter->max_word_length) {
-            count = read_plain_letters(splitter, &rest, count);
+            count = read_plain_letters(splitter, &rest, word, count);
             if (rest.start == rest.end) {
                 break;
             }
@@ -100,7 +92,7 @@ static size_t read_word(wp_splitter *splitter, wp_stretch rest)
         if (kind == WP_KIND_HANGUL_SYLLABLE) {
             count += decompose_syllable(next.code, word->letters + count);
         } else if (kind == WP_KIND_OTHER_LETTERS) {
-            count += other_letters(splitter, rest.text, index, word->letters + count);
+            count = append_other_letters(&splitter->memo.rules, rest.text, index, word, count);
         } else {
             word->letters[count++] = wp_memo_letter(entry);
         }
@@ -112,35 +104,42 @@ static size_t read_word(wp_splitter *splitter, wp_stretch rest)
     return rest.start;
 }
 
-bool wp_next_word(wp_splitter *splitter, wp_stretch *stretch, wp_error *error)
+void wp_read_word(wp_splitter *splitter, wp_stretch *stretch, wp_word *word)
 {
-    wp_word *word = &splitter->word;
-    size_t most_letters = wp_min(stretch->end - stretch->start, splitter->max_word_length + 1);
-    if (!reserve_letters(word, most_letters + WP_LONGEST_DECOMPOSITION, error)) {
-        return false;
-    }
-    word->depends_on_neighbours = false;
-    word->has_marks = false;
-    size_t end = read_word(splitter, *stretch);
+    word->depends_on_neighbours = word->has_marks = false;
+    size_t end = read_letters(splitter, *stretch, word);
     word->is_too_long = word->count > splitter->max_word_length;
     if (word->has_marks) {
         wp_order_marks(&splitter->memo.rules, (wp_stretch){stretch->text, stretch->start, end},
                        word);
     }
     stretch->start = end;
+}
+
+bool wp_next_word(wp_splitter *splitter, wp_stretch *stretch, wp_error *error)
+{
+    size_t most_letters = wp_min(stretch->end - stretch->start, splitter->max_word_length + 1);
+    size_t room = most_letters + WP_LONGEST_DECOMPOSITION;
+    size_t letter_capacity = splitter->word_capacity;
+    if (!WP_RESERVE(splitter->word.letters, letter_capacity, room, error) ||
+        !WP_RESERVE(splitter->word.origins, splitter->word_capacity, room, error)) {
+        return false;
+    }
+    wp_read_word(splitter, stretch, &splitter->word);
     return true;
 }
 
-size_t wp_first_separator(wp_splitter *splitter, wp_stretch stretch)
+size_t wp_first_separator(wp_splitter *splitter, const wp_stretch *stretch)
 {
-    while (stretch.start < stretch.end) {
-        wp_char next = wp_text_char_at(stretch.text, stretch.start);
+    size_t index = stretch->start;
+    while (index < stretch->end) {
+        wp_char next = wp_text_char_at(stretch->text, index);
         if (is_separator(wp_recall(&splitter->memo, next.code))) {
             break;
         }
-        stretch.start += next.size;
+        index += next.size;
     }
-    return stretch.start;
+    return index;
 }
 
 // A byte inside a character decodes as invalid, so stepping back by bytes is safe.

@@ -12,7 +12,6 @@ typedef struct wp_word {
     uint32_t *letters;
     wp_span *origins; // Of each letter: the character of the text that it came from.
     size_t count;
-    size_t capacity;
     bool is_too_long;
     bool has_marks;             // Letters with a combining class.
     bool depends_on_neighbours; // So the same bytes elsewhere may be another word.
@@ -22,7 +21,8 @@ typedef struct wp_word {
 typedef struct wp_splitter {
     wp_memo memo;
     size_t max_word_length;
-    wp_word word; // Starts from zero.
+    wp_word word; // For wp_next_word. It starts from zero.
+    size_t word_capacity;
 } wp_splitter;
 
 void wp_splitter_free(wp_splitter *splitter);
@@ -38,8 +38,11 @@ typedef struct wp_stretch {
 // if there is none.
 bool wp_next_word(wp_splitter *splitter, wp_stretch *stretch, wp_error *error);
 
+// The same into a word with room for a letter a byte, and WP_LONGEST_DECOMPOSITION more.
+void wp_read_word(wp_splitter *splitter, wp_stretch *stretch, wp_word *word);
+
 // The first index in the stretch at which a space or an isolated character starts, or its end.
-size_t wp_first_separator(wp_splitter *splitter, wp_stretch stretch);
+size_t wp_first_separator(wp_splitter *splitter, const wp_stretch *stretch);
 
 // The last index after its start, and up to its end, at which one starts; or else its start. The
 // end is any index before the text's own.

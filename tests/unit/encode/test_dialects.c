@@ -89,7 +89,7 @@ static void a_huge_word_is_one_unknown(void **state)
     memset(text, 'a', SIZE);
     model opened = open_model(vocab, bert);
     assert_encodes(opened, (wp_text){text, SIZE}, WP_BYTES, "[UNK]:0-1000000/0");
-    assert_encodes(opened, (wp_text){text, 201}, WP_NO_OFFSETS, "[UNK]");
+    assert_encodes(opened, (wp_text){text, 201}, WP_BYTES, "[UNK]:0-201/0");
     const wp_encoding *encoding = NULL;
     assert_int_equal(wp_encode(opened.encoder, (wp_text){text, 200}, NULL, &encoding, NULL), WP_OK);
     assert_int_equal(encoding->length, 202);

@@ -71,7 +71,7 @@ static void words_keep_their_own_index_and_offsets(void **state)
 
 static void impossible_options_name_their_cause(void **state)
 {
-    expect_refusal(state, (wp_encode_options){.max_length = 8}, "need each other");
+    expect_refusal(state, (wp_encode_options){.max_length = 8}, "needs truncation");
     expect_refusal(state, (wp_encode_options){.overflow = true}, "overflow needs");
     expect_refusal(state, (wp_encode_options){.pad_to_length = 1048577}, "1,048,576");
     expect_refusal(state, (wp_encode_options){.offsets = (wp_unit)9}, "wp_unit");
