@@ -39,10 +39,6 @@ static bool check_splits(const wp_conversion_plan *plan, wp_error *error)
 
 static bool check_output(const wp_output_settings *output, wp_error *error)
 {
-    const char *folder = output->output_dir;
-    if (folder == NULL || folder[0] == '\0' || strcmp(folder, "-") == 0) {
-        return wp_fail(error, WP_ERROR_ARGUMENT, "--output_dir must name a folder to write to");
-    }
     if (output->format == WP_OUTPUT_NPY && output->compression != WP_OUTPUT_PLAIN) {
         return wp_fail(error, WP_ERROR_ARGUMENT,
                        "--compression does not go with --format=npy: NumPy maps only plain files");
@@ -94,7 +90,7 @@ bool wp_conversion_new(const wp_conversion_plan *plan, wp_conversion **conversio
         self->splits[split].plan = &self->plan;
         ok = find_inputs(self, split, error);
     }
-    if (!ok) {
+    if (!ok || !wp_folder_check(&self->folder, error)) {
         wp_conversion_free(self);
         return false;
     }

@@ -2,6 +2,21 @@
 
 #include <string.h>
 
+bool wp_folder_check(const wp_folder *folder, wp_error *error)
+{
+    const char *path = folder->path;
+    if (path == NULL || path[0] == '\0' || strcmp(path, "-") == 0) {
+        return wp_fail(error, WP_ERROR_ARGUMENT, "--output_dir must name a folder to write to");
+    }
+    size_t standard_inputs = 0;
+    for (size_t i = 0; i < folder->inputs.count; i++) {
+        standard_inputs += strcmp(folder->inputs.items[i], "-") == 0;
+    }
+    return standard_inputs <= 1 ||
+           wp_fail(error, WP_ERROR_ARGUMENT,
+                   "standard input can be read only once, so only one path may be -");
+}
+
 bool wp_folder_path(const wp_folder *folder, const char *name, wp_buffer *path, wp_error *error)
 {
     size_t length = strlen(folder->path);

@@ -10,6 +10,9 @@ typedef struct wp_folder {
     wp_paths inputs; // Never replaced or removed.
 } wp_folder;
 
+// Refuses a path that names no folder, and standard input twice among the inputs.
+bool wp_folder_check(const wp_folder *folder, wp_error *error);
+
 // Replaces `path` with the terminated path of a file in the folder.
 bool wp_folder_path(const wp_folder *folder, const char *name, wp_buffer *path, wp_error *error);
 

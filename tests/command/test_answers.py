@@ -135,3 +135,24 @@ def test_repeated_ids_get_a_warning(wordpiece, tmp_path):
     assert [json.loads(scored.stdout)[key] for key in ("exact", "total")] == [100, 2]
     for result in answered, scored:
         assert b'the id of an earlier one: 1, such as "b"' in result.stderr
+
+
+def test_a_file_that_is_read_twice_gets_one_warning(wordpiece, tmp_path):
+    (tmp_path / "dev.json").write_bytes(b'{"id": "a", "question": "q", "context": "caf\xe9"}')
+    np.save(tmp_path / "logits.npy", pointing_at(0, 0))
+    flags = ["--predict_file=dev.json", "--logits=logits.npy", f"--max_seq_length={LENGTH}"]
+    assert wordpiece("answers", *flags, cwd=tmp_path).stderr.count(b"Windows-1252") == 1
+    assert json.loads((tmp_path / "predictions.json").read_text("utf-8")) == {"a": "café"}
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("answers --predict_file=- --logits=-", b"only one path may be -"),
+        ("squad --predict_file=- --train_file=- --output_dir=out", b"only one path may be -"),
+        ("answers --predict_file=- --logits=x --output_dir=-", b"must name a folder"),
+    ],
+)
+def test_a_misplaced_dash_is_refused(wordpiece, tmp_path, line, words):
+    assert words in wordpiece(*line.split(), status=2, cwd=tmp_path).stderr
+    assert not list(tmp_path.iterdir())

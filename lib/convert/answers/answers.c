@@ -74,6 +74,7 @@ typedef struct answering {
     wp_qa_windows windows;
     wp_ranking ranking;
     wp_squad_batch batch;
+    bool is_previewing; // The files will be read again.
     wp_logits_file logits;
     wp_predictions predictions;
     wp_map ids;
@@ -170,9 +171,6 @@ static bool find_inputs(answering *self, wp_error *error)
     if (given->predict_file.count == 0 || given->logits == NULL) {
         return wp_fail(error, WP_ERROR_ARGUMENT, "answers needs --predict_file and --logits");
     }
-    if (given->output_dir[0] == '\0') {
-        return wp_fail(error, WP_ERROR_ARGUMENT, "--output_dir needs a path");
-    }
     for (size_t i = 0; i < given->predict_file.count; i++) {
         if (!wp_storage_expand(wp_job_storage(self->job), given->predict_file.items[i],
                                &self->folder.inputs, error)) {
@@ -180,7 +178,8 @@ static bool find_inputs(answering *self, wp_error *error)
         }
     }
     self->squad_files = self->folder.inputs.count;
-    return wp_paths_add(&self->folder.inputs, wp_text_of(given->logits), error);
+    return wp_paths_add(&self->folder.inputs, wp_text_of(given->logits), error) &&
+           wp_folder_check(&self->folder, error);
 }
 
 // ---- Reading
@@ -191,6 +190,9 @@ static bool visit_file(answering *self, const char *path, batch_visitor *visit, 
 {
     wp_squad_reader *reader = NULL;
     bool ok = wp_squad_open(self->job, path, self->settings->encoding, &reader, error);
+    if (ok && self->is_previewing) {
+        wp_squad_silence(reader);
+    }
     for (bool ended = false; ok && !ended;) {
         uint64_t done = 0;
         uint64_t total = 0;
@@ -241,7 +243,10 @@ static bool detect_version(answering *self, wp_error *error)
                            self->folder.inputs.items[i]);
         }
     }
-    return visit_batches(self, look_for_version_2, error);
+    self->is_previewing = true;
+    bool ok = visit_batches(self, look_for_version_2, error);
+    self->is_previewing = false;
+    return ok;
 }
 
 // ---- Answering

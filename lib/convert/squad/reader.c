@@ -20,7 +20,7 @@ typedef struct memory_source {
 } memory_source;
 
 struct wp_squad_reader {
-    wp_job *job;
+    wp_job *job;        // Gets the warnings about the file, unless it is NULL.
     wp_text_file *file; // NULL for text in memory.
     memory_source memory;
     wp_json_stream *stream;
@@ -73,6 +73,11 @@ bool wp_squad_open_memory(wp_text json, wp_squad_reader **reader, wp_error *erro
     }
     self->memory = (memory_source){{.read = read_memory, .name = "the JSON", .size = -1}, json};
     return hand_over(wp_json_stream_new(&self->memory.source, &self->stream, error), self, reader);
+}
+
+void wp_squad_silence(wp_squad_reader *reader)
+{
+    reader->job = NULL;
 }
 
 void wp_squad_close(wp_squad_reader *reader)
@@ -199,7 +204,7 @@ bool wp_squad_cut(wp_squad_reader *reader, size_t goal, wp_squad_batch *batch, b
             return wp_json_batch_blame(source, error);
         }
         const char *warning =
-            reader->ended && reader->file ? wp_text_file_warning(reader->file) : NULL;
+            reader->ended && reader->job ? wp_text_file_warning(reader->file) : NULL;
         if (warning != NULL) {
             wp_job_warn(reader->job, "%s", warning);
         }
