@@ -35,16 +35,29 @@ void wp_learn_later(wp_encoder *encoder, const wp_stretch *place, const char *by
     self->letter_count = letter_count;
 }
 
+// Taking turns costs more instructions, and pays only with enough words to overlap.
+static bool take_turns(const wp_learner *self)
+{
+    enum {
+        FEWEST_WORDS = 6
+    };
+    return self->word_count >= FEWEST_WORDS;
+}
+
 static void append_word(const wp_encoder *encoder, size_t index, wp_token_cursor *out)
 {
     const wp_learner *self = &encoder->learner;
+    const wp_trie *trie = &encoder->tokenizer->vocab.trie;
     const wp_word *word = &self->words[index];
-    const wp_walk *walk = &self->walks[index];
-    const uint32_t *pieces = self->pieces + (word->letters - self->letters);
+    int32_t *ids = out->ids + out->count;
     size_t count = 0;
-    for (; walk->node != WP_NO_NODE && pieces < walk->pieces; pieces++) {
-        count +=
-            wp_trie_pieces(&encoder->tokenizer->vocab.trie, *pieces, out->ids + out->count + count);
+    if (!take_turns(self)) {
+        count = word->is_too_long ? 0 : wp_trie_match(trie, word->letters, word->count, ids);
+    } else if (self->walks[index].node != WP_NO_NODE) {
+        const uint32_t *pieces = self->pieces + (word->letters - self->letters);
+        for (; pieces < self->walks[index].pieces; pieces++) {
+            count += wp_trie_pieces(trie, *pieces, ids + count);
+        }
     }
     wp_accept_pieces(encoder->tokenizer, word, count, 0, out);
 }
@@ -53,7 +66,9 @@ void wp_learn_now(wp_encoder *encoder)
 {
     wp_learner *self = &encoder->learner;
     wp_cache *cache = &encoder->tables->cache;
-    wp_trie_walk(&encoder->tokenizer->vocab.trie, self->walks, self->word_count);
+    if (take_turns(self)) {
+        wp_trie_walk(&encoder->tokenizer->vocab.trie, self->walks, self->word_count);
+    }
 
     wp_span spans[WP_LONGEST_CACHED];
     int32_t words[WP_LONGEST_CACHED];
