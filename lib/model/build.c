@@ -23,25 +23,32 @@ static bool check_options(const wp_tokenizer_options *options, wp_error *error)
            wp_fail(error, WP_ERROR_ARGUMENT, "max_word_length must be below 2^31");
 }
 
-static bool adopt_vocab(wp_tokenizer *self, const wp_blueprint *blueprint, wp_error *error)
+static bool adopt_tokens(wp_tokenizer *self, const wp_token_list *tokens, wp_text prefix,
+                         wp_error *error)
 {
-    const void *image = blueprint->builtin;
-    if (image == NULL && blueprint->tokens.count == 0) {
+    if (tokens->count == 0) {
         return wp_fail(error, WP_ERROR_DATA, "the vocabulary is empty");
     }
-    if (image == NULL && wp_text_is(blueprint->prefix, "##")) {
-        image = wp_builtin_with_text(wp_buffer_text(&blueprint->tokens.text));
+    const void *builtin = wp_text_is(prefix, "##") ? wp_builtin_like(tokens) : NULL;
+    if (builtin != NULL) {
+        self->vocab = wp_vocab_view(builtin);
+        return wp_text_equal(self->vocab.text, wp_buffer_text(&tokens->text)) ||
+               wp_vocab_rename(&self->vocab, tokens, &self->image, error);
     }
-    // A token that holds a line feed could make two different lists into the same text.
-    if (image == NULL ||
-        (image != blueprint->builtin && wp_vocab_view(image).size != blueprint->tokens.count)) {
-        if (!wp_vocab_freeze(&blueprint->tokens, blueprint->prefix, wp_hash_key_random(),
-                             &self->image, error)) {
-            return false;
-        }
-        image = self->image;
+    if (!wp_vocab_freeze(tokens, prefix, wp_hash_key_random(), &self->image, error)) {
+        return false;
     }
-    self->vocab = wp_vocab_view(image);
+    self->vocab = wp_vocab_view(self->image);
+    return true;
+}
+
+static bool adopt_vocab(wp_tokenizer *self, const wp_blueprint *blueprint, wp_error *error)
+{
+    if (blueprint->builtin != NULL) {
+        self->vocab = wp_vocab_view(blueprint->builtin);
+    } else if (!adopt_tokens(self, &blueprint->tokens, blueprint->prefix, error)) {
+        return false;
+    }
     self->prefix = blueprint->prefix;
     return wp_keep_text(&self->texts, &self->prefix, error);
 }

@@ -36,3 +36,29 @@ const void *wp_builtin_with_text(wp_text text)
     }
     return NULL;
 }
+
+static bool is_bracketed(wp_text token)
+{
+    return token.length > 1 && token.data[0] == '[';
+}
+
+static bool is_like(wp_vocab vocab, const wp_token_list *tokens)
+{
+    bool is_alike = vocab.size == tokens->count;
+    for (size_t id = 0; is_alike && id < vocab.size; id++) {
+        wp_text own = wp_vocab_token(&vocab, id);
+        wp_text given = wp_token_list_at(tokens, id);
+        is_alike = wp_text_equal(own, given) || (is_bracketed(own) && is_bracketed(given));
+    }
+    return is_alike;
+}
+
+const void *wp_builtin_like(const wp_token_list *tokens)
+{
+    for (size_t i = 0; i < WP_COUNT_OF(builtins); i++) {
+        if (is_like(wp_vocab_view(builtins[i].image), tokens)) {
+            return builtins[i].image;
+        }
+    }
+    return NULL;
+}

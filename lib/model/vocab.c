@@ -145,3 +145,16 @@ bool wp_vocab_freeze(const wp_token_list *tokens, wp_text prefix, wp_hash_key ke
     wp_built_trie_free(&built);
     return frozen;
 }
+
+bool wp_vocab_rename(wp_vocab *vocab, const wp_token_list *tokens, void **image, wp_error *error)
+{
+    wp_trie trie = vocab->trie;
+    header start = {.prefix_letter_count = vocab->prefix_letter_count, .key = trie.key};
+    *image = assemble(start, tokens, &(wp_built_trie){0});
+    if (*image == NULL) {
+        return wp_fail_memory(error);
+    }
+    *vocab = wp_vocab_view(*image);
+    vocab->trie = trie;
+    return true;
+}

@@ -21,6 +21,9 @@ typedef struct wp_vocab {
 bool wp_vocab_freeze(const wp_token_list *tokens, wp_text prefix, wp_hash_key key, void **image,
                      wp_error *error);
 
+// Makes `vocab` a view of other names for its ids, which a new image holds. It keeps its trie.
+bool wp_vocab_rename(wp_vocab *vocab, const wp_token_list *tokens, void **image, wp_error *error);
+
 wp_vocab wp_vocab_view(const void *image);
 size_t wp_vocab_image_size(const void *image);
 

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from pathlib import Path
 
 import pytest
 
@@ -176,3 +177,15 @@ def test_bad_examples_are_refused_with_their_place(convert, bad, message):
 def test_impossible_settings_are_refused(convert):
     assert "--max_query_length=64" in convert([example()], "--max_seq_length=67", status=2)
     assert "no [Q]" in convert([example()], "--vocab=bert-base-cased", status=1)
+
+
+@pytest.mark.parametrize(
+    ("name", "pieces"), [("[zq]", [1031, 1062, 4160, 1033]), ("zq", [1031, 1, 1033])]
+)
+def test_a_renamed_token_is_matched_unless_it_is_in_brackets(wordpiece, tmp_path, name, pieces):
+    uncased = Path(__file__).parents[2] / "vocab/bert-base-uncased.txt"
+    vocab = tmp_path / "vocab.txt"
+    vocab.write_bytes(uncased.read_bytes().replace(b"[unused0]", name.encode()))
+    encoded = wordpiece("encode", f"--vocab_file={vocab}", stdin=b"[zq]").stdout
+    assert list(map(int, encoded.split())) == [CLS, *pieces, SEP]
+    assert wordpiece("decode", f"--vocab_file={vocab}", stdin=b"1").stdout.decode() == f"{name}\n"
