@@ -49,11 +49,19 @@ static inline wp_text wp_text_without_bom(wp_text text)
     return wp_text_starts_with(text, bom) ? wp_text_slice(text, bom.length, text.length) : text;
 }
 
+static inline bool wp_is_visible_ascii(char byte)
+{
+    return byte > ' ' && byte <= '~';
+}
+
 // As Python's str.strip().
 static inline wp_text wp_text_strip(wp_text text)
 {
     size_t start = 0;
     size_t end = text.length;
+    if (end > 0 && wp_is_visible_ascii(text.data[0]) && wp_is_visible_ascii(text.data[end - 1])) {
+        return text;
+    }
     while (start < end && wp_is_python_space(wp_text_char_at(text, start).code)) {
         start += wp_text_char_at(text, start).size;
     }

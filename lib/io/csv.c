@@ -100,16 +100,27 @@ static bool undouble_quotes(wp_csv *csv, wp_text *field, wp_error *error)
 static bool read_quoted_field(wp_csv *csv, wp_text *field, wp_error *error)
 {
     wp_text text = csv->text;
-    size_t first_quote = find_quote(text, csv->at + 1);
-    size_t close = find_closing_quote(text, first_quote);
+    size_t breaks = 0;
+    bool has_doubled = false;
+    size_t close = csv->at;
+    while ((close = find_either(text, close + 1, '"', '\n')) < text.length) {
+        if (text.data[close] == '\n') {
+            breaks++;
+        } else if (has_byte(text, close + 1, '"')) {
+            has_doubled = true;
+            close++;
+        } else {
+            break;
+        }
+    }
     if (close == text.length || !ends_field(text, close + 1, csv->dialect.separator)) {
         return wp_fail_in(error, place_of(csv->origin, text, csv->at), WP_ERROR_DATA,
                           "this quote is not closed at the end of a field");
     }
     *field = wp_text_slice(text, csv->at + 1, close);
-    csv->line += wp_count_bytes(field->data, field->length, 0xFF, '\n');
+    csv->line += breaks;
     csv->at = close + 1 + has_byte(text, close + 1, '\r');
-    return first_quote == close || undouble_quotes(csv, field, error);
+    return !has_doubled || undouble_quotes(csv, field, error);
 }
 
 static void read_plain_field(wp_csv *csv, wp_text *field)

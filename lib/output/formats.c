@@ -50,10 +50,25 @@ static char *put_repeated(char *at, int32_t value, size_t count)
         memset(at, value, count);
         return at + count;
     }
-    for (size_t i = 0; i < count; i++) {
-        at = wp_put_varint(at, (uint64_t)value);
+    char varint[WP_MAX_VARINT_SIZE] = {0};
+    size_t size = (size_t)(wp_put_varint(varint, (uint64_t)value) - varint);
+    for (size_t i = 0; i < count; i++, at += size) {
+        memcpy(at, varint, sizeof varint); // Every value has room for the longest.
     }
     return at;
+}
+
+static char *put_token_map(char *at, const wp_output_row *row, size_t width)
+{
+    const char *entries = row->token_map;
+    size_t count = entries == NULL ? 0 : row->last_length;
+    at = put_repeated(at, -1, row->last_start);
+    for (size_t i = 0; i < count; i++) {
+        int32_t entry = 0;
+        memcpy(&entry, entries + i * sizeof entry, sizeof entry);
+        at = wp_put_varint(at, (uint64_t)entry);
+    }
+    return put_repeated(at, -1, width - row->last_start - count);
 }
 
 static char *put_ids(char *at, const wp_output_row *row, bool type_ids, size_t padding)
@@ -89,8 +104,11 @@ static char *put_values(char *at, wp_formatter *self, const wp_output_row *row,
 static char *put_column(char *at, wp_formatter *self, const wp_output_row *row,
                         const wp_column *column)
 {
-    if (row->layout == NULL || column->origin > WP_FROM_TYPE_IDS) {
+    if (row->layout == NULL || !wp_column_is_sequence(column)) {
         return put_values(at, self, row, column);
+    }
+    if (column->origin == WP_FROM_TOKEN_MAP) {
+        return put_token_map(at, row, self->schema->max_seq_length);
     }
     size_t padding = self->schema->max_seq_length - row->length;
     if (column->origin == WP_FROM_MASK) {

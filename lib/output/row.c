@@ -116,6 +116,7 @@ bool wp_output_row_read(wp_output_row_reader *reader, const wp_shelf *shelf,
         .last_start = layout->specials[0].count +
                       (sample.is_pair ? fixed_length + layout->specials[1].count : 0),
         .last_length = window.length,
+        .window = place.window,
     };
     place_answer(&sample, window, row);
     for (size_t i = 0; i < 2; i++) {
@@ -255,6 +256,9 @@ void wp_output_row_column(const wp_output_row *row, const wp_schema *schema,
     case WP_FROM_VALUES:
         memcpy(values, row->values + values_before(schema, column) * sizeof *values,
                width * sizeof *values);
+        if (column->adds_window) {
+            values->integer = (int64_t)((uint64_t)values->integer + row->window);
+        }
         break;
     }
 }

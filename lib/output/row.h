@@ -27,6 +27,7 @@ typedef struct wp_output_row {
     size_t length;      // In tokens, without padding.
     size_t last_start;  // The position of the last text,
     size_t last_length; // and its length.
+    size_t window;      // Of its sample, from 0.
     int64_t number;
     int64_t answer_start;
     int64_t answer_end;

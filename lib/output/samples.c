@@ -41,16 +41,26 @@ static bool reserve(wp_samples *samples, size_t size, wp_error *error)
     return wp_buffer_reserve(&samples->data, size, error);
 }
 
-// Stores WP_MAX_ID_SIZE bytes and keeps those that count, because a branch on the size of an id
-// would often be mispredicted.
-static char *put_id(char *at, uint32_t id)
+// Puts up to WP_MARK_SPACING ids. The first loop has no branch, so compilers make it vectors. The
+// second stores WP_MAX_ID_SIZE bytes and keeps those that count.
+static char *put_ids(char *at, const int32_t *ids, size_t count)
 {
-    static const uint32_t continuations[] = {0, 0x80, 0x8080, 0x808080};
-    size_t extra = (size_t)(id >= 1U << 7) + (id >= 1U << 14) + (id >= 1U << 21);
-    uint32_t bytes = id + (id & ~0x7FU) + 2 * (id & ~0x3FFFU) + 4 * (id & ~0x1FFFFFU);
-    bytes |= continuations[extra];
-    memcpy(at, &bytes, sizeof bytes);
-    return at + 1 + extra;
+    int32_t varints[WP_MARK_SPACING];
+    int32_t sizes[WP_MARK_SPACING];
+    for (size_t i = 0; i < count; i++) {
+        int32_t id = ids[i];
+        int32_t second = -(id >= 1 << 7); // All bits, if there is such a byte.
+        int32_t third = -(id >= 1 << 14);
+        int32_t fourth = -(id >= 1 << 21);
+        int32_t spread = id + (id & ~0x7F) + 2 * (id & ~0x3FFF) + 4 * (id & ~0x1FFFFF);
+        varints[i] = spread | (second & 0x80) | (third & 0x8000) | (fourth & 0x800000);
+        sizes[i] = 1 - second - third - fourth;
+    }
+    for (size_t i = 0; i < count; i++) {
+        memcpy(at, &varints[i], WP_MAX_ID_SIZE);
+        at += sizes[i];
+    }
+    return at;
 }
 
 static size_t count_equal(const int32_t *ids, size_t count, int32_t id)
@@ -81,10 +91,7 @@ bool wp_samples_store(wp_samples *samples, const int32_t *ids, size_t count, wp_
             uint32_t mark = (uint32_t)(at - start);
             memcpy(marks + (first / WP_MARK_SPACING - 1) * sizeof mark, &mark, sizeof mark);
         }
-        size_t end = wp_min(first + WP_MARK_SPACING, count);
-        for (size_t i = first; i < end; i++) {
-            at = put_id(at, (uint32_t)ids[i]);
-        }
+        at = put_ids(at, ids + first, wp_min(WP_MARK_SPACING, count - first));
     }
     memmove(at, marks, marks_size);
     passage->size = (uint32_t)(at - start);

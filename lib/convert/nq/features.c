@@ -48,7 +48,8 @@ bool wp_nq_schema(const wp_nq_windows *windows, const wp_nq_rules *rules, wp_sch
         .max_seq_length = windows->max_seq_length,
         .columns =
             {
-                {"unique_ids", .origin = WP_FROM_VALUES, WP_TYPE_INT64, .filler = -1},
+                {"unique_ids", .origin = WP_FROM_VALUES, WP_TYPE_INT64, .adds_window = true,
+                 .filler = -1},
                 WP_TOKEN_COLUMNS,
             },
     };
@@ -99,19 +100,44 @@ static bool holds_answer(const wp_nq_pieces *pieces, wp_window window)
 }
 
 // A query that is too long loses its start, [Q] first.
-static bool add_windows(const wp_nq_windows *windows, const wp_nq_converted *converted,
-                        wp_samples *samples, bool *is_labelled, wp_error *error)
+static bool store_query(const wp_nq_windows *windows, const wp_nq_pieces *pieces,
+                        wp_samples *samples, wp_passage *query, wp_error *error)
+{
+    size_t length = wp_min(pieces->query_length, windows->max_query_length);
+    return wp_samples_store(samples, pieces->ids + pieces->query_length - length, length, query,
+                            error);
+}
+
+// Evaluation keeps every window, so they can share one sample.
+static bool add_all_windows(const wp_nq_windows *windows, const wp_nq_converted *converted,
+                            wp_samples *samples, wp_error *error)
+{
+    const wp_nq_pieces *pieces = converted->pieces;
+    size_t start = pieces->query_length;
+    wp_sample sample = {
+        .is_pair = true,
+        .step = windows->doc_stride,
+        .values = &(wp_value){.integer = converted->example->id},
+        .token_map = pieces->token_map + start,
+    };
+    return store_query(windows, pieces, samples, &sample.first, error) &&
+           wp_samples_store(samples, pieces->ids + start, pieces->count - start, &sample.second,
+                            error) &&
+           wp_samples_add(samples, &sample, error);
+}
+
+static bool add_training_windows(const wp_nq_windows *windows, const wp_nq_converted *converted,
+                                 wp_samples *samples, bool *is_labelled, wp_error *error)
 {
     const wp_nq_example *example = converted->example;
     const wp_nq_pieces *pieces = converted->pieces;
-    size_t query = wp_min(pieces->query_length, windows->max_query_length);
-    size_t room = windows->max_seq_length - query - special_count(samples->schema->tokenizer);
-    wp_cutter cutter =
-        wp_cutter_of(pieces->count - pieces->query_length, room, windows->doc_stride);
     wp_value values[2];
     wp_sample sample = {.is_pair = true, .values = values};
-    bool ok = wp_samples_store(samples, pieces->ids + pieces->query_length - query, query,
-                               &sample.first, error);
+    bool ok = store_query(windows, pieces, samples, &sample.first, error);
+    size_t room =
+        windows->max_seq_length - sample.first.length - special_count(samples->schema->tokenizer);
+    wp_cutter cutter =
+        wp_cutter_of(pieces->count - pieces->query_length, room, windows->doc_stride);
     for (size_t i = 0; ok && i < wp_cutter_count(cutter); i++) {
         wp_window window = wp_cutter_window(cutter, i);
         window.start += pieces->query_length;
@@ -120,13 +146,11 @@ static bool add_windows(const wp_nq_windows *windows, const wp_nq_converted *con
             sample.answer_start = (int32_t)(pieces->answer.start - window.start);
             sample.answer_end = sample.answer_start + (int32_t)pieces->answer.length - 1;
             *is_labelled = true;
-        } else if (converted->is_training &&
-                   draw(windows->seed, example->id, i) > windows->include_unknowns) {
+        } else if (draw(windows->seed, example->id, i) > windows->include_unknowns) {
             continue;
         }
         values[0].integer = (int64_t)((uint64_t)example->id + i);
         values[1].integer = sample.has_answer ? example->answer.type : WP_NQ_UNKNOWN;
-        sample.token_map = converted->is_training ? NULL : pieces->token_map + window.start;
         ok = wp_samples_store(samples, pieces->ids + window.start, window.length, &sample.second,
                               error) &&
              wp_samples_add(samples, &sample, error);
@@ -145,7 +169,10 @@ bool wp_nq_add_samples(const wp_nq_windows *windows, const wp_nq_converted *conv
     }
     size_t count_before = samples->count;
     bool is_labelled = false;
-    if (!add_windows(windows, converted, samples, &is_labelled, error)) {
+    bool added = converted->is_training
+                     ? add_training_windows(windows, converted, samples, &is_labelled, error)
+                     : add_all_windows(windows, converted, samples, error);
+    if (!added) {
         return false;
     }
     tally->truncated += pieces->lost_candidates || pieces->query_length > windows->max_query_length;
