@@ -6,23 +6,23 @@ import argparse
 import csv
 import itertools
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import harness
 import tf_records
-from tokenizers import BertWordPieceTokenizer
+import tokenizers
 
 LENGTH = 128
 LABELS = ["negative", "neutral", "positive"]
 
 
-def write_table(path: Path, corpus: harness.Corpus) -> Path:
+def write_table(path: Path, texts: Iterable[str]) -> Path:
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(["id", "text", "label"])
-        writer.writerows((i, line, LABELS[i % len(LABELS)]) for i, line in enumerate(corpus.lines))
+        writer.writerows((i, text, LABELS[i % len(LABELS)]) for i, text in enumerate(texts))
     return path
 
 
@@ -32,7 +32,7 @@ def command(table: Path, folder: Path, *flags: str) -> list[str | Path]:
 
 
 def new_peer() -> Any:
-    tokenizer = BertWordPieceTokenizer(str(harness.ROOT / "vocab/bert-base-uncased.txt"))
+    tokenizer = tokenizers.BertWordPieceTokenizer(str(harness.ROOT / "vocab/bert-base-uncased.txt"))
     tokenizer.enable_truncation(LENGTH)
     tokenizer.enable_padding(length=LENGTH)
     return tokenizer._tokenizer  # The wrapper lacks the fastest call.
@@ -62,7 +62,7 @@ def compare_with_peer(table: Path, folder: Path, passes: int) -> None:
             "tokenizers and TensorFlow",
             lambda tokenizer: tf_records.write(theirs, peer_records(tokenizer, table)),
             set_up=new_peer,
-            most_passes=2,
+            most_passes=1,
         ),
     ]
     timings = harness.race(contenders, passes)
@@ -84,14 +84,15 @@ def compare_gzip_threads(table: Path, folder: Path, passes: int) -> None:
         print("\n" + harness.timing_table(harness.race(contenders, passes)))
 
 
-def measure_memory(table: Path, megabytes: list[int]) -> None:
-    """Repeats the table, which is fair here: only time depends on what is cached."""
+def measure_memory(lines: list[str], folder: Path, megabytes: list[int]) -> None:
+    """Repeats a table, which is fair here: only time depends on what is cached."""
+    # Rows as long as reviews, or padding would make 2 GB into 16 GB of records.
+    reviews = (" ".join(lines[at : at + 20]) for at in range(0, len(lines), 20))
+    table = write_table(folder / "reviews.csv", reviews)
     header, rows = table.read_bytes().split(b"\n", 1)
     results = []
     for size in megabytes:
-        with tempfile.TemporaryDirectory(
-            prefix="wordpiece-bench-"
-        ) as name:  # Too large for memory.
+        with tempfile.TemporaryDirectory(prefix="wordpiece-bench-") as name:  # Not in memory.
             large = Path(name) / "large.csv"
             with large.open("wb") as file:
                 file.write(header + b"\n")
@@ -111,18 +112,19 @@ def main() -> None:
         nargs="*",
         default=[200, 2000],
         metavar="MB",
-        help="sizes of input at which to measure memory; $TMPDIR needs several times the room",
+        help="sizes of input at which to measure memory; $TMPDIR needs twice the room",
     )
     harness.add_corpus_argument(parser)
     arguments = parser.parse_args()
-    print(harness.machine())
+    print(f"{harness.machine()}, tokenizers {tokenizers.__version__}")
     with harness.scratch_folder() as name:
         folder = Path(name)
-        table = write_table(folder / "table.csv", next(harness.corpora(arguments, ["english"])))
+        lines = next(harness.corpora(arguments, ["english"])).lines
+        table = write_table(folder / "table.csv", lines)
         compare_with_peer(table, folder, arguments.passes)
-        compare_gzip_threads(table, folder, arguments.passes)
+        compare_gzip_threads(table, folder, min(arguments.passes, 5))
         if arguments.memory:
-            measure_memory(table, arguments.memory)
+            measure_memory(lines, folder, arguments.memory)
 
 
 if __name__ == "__main__":

@@ -88,7 +88,7 @@ def compare(path: Path, settings: nq_python.Settings, folder: Path, passes: int)
     contenders = [
         tf_records.contender("wordpiece", ours, output),
         tf_records.contender("wordpiece, one thread", [*ours, "--threads=1"], output),
-        harness.Contender("plain Python", in_python, most_passes=2),
+        harness.Contender("plain Python", in_python, most_passes=1),
     ]
     timings = harness.race(contenders, passes)
     count = tf_records.require_equal(output, theirs)
