@@ -33,7 +33,8 @@ struct wp_text_file {
     bool is_whole;
     wp_scratch *copy;     // Of a pipe.
     const char *encoding; // NULL until it is known.
-    wp_census census;     // Kept until then.
+    const char *given_encoding;
+    wp_census census; // Kept until then.
     counter counter;
     wp_source *chain; // NULL before a pass.
     bool chain_ended;
@@ -99,7 +100,8 @@ static bool decode_from_here(wp_text_file *file, wp_error *error)
     if (file->encoding == NULL || strcasecmp(file->encoding, UTF_8) == 0) {
         return true;
     }
-    wp_transcoding transcoding = {file->encoding, held_text(file), &file->dropped_bytes};
+    wp_transcoding transcoding = {file->encoding, held_text(file), &file->dropped_bytes,
+                                  .is_given = file->encoding == file->given_encoding};
     if (!wp_source_transcode(&file->chain, &transcoding, error)) {
         return false;
     }
@@ -299,7 +301,7 @@ static wp_text_file *new_file(const char *name, const char *encoding)
     wp_text_file *file = calloc(1, sizeof *file);
     if (file != NULL) {
         file->source = (wp_source){read_text, close_text, name, -1};
-        file->encoding = encoding;
+        file->encoding = file->given_encoding = encoding;
         file->census.place = wp_place_start(name);
     }
     return file;

@@ -26,26 +26,23 @@ static bool is_open(iconv_t converter)
     return (intptr_t)converter != -1;
 }
 
-// The size of a letter, measured on the second, as the first may bring a BOM.
-static size_t unit_size_of(const char *encoding)
+// The fewest zero bytes that make a whole character. The converter is left as new.
+static size_t unit_size_of(iconv_t converter)
 {
-    iconv_t converter = iconv_open(encoding, "UTF-8");
-    if (!is_open(converter)) {
-        return 1;
+    char zeros[sizeof(uint32_t)] = {0};
+    size_t size = 1;
+    for (; size < sizeof zeros; size *= 2) {
+        char decoded[16];
+        char *in = zeros;
+        char *out = decoded;
+        size_t in_left = size;
+        size_t out_left = sizeof decoded;
+        if (iconv(converter, &in, &in_left, &out, &out_left) != (size_t)-1 || errno != EINVAL) {
+            break;
+        }
     }
-    size_t size = 0;
-    for (int i = 0; i < 2; i++) {
-        char letter[] = "A";
-        char encoded[16];
-        char *in = letter;
-        char *out = encoded;
-        size_t in_left = 1;
-        size_t out_left = sizeof encoded;
-        (void)iconv(converter, &in, &in_left, &out, &out_left); // A failure writes nothing.
-        size = sizeof encoded - out_left;
-    }
-    iconv_close(converter);
-    return wp_max(size, 1);
+    (void)iconv(converter, NULL, NULL, NULL, NULL);
+    return size;
 }
 
 static bool refill(transcoder *self, wp_error *error)
@@ -125,8 +122,14 @@ static void close_transcoder(wp_source *source)
     free_transcoder(self);
 }
 
-static bool fail_to_open(const char *encoding, wp_error *error)
+// glibc also says EINVAL when it cannot load an encoding's module.
+static bool fail_to_open(const wp_transcoding *transcoding, const char *name, wp_error *error)
 {
+    const char *encoding = transcoding->encoding;
+    if (errno == EINVAL && !transcoding->is_given) {
+        return wp_fail(error, WP_ERROR_UNSUPPORTED,
+                       "%s is in %s, for which iconv has no module, or no memory", name, encoding);
+    }
     if (errno == EINVAL) {
         return wp_fail(error, WP_ERROR_ARGUMENT,
                        "--encoding: this system has no encoding named \"%s\"; `iconv -l` lists "
@@ -145,16 +148,16 @@ bool wp_source_transcode(wp_source **source, const wp_transcoding *transcoding, 
     *self = (transcoder){
         .source = {read_transcoded, close_transcoder, (*source)->name, -1},
         .inner = *source,
-        .unit_size = unit_size_of(transcoding->encoding),
         .dropped_bytes = transcoding->dropped_bytes,
     };
     self->converter = iconv_open("UTF-8", transcoding->encoding);
     wp_text start = transcoding->start;
-    if (!(is_open(self->converter) || fail_to_open(transcoding->encoding, error)) ||
+    if (!(is_open(self->converter) || fail_to_open(transcoding, (*source)->name, error)) ||
         !wp_buffer_append(&self->input, start.data, start.length, error)) {
         free_transcoder(self);
         return false;
     }
+    self->unit_size = unit_size_of(self->converter);
     *source = &self->source;
     return true;
 }

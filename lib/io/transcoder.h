@@ -12,6 +12,7 @@ typedef struct wp_transcoding {
     const char *encoding;
     wp_text start;           // What was already read from the source. It is copied.
     uint64_t *dropped_bytes; // Counts those that are invalid in the encoding.
+    bool is_given;           // By --encoding, and not found in the file.
 } wp_transcoding;
 
 // Replaces `*source`, which the caller still has to close after a failure. Each read must have room

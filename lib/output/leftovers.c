@@ -32,7 +32,7 @@ static bool looks_like_output(const wp_record_files *files, const char *name)
 }
 
 // Adds the files that the old manifest lists, if they are of the format now being written. One
-// that is missing or damaged lists none.
+// that is missing or damaged lists none, but one that could not be read may list any.
 static bool add_listed(const wp_split_output *split, const wp_folder *folder, wp_map *listed,
                        wp_error *error)
 {
@@ -46,8 +46,10 @@ static bool add_listed(const wp_split_output *split, const wp_folder *folder, wp
         for (size_t i = 0, number = 0; ok && is_same && i < old.file_count; i++) {
             ok = wp_map_add(listed, wp_text_of(old.files[i].name), &number, error);
         }
-    } else if (ok && unread.status == WP_ERROR_MEMORY) {
-        ok = wp_fail_memory(error);
+    } else if (ok && (unread.status == WP_ERROR_MEMORY || unread.status == WP_ERROR_IO ||
+                      unread.status == WP_ERROR_CANCELLED)) {
+        *error = unread;
+        ok = false;
     }
     wp_manifest_free(&old);
     wp_buffer_free(&path);

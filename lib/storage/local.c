@@ -80,6 +80,14 @@ static bool open_file(wp_storage *storage, const char *path, wp_source **source,
     return true;
 }
 
+// By default, glob() passes over a folder that it cannot read, and a part of the input would be
+// lost.
+static int hides_files(const char *folder, int cause)
+{
+    (void)folder;
+    return cause != ENOENT && cause != ENOTDIR;
+}
+
 static bool expand(wp_storage *storage, const char *pattern, wp_paths *paths, wp_error *error)
 {
     (void)storage;
@@ -91,8 +99,10 @@ static bool expand(wp_storage *storage, const char *pattern, wp_paths *paths, wp
     }
     glob_t found = {0};
     // NOLINTNEXTLINE(concurrency-mt-unsafe): only expanding "~" is unsafe, and it is not asked for.
-    int outcome = glob(pattern, GLOB_MARK | GLOB_NOSORT, NULL, &found);
-    bool added = outcome != GLOB_NOSPACE || wp_fail_memory(error);
+    int outcome = glob(pattern, GLOB_MARK | GLOB_NOSORT, hides_files, &found);
+    bool added = outcome == 0 || outcome == GLOB_NOMATCH ||
+                 wp_fail_errno(error, outcome == GLOB_NOSPACE ? ENOMEM : errno,
+                               "cannot list a folder of %s", pattern);
     for (size_t i = 0; added && i < found.gl_pathc; i++) {
         wp_text path = wp_text_of(found.gl_pathv[i]);
         bool is_folder = path.data[path.length - 1] == '/';
