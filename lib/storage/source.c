@@ -26,11 +26,16 @@ bool wp_source_fill(wp_source *source, void *data, size_t capacity, size_t *coun
 bool wp_source_read_rest(wp_source *source, wp_buffer *content, wp_error *error)
 {
     enum {
-        BLOCK_SIZE = 64 << 10
+        BLOCK_SIZE = 64 << 10,
+        LARGEST_FILE = 1 << 30
     };
+    size_t start = content->length;
     // One byte more than a known size, so that seeing the end takes no growth.
     size_t room = source->size > 0 ? (size_t)source->size + 1 : BLOCK_SIZE;
     for (size_t count = 1; count > 0; content->length += count) {
+        if (source->size > LARGEST_FILE || content->length - start > LARGEST_FILE) {
+            return wp_fail(error, WP_ERROR_LIMIT, "%s is over the limit of 1 GiB", source->name);
+        }
         if (!wp_buffer_reserve(content, room, error) ||
             !source->read(source, content->data + content->length,
                           content->capacity - content->length, &count, error)) {

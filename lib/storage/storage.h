@@ -18,7 +18,7 @@ struct wp_source {
 // Reads until `capacity` bytes have come or the source ends.
 bool wp_source_fill(wp_source *source, void *data, size_t capacity, size_t *count, wp_error *error);
 
-// Appends all that is left to `content`.
+// Appends all that is left to `content`. More than 1 GiB is refused.
 bool wp_source_read_rest(wp_source *source, wp_buffer *content, wp_error *error);
 
 enum {
