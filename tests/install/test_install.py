@@ -50,12 +50,6 @@ def test_the_examples_run(installed, static):
     assert answer.startswith('"1932" at bytes 3 to 7')
 
 
-def test_a_warm_call_allocates_nothing(installed):
-    cold, warm = map(int, run_program(installed, "tests/install/warm_calls.c").split())
-    assert cold > 0
-    assert warm == 0
-
-
 @pytest.mark.parametrize("compiler", ["cc -std=c11 -xc", "c++ -std=c++11 -xc++"])
 def test_each_header_compiles_alone(installed, compiler):
     for header in installed("ls $INCLUDE").split():

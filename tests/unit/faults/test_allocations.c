@@ -110,10 +110,10 @@ static void open_handles(trial *self)
 {
     const char *source = self->vocabulary;
     wp_error *error = &self->error;
-    INSIST(self, strchr(source, '\n') == NULL
-                     ? wp_tokenizer_load(source, NULL, &self->tokenizer, error)
-                     : wp_tokenizer_load_memory(source, strlen(source), NULL, &self->tokenizer,
-                                                error));
+    INSIST(self,
+           strchr(source, '\n') == NULL
+               ? wp_tokenizer_load(source, NULL, &self->tokenizer, error)
+               : wp_tokenizer_load_memory(source, strlen(source), NULL, &self->tokenizer, error));
     INSIST(self, wp_encoder_new(self->tokenizer, &self->encoder, error));
     INSIST(self, wp_batch_new(self->tokenizer, self->threads, &self->batch, error));
     INSIST(self, wp_qa_new(self->tokenizer, &self->qa, error));
@@ -167,8 +167,8 @@ static void use_batch(trial *self, size_t count)
 
 static void use_qa(trial *self, size_t index)
 {
-    wp_qa_options options = {sizeof options, .max_length = COLUMNS, .max_question_length = 8,
-                             .step = 20, .offsets = WP_CODE_POINTS, .allow_no_answer = true};
+    wp_qa_options options = {sizeof options, .max_length = COLUMNS,     .max_question_length = 8,
+                             .step = 20,     .offsets = WP_CODE_POINTS, .allow_no_answer = true};
     wp_qa_shape shape;
     INSIST(self,
            wp_qa_encode(self->qa, texts[index + 1], texts[index], &options, &shape, &self->error));
