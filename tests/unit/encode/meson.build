@@ -5,4 +5,5 @@ unit_tests += {
   'loading': files('test_loading.c'),
   'properties': files('naive.c', 'test_properties.c'),
   'scan': files('test_scan.c'),
+  'trie': files('naive.c', 'test_trie.c'),
 }
