@@ -8,6 +8,7 @@ from __future__ import annotations
 import argparse
 import json
 import logging
+import os
 import random
 import shutil
 import struct
@@ -128,11 +129,12 @@ def main() -> None:
     parser.add_argument("--passes", type=int, default=3)
     arguments = parser.parse_args()
     logging.disable(logging.WARNING)
+    os.environ["TOKENIZERS_PARALLELISM"] = "false"  # Each core has a worker already.
     transforms = {
         "wordpiece": SquadToExamples(Tokenizer(VOCAB), is_training=False),
         "tokenizers": beam.BatchElements(64, 64) | beam.ParDo(WithTokenizers()),
     }
-    print(harness.machine())
+    print(f"{harness.machine()}, tokenizers {tokenizers.__version__}, Beam {beam.__version__}")
     for corpus in harness.corpora(arguments, default=["english"]):
         with harness.scratch_folder() as scratch, harness.pinned(2):
             source = Path(scratch, "paragraphs.jsonl")
@@ -150,7 +152,11 @@ def main() -> None:
             if ours != theirs:
                 raise SystemExit("the two pipelines give different records")
             print(f"\n{corpus.name}: {arguments.paragraphs} paragraphs to {len(ours)} records\n")
-            print(harness.timing_table(timings, source.stat().st_size))
+            size = source.stat().st_size
+            print(harness.timing_table(timings, size))
+            print(
+                f"\nThe input is {size / corpus.size:.1f} times its corpus: above 1, text repeats."
+            )
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from typing import Any
 
 import harness
 import numpy as np
+import tokenizers
 import transformers
 import wordpiece
 from harness import Contender, Corpus
@@ -108,7 +109,8 @@ def main() -> None:
     arguments = parser.parse_args()
     os.environ["TOKENIZERS_PARALLELISM"] = "false"
     transformers.AutoTokenizer.from_pretrained(MODEL)  # Fills the local cache.
-    print(f"{harness.machine()}; on one core")
+    peer = f"transformers {transformers.__version__} on tokenizers {tokenizers.__version__}"
+    print(f"{harness.machine()}; on one core; {peer}")
 
     for corpus in harness.corpora(arguments, default=["english"]):
         part = Corpus(corpus.name, corpus.lines[:: 1 + len(corpus.lines) // arguments.lines])

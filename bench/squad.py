@@ -17,6 +17,7 @@ Article = dict[str, Any]
 
 MODES = {
     "shuffled": ["--train_file"],
+    "shuffled, one thread": ["--threads=1", "--train_file"],  # As run_squad.py has.
     "unshuffled": ["--shuffle=false", "--train_file"],
     "evaluation": ["--predict_file"],
 }
@@ -103,7 +104,8 @@ def race(data: Path, scratch: Path, reference_data: Path | None) -> None:
     print(f"\n{data.stat().st_size / 1e6:.1f} MB in, {records.stat().st_size / 1e6:.1f} MB out\n")
     print(harness.timing_table(timings))
     if reference_data:
-        print(f"\nSame records, {timings[-1].median / timings[1].median:.0f} times as fast.")
+        on_all, on_one = (timings[-1].median / ours.median for ours in timings[1:3])
+        print(f"\nSame records, {on_all:.0f} times as fast, or {on_one:.0f} times on one thread.")
 
 
 def measure_memory(data: Path, scratch: Path) -> None:
@@ -148,6 +150,7 @@ def main() -> None:
             None if options.no_reference else write_for_reference(articles, scratch / "plain.json")
         )
         race(once, scratch, plain)
+        print("\nTen copies of the same text, whose words the cache has from the second on:")
         race(write_copies(articles, 10, data), scratch, None)
         if options.memory_input > 0:
             copies = 1 + options.memory_input * 10**7 // data.stat().st_size
