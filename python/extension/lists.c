@@ -41,6 +41,15 @@ static bool collect_window(const wp_py_request *request, const wp_encoding *wind
     return true;
 }
 
+static bool encode(const wp_py_inputs *inputs, size_t index, wp_encoder *encoder,
+                   const wp_encode_options *options, const wp_encoding **window, wp_error *error)
+{
+    if (wp_encode_input(encoder, &inputs->items[index], options, window, error) == WP_OK) {
+        return true;
+    }
+    return inputs->count == 1 ? false : wp_fail_at(error, "input %zu", index);
+}
+
 static bool find_longest(const wp_py_request *request, wp_encoder *encoder, size_t *longest,
                          wp_error *error)
 {
@@ -48,7 +57,7 @@ static bool find_longest(const wp_py_request *request, wp_encoder *encoder, size
     options.offsets = WP_NO_OFFSETS;
     for (size_t i = 0; i < request->inputs->count; i++) {
         const wp_encoding *window = NULL;
-        if (wp_encode_input(encoder, &request->inputs->items[i], &options, &window, error)) {
+        if (!encode(request->inputs, i, encoder, &options, &window, error)) {
             return false;
         }
         for (; window != NULL; window = window->next) {
@@ -67,7 +76,7 @@ static bool collect(const wp_py_request *request, wp_encoder *encoder, collectio
     }
     for (size_t i = 0; i < request->inputs->count; i++) {
         const wp_encoding *window = NULL;
-        if (wp_encode_input(encoder, &request->inputs->items[i], &options, &window, error)) {
+        if (!encode(request->inputs, i, encoder, &options, &window, error)) {
             return false;
         }
         for (; window != NULL; window = window->next) {

@@ -6,16 +6,6 @@
 
 static const char capsule_name[] = "wordpiece.Model";
 
-// Pickles hold these names.
-static const char *const file_names[WP_MODEL_FILE_COUNT] = {
-    [WP_FILE_VOCAB] = "vocab.txt",
-    [WP_FILE_TOKENIZER] = "tokenizer.json",
-    [WP_FILE_TOKENIZER_CONFIG] = "tokenizer_config.json",
-    [WP_FILE_SPECIAL_TOKENS_MAP] = "special_tokens_map.json",
-    [WP_FILE_ADDED_TOKENS] = "added_tokens.json",
-    [WP_FILE_MODEL_CONFIG] = "config.json",
-};
-
 int wp_py_to_model(PyObject *object, void *model)
 {
     wp_py_model *found = PyCapsule_GetPointer(object, capsule_name);
@@ -92,7 +82,8 @@ static PyObject *files_to_python(const wp_model_files *files)
         const wp_buffer *file = &files->contents[i];
         if (file->data != NULL) {
             PyObject *bytes = PyBytes_FromStringAndSize(file->data, (Py_ssize_t)file->length);
-            filled = bytes != NULL && PyDict_SetItemString(contents, file_names[i], bytes) == 0;
+            filled =
+                bytes != NULL && PyDict_SetItemString(contents, wp_model_file_names[i], bytes) == 0;
             Py_XDECREF(bytes);
         }
     }
@@ -132,7 +123,7 @@ static int to_files(PyObject *object, void *address)
     files->name.length = strlen(files->name.data);
     files->is_folder = is_folder;
     for (size_t i = 0; i < WP_MODEL_FILE_COUNT; i++) {
-        PyObject *bytes = PyDict_GetItemString(contents, file_names[i]);
+        PyObject *bytes = PyDict_GetItemString(contents, wp_model_file_names[i]);
         Py_ssize_t length = 0;
         if (bytes != NULL && PyBytes_AsStringAndSize(bytes, &files->contents[i].data, &length)) {
             return 0;

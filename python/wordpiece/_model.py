@@ -85,6 +85,14 @@ class Model:
         return content if isinstance(content, dict) else {}
 
     @cached_property
+    def special_tokens_config(self) -> dict[str, Any]:
+        """What the files say of special tokens. A list of added tokens makes the map a leftover."""
+        config = self.config("tokenizer_config.json")
+        if "added_tokens_decoder" in config:
+            return config
+        return config | self.config("special_tokens_map.json")
+
+    @cached_property
     def tokens(self) -> list[str]:
         return _core.all_tokens(self.handle)
 

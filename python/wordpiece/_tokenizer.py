@@ -76,12 +76,16 @@ class Tokenizer(Vocabulary):
         )
         self._model = Model.load(vocab_file, rules)
         config = self._model.config("tokenizer_config.json")
+        stated = config.get("model_max_length") or config.get("max_len")  # Its name in old files.
         limit = NO_LIMIT if self._model.contents else _BUILT_IN_MAX_LENGTH
-        self.model_max_length = int(model_max_length or config.get("model_max_length") or limit)
+        self.model_max_length = int(model_max_length or stated or limit)
         self.model_input_names: list[str] = config.get("model_input_names") or self._input_names()
         self.padding_side: str = padding_side or config.get("padding_side", "right")
         self.truncation_side: str = truncation_side or config.get("truncation_side", "right")
-        self.clean_up_tokenization_spaces = bool(config.get("clean_up_tokenization_spaces"))
+        # transformers reads a vocab.txt through its slow tokenizer, and keeps that one's default.
+        self.clean_up_tokenization_spaces = bool(
+            config.get("clean_up_tokenization_spaces", "vocab.txt" in self._model.contents)
+        )
         self.name_or_path = os.fspath(vocab_file)
         self.threads = threads
         choose("padding_side", self.padding_side, SIDES)
@@ -97,6 +101,8 @@ class Tokenizer(Vocabulary):
     @classmethod
     def from_pretrained(cls, name_or_path: PathLike, **options: Any) -> Self:
         """The constructor, by the name that transformers has for it. It downloads nothing."""
+        for without_effect in ("use_fast", "local_files_only"):
+            options.pop(without_effect, None)
         return cls(name_or_path, **options)
 
     def save_pretrained(self, save_directory: PathLike) -> tuple[str, ...]:
@@ -215,10 +221,17 @@ class Tokenizer(Vocabulary):
     def _returns(self, name: str, asked: bool | None) -> bool:
         return name in self.model_input_names if asked is None else asked
 
-    def encode_plus(self, text: Texts, text_pair: Texts | None = None, **options: Any) -> Any:
+    def encode_plus(
+        self, text: Texts, text_pair: Texts | None = None, **options: Any
+    ) -> BatchEncoding:
+        """The call, for one text or pair and never a batch."""
+        if not isinstance(text, (str, bytes)) and not options.get("is_split_into_words"):
+            raise TypeError(f"expected one text, but got {type(text)}: for a batch, use the call")
         return self(text, text_pair, **options)
 
-    def batch_encode_plus(self, batch_text_or_text_pairs: Iterable[Any], **options: Any) -> Any:
+    def batch_encode_plus(
+        self, batch_text_or_text_pairs: Iterable[Any], **options: Any
+    ) -> BatchEncoding:
         return self(batch_text_or_text_pairs, **options)
 
     def encode(
@@ -228,9 +241,10 @@ class Tokenizer(Vocabulary):
         add_special_tokens: bool = True,
         **options: Any,
     ) -> Any:
-        """The input_ids of a call."""
+        """The input_ids of encode_plus."""
         if options or text_pair is not None or not isinstance(text, str):
-            return self(text, text_pair, add_special_tokens=add_special_tokens, **options).input_ids
+            options["add_special_tokens"] = add_special_tokens
+            return self.encode_plus(text, text_pair, **options).input_ids
         return self._model.encode(text, add_special_tokens)
 
     def tokenize(
@@ -241,7 +255,8 @@ class Tokenizer(Vocabulary):
         **options: Any,
     ) -> list[str]:
         if options or pair is not None or not isinstance(text, str):
-            return self(text, pair, add_special_tokens=add_special_tokens, **options).tokens()
+            options["add_special_tokens"] = add_special_tokens
+            return self.encode_plus(text, pair, **options).tokens()
         return self._model.tokenize(text, add_special_tokens)
 
     @overload
@@ -297,6 +312,8 @@ class Tokenizer(Vocabulary):
         return_tensors: str = "np",
     ) -> QuestionWindows:
         """The windows of `wordpiece squad` for one question. Their answers() reads the logits."""
+        if not isinstance(context, str):  # Answers are cut out of it by code points.
+            raise TypeError(f"the context must be a str, not {type(context)}")
         require_positive(
             max_seq_length=max_seq_length,
             max_query_length=max_query_length,

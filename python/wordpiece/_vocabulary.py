@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from typing import Any, SupportsIndex, overload
 
@@ -12,11 +11,17 @@ from wordpiece import _core, _tensors
 from wordpiece._model import Model
 
 _SPECIALS = ("unk", "cls", "sep", "pad", "mask")  # In the order of wp_special.
-_SPACE_BEFORE_CLITIC = re.compile(r" (?=[.?!,]|n't|'m|'s|'ve|'re)")
+_CLINGING = (" .", " ?", " !", " ,", " ' ", " n't", " 'm", " 's", " 've", " 're")
 
 
 def _clean_up(text: str) -> str:
-    return _SPACE_BEFORE_CLITIC.sub("", text).replace(" ' ", "'")
+    for spaced in _CLINGING:  # In this order, since one replacement can lead to a later one.
+        text = text.replace(spaced, spaced.strip())
+    return text
+
+
+def _content(token: str | dict[str, Any] | None) -> str | None:
+    return token.get("content") if isinstance(token, dict) else token
 
 
 def _special_id(kind: str) -> property:
@@ -53,7 +58,14 @@ class Vocabulary:
 
     @property
     def all_special_tokens(self) -> list[str]:
-        return list(dict.fromkeys(self.special_tokens_map.values()))
+        config = self._model.special_tokens_config
+        tokens = (
+            config.get("bos_token"),
+            config.get("eos_token"),
+            *self.special_tokens_map.values(),
+            *(config.get("additional_special_tokens") or ()),
+        )
+        return list(dict.fromkeys(filter(None, map(_content, tokens))))
 
     @property
     def all_special_ids(self) -> list[int]:

@@ -147,11 +147,21 @@ def test_texts(wordpiece, tmp_path):
         ({"body": "a"}, {}, "no column 'text'"),
         ({"text": "a", "y": "maybe"}, {"label": "y", "labels": ["no", "yes"]}, "not 'maybe'"),
         ({"text": "a", "y": 0.5}, {"label": "y"}, "0.5 is no int"),
+        ({"text": "a", "n": 1.5}, {"doc_stride": 8, "example_id": "n"}, "1.5 is no whole number"),
     ],
 )
 def test_a_bad_row_fails(tmp_path, row, options, message):
     with pytest.raises(Exception, match=message):
         run_transform(tmp_path, [row], RowsToExamples(**options))
+
+
+def test_bad_files_are_refused(tmp_path):
+    source = tmp_path / "latin-1.txt"
+    source.write_bytes(b"caf\xe9 au lait\n")
+    with pytest.raises(AssertionError, match="au lait' is not UTF-8"):
+        run_module(tmp_path, "texts", f"--input={source}", *ONE_PROCESS)
+    with pytest.raises(AssertionError, match=r"no file matches absent\.csv"):
+        run_module(tmp_path, "rows", "--input=absent.csv", *ONE_PROCESS)
 
 
 def test_a_mistyped_flag_is_refused(tmp_path):
@@ -164,3 +174,5 @@ def test_bad_settings_fail_before_the_launch():
         SquadToExamples(max_seq_length=32)
     with pytest.raises(ValueError, match="max_seq_length"):
         TextsToExamples(max_seq_length=2)
+    with pytest.raises(ValueError, match="none is inferred"):
+        RowsToExamples(labels=["bad", "good"])

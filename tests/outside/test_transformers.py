@@ -1,6 +1,7 @@
 """The Python package against the fast tokenizers of transformers, and in their usual company."""
 
 import copy
+import json
 import random
 
 import datasets
@@ -59,6 +60,39 @@ WORDS = [
 def both(request):
     theirs = transformers.AutoTokenizer.from_pretrained(request.param)  # Fills the local cache.
     return Tokenizer(request.param), theirs
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"tokenizer_config": {"max_len": 128}},
+        {
+            "tokenizer_config": {"mask_token": "[MASK]", "clean_up_tokenization_spaces": False},
+            "special_tokens_map": {
+                "mask_token": "[unused3]",
+                "bos_token": {"content": "[BOS]"},
+                "additional_special_tokens": ["<e1>"],
+            },
+            "added_tokens": {"covid": 30523, "<e1>": 30522, "[BOS]": 30524},
+        },
+    ],
+)
+def test_a_folder_of_an_old_transformers(tmp_path, files):
+    Tokenizer().save_pretrained(tmp_path)
+    for name, content in files.items():
+        (tmp_path / f"{name}.json").write_text(json.dumps(content))
+    ours, theirs = (
+        kind.from_pretrained(tmp_path, use_fast=True, local_files_only=True)
+        for kind in (Tokenizer, transformers.BertTokenizerFast)
+    )
+    for name in ("model_max_length", "mask_token_id", "all_special_ids"):
+        assert getattr(ours, name) == getattr(theirs, name), name
+    text = "[BOS] <e1> Covid [unused3] don't, do n ' t"
+    ids = theirs.encode(text)
+    assert ours.encode(text) == ids
+    assert ours.decode(ids, skip_special_tokens=True) == theirs.decode(
+        ids, skip_special_tokens=True
+    )
 
 
 def random_call(draw):

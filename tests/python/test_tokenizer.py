@@ -157,6 +157,14 @@ def test_no_reference_to_a_text_is_kept(tok):
         (lambda tok: tok("a", padding="max_length", max_length=2**40), ValueError, "1,048,576"),
         (lambda tok: tok("a", return_tensors="numpy"), ValueError, "'np'"),
         (lambda tok: tok.encode_flat("abc"), TypeError, "list of texts"),
+        (lambda tok: tok.encode(["a", "b"]), TypeError, "one text"),
+        (lambda tok: tok.tokenize(["a", "b"]), TypeError, "one text"),
+        (lambda tok: tok.encode_question("Who?", b"Ada"), TypeError, "must be a str"),
+        (
+            lambda tok: tok(["a", "a " * 9], ["b", "b"], truncation="only_second", max_length=8),
+            ValueError,
+            "input 1: only the second",
+        ),
         (lambda tok: tok.decode([-100]), ValueError, "-100"),
         (lambda tok: tok.pad({"ids": [1]}), ValueError, "input_ids"),
         (lambda tok: Tokenizer("no/such/vocab.txt"), FileNotFoundError, "no/such/vocab.txt"),
@@ -179,6 +187,14 @@ def test_settings_come_from_the_folder(folder):
     assert tok.pad([tok("red fox"), tok("fox")]).input_ids == [[1, 5, 6, 2], [3, 1, 6, 2]]
     assert tok.decode(result.input_ids[0], skip_special_tokens=True) == "red foxes."
     assert (len(tok), tok.vocab_size, tok.pad_token_id, tok.mask_token) == (9, 9, 3, "[MASK]")
+
+
+@pytest.mark.parametrize("name", ["tokenizer_config.json", "config.json"])
+def test_a_folder_of_another_algorithm_is_refused(folder, name):
+    (folder / name).write_text(json.dumps({"tokenizer_class": "BertJapaneseTokenizer"}))
+    with pytest.raises(ValueError, match='"BertJapaneseTokenizer" is not supported'):
+        Tokenizer(folder)
+    assert Tokenizer(folder / "vocab.txt").tokenize("foxes") == ["fox", "##es"]
 
 
 def test_a_saved_tokenizer_keeps_its_settings(tmp_path):

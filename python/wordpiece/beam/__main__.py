@@ -50,7 +50,7 @@ def _parser() -> argparse.ArgumentParser:
     rows = add_task("rows", "*.csv or *.tsv with a header, or JSON Lines")
     for column in ("--text", "--text_pair", "--example_id"):
         rows.add_argument(column, metavar="COLUMN")
-    rows.add_argument("--label", type=_names, metavar="COLUMN,...")
+    rows.add_argument("--label", type=_names, metavar="COLUMN,...", help="without it, all are 0")
     rows.add_argument("--labels", type=_names, metavar="A,B,...")
     rows.add_argument("--float_labels", dest="label_type", action="store_const", const=float)
     rows.add_argument("--doc_stride", type=int)

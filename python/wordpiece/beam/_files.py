@@ -13,6 +13,7 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.io import fileio
 from apache_beam.io.filesystem import CompressionTypes
+from apache_beam.io.filesystems import FileSystems
 
 _BOM = b"\xef\xbb\xbf"
 _LONGEST_FIELD = 256 << 20
@@ -26,13 +27,24 @@ def _without_bom(line: bytes) -> bytes:
     return line.removeprefix(_BOM)
 
 
+def _checked(line: bytes) -> bytes:
+    """The library would drop the bytes that are not UTF-8, and so change words without a sign."""
+    try:
+        line.decode()
+    except UnicodeDecodeError:
+        raise ValueError(f"the line {line!r:.200} is not UTF-8") from None
+    return _without_bom(line)
+
+
 def read_lines(pipeline: Any, pattern: str) -> Any:
     """As bytes, and without the blank ones."""
     lines = pipeline | beam.io.ReadFromText(pattern, coder=beam.coders.BytesCoder())
-    return lines | beam.Map(_without_bom) | beam.Filter(bytes.strip)
+    return lines | beam.Map(_checked) | beam.Filter(bytes.strip)
 
 
 def _whole_files(pipeline: Any, pattern: str) -> Any:
+    if not FileSystems.match([pattern], limits=[1])[0].metadata_list:  # Before the launch.
+        raise FileNotFoundError(f"no file matches {pattern}")
     matches = pipeline | fileio.MatchFiles(pattern, fileio.EmptyMatchTreatment.DISALLOW)
     return matches | beam.Reshuffle() | fileio.ReadMatches(CompressionTypes.AUTO)
 

@@ -1,6 +1,7 @@
 # mypy: disallow-subclassing-any=False
 from __future__ import annotations
 
+import contextlib
 import json
 import logging
 import math
@@ -69,7 +70,7 @@ class _Columns:
             return None
         texts = tuple(_text(_cell(row, column)) for column in self.texts)
         counts["empty_text"] += any(map(_is_empty, texts))
-        number = 0 if self.example_id is None else int(_cell(row, self.example_id))
+        number = 0 if self.example_id is None else _number_example(_cell(row, self.example_id))
         numbered = tuple(map(self._number_label, labels)) or (0,)
         return texts[0], texts[1] if len(texts) > 1 else "", numbered, number
 
@@ -85,6 +86,13 @@ class _Columns:
         raise ValueError(
             f"the label {label!r} is no {self.label_type.__name__}: pass labels or label_type"
         )
+
+
+def _number_example(cell: Any) -> int:
+    with contextlib.suppress(ValueError, TypeError, OverflowError):
+        if isinstance(cell, str) or int(cell) == cell:
+            return int(cell)
+    raise ValueError(f"the example id {cell!r:.200} is no whole number")
 
 
 def _cell(row: Any, column: str | int) -> Any:
@@ -157,12 +165,19 @@ class RowsToExamples(beam.PTransform):
         require_positive(max_seq_length=max_seq_length, doc_stride=doc_stride)
         if (doc_stride is None) != (example_id is None):
             raise ValueError("doc_stride and example_id need each other")
+        if isinstance(labels, str):
+            raise TypeError("labels takes a list of names, not one text")
+        if labels is not None and label_type is not int:
+            raise ValueError("labels numbers the names that it lists, so label_type must be int")
+        label_columns = (label,) if isinstance(label, (str, int)) else tuple(label)
+        if not label_columns and (labels is not None or label_type is not int):
+            raise ValueError("pass label, the column that holds the labels: none is inferred")
         numbers = None if labels is None else {str(name): i for i, name in enumerate(labels)}
         if labels is not None and len(numbers or ()) != len(labels):
             raise ValueError("labels lists a name twice")
         columns = _Columns(
             (text,) if text_pair is None else (text, text_pair),
-            (label,) if isinstance(label, (str, int)) else tuple(label),
+            label_columns,
             numbers,
             choose("label_type", label_type, {int: int, float: float}),
             example_id,
