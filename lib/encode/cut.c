@@ -27,8 +27,11 @@ static bool patterns_allow_cut(const wp_patterns *patterns, uint32_t before, uin
 static bool can_cut_at(const wp_tokenizer *tokenizer, wp_text text, size_t index)
 {
     uint32_t after = wp_text_char_at(text, index).code;
-    wp_normalized normalized = wp_normalize_char(&tokenizer->rules, after);
     unsigned classes = wp_char_classes(WP_DIALECT_BERT, after);
+    if (!(classes & (WP_CHAR_SPACE | WP_CHAR_PUNCTUATION | WP_CHAR_IDEOGRAPH))) {
+        return false; // Quickly, since a long word has nothing else.
+    }
+    wp_normalized normalized = wp_normalize_char(&tokenizer->rules, after);
     // A sigma looks past case-ignorable punctuation for the end of its word.
     if ((normalized.role != WP_ROLE_SPACE && normalized.role != WP_ROLE_ISOLATED) ||
         (classes & WP_CHAR_CASE_IGNORABLE)) {
