@@ -4,7 +4,9 @@
 #include "terminal.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
     EXIT_USAGE = 2
@@ -50,8 +52,20 @@ static int refuse_unknown_command(const char *name)
     return report(NULL, &error);
 }
 
+// An output file would take the number of a closed stream, and get the messages. The stand-in is
+// opened the wrong way round, so that using it still fails.
+static void occupy_closed_streams(void)
+{
+    for (int number = STDIN_FILENO; number <= STDERR_FILENO; number++) {
+        if (fcntl(number, F_GETFD) < 0) {
+            (void)open("/dev/null", number == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+        }
+    }
+}
+
 static int run(const wp_command *command, char **arguments)
 {
+    occupy_closed_streams();
     wp_terminal terminal;
     wp_host host = wp_terminal_start(&terminal);
     wp_job *job = NULL;

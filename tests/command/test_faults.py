@@ -4,6 +4,7 @@ The faults come from tests/unit/faults, which is linked into a copy of the comma
 memory are found when these tests run under `./dev sanitize`.
 """
 
+import fcntl
 import gzip
 import json
 import os
@@ -87,6 +88,10 @@ def make_inputs():
     }
 
 
+def read_files(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
 def write_files(folder, files):
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -151,7 +156,7 @@ class Job:
         tally = TALLY.search(messages)
         assert done.returncode < 0 or (tally and tally.group(2, 3) == ("0", "0")), messages
         assert "Sanitizer" not in messages, messages
-        files = {path.name: path.read_bytes() for path in out.iterdir()}
+        files = read_files(out)
         chances = int(tally[1]) if tally else 0
         return Outcome(done.returncode, done.stdout, TALLY.sub("", messages), files, chances)
 
@@ -260,3 +265,35 @@ def test_a_kill_at_any_moment_leaves_no_partial_file(job):
         files = visible(outcome.files)
         stages += "e" if files == job.earlier else "n" if files == job.whole.files else "-"
     assert re.fullmatch("e+-*n+", stages)
+
+
+@pytest.mark.parametrize("name", ["encode", "decode", "score", "inspect"])
+def test_a_reader_that_leaves_ends_the_command_quietly(wordpiece_path, folder, name):
+    reader, writer = os.pipe()
+    os.close(reader)
+    line = [wordpiece_path, *JOBS[name].split(), "--quiet"]
+    done = subprocess.run(line, stdout=writer, stderr=subprocess.PIPE, cwd=folder)
+    os.close(writer)
+    assert done.returncode == -signal.SIGPIPE
+    assert all(b"warning" in message for message in done.stderr.splitlines())
+
+
+def test_no_file_takes_the_place_of_a_closed_standard_error(wordpiece_path, tmp_path):
+    line = ["sh", "-c", '"$0" encode --output=ids 2>&-', wordpiece_path]
+    subprocess.run(line, input="café\n".encode("cp1252"), cwd=tmp_path, check=True)  # It warns.
+    assert (tmp_path / "ids").read_text() == "101 7668 102\n"
+
+
+def test_a_run_publishes_only_while_it_has_the_folder(wordpiece_path, folder, tmp_path):
+    other_run = os.open(tmp_path, os.O_RDONLY)
+    fcntl.flock(other_run, fcntl.LOCK_EX)
+    line = [wordpiece_path, *JOBS["squad"].split(), "--quiet", f"--output_dir={tmp_path}"]
+    with subprocess.Popen(line, cwd=folder) as process:
+        try:
+            with pytest.raises(subprocess.TimeoutExpired):
+                process.wait(0.5)
+            assert not visible(read_files(tmp_path))
+        finally:
+            os.close(other_run)
+    assert process.returncode == 0
+    assert "train.manifest.json" in read_files(tmp_path)
