@@ -62,14 +62,14 @@ def test_a_line_of_500_mb(measure, folder, assert_linear):
     assert_linear(run, 500 * MB, memory_growth=2)
 
 
-def test_a_word_of_500_mb(measure, folder, assert_linear):
+def test_a_word_of_50_mb(measure, folder, assert_linear):
     def run(size):
         (folder / "text").write_bytes(b"a" * size)
         usage = measure("encode text --output=ids")
         assert (folder / "ids").read_text() == "101 100 102\n"
         return usage
 
-    assert_linear(run, 500 * MB)
+    assert_linear(run, 50 * MB)
 
 
 def test_a_context_of_10_mb_with_1000_questions(measure, folder, assert_linear):

@@ -20,8 +20,12 @@ static bool refuses_unnamed_files;
 static atomic_size_t chances;
 static atomic_size_t mapped_pages;
 
+// False while a thread starts or ends, when a sanitizer would abort for lack of memory.
+static _Thread_local bool may_lack_memory;
+
 void fault_plan(fault_kind kind, size_t number)
 {
+    may_lack_memory = true;
     chances = 0;
     planned_number = number;
     planned = kind;
@@ -53,7 +57,7 @@ static bool fail_with(int cause)
 
 static bool memory_fails(void)
 {
-    if (planned != FAULT_MEMORY && planned != FAULT_MEMORY_FOR_GOOD) {
+    if (!may_lack_memory || (planned != FAULT_MEMORY && planned != FAULT_MEMORY_FOR_GOOD)) {
         return false;
     }
     size_t chance = ++chances;
@@ -133,12 +137,38 @@ int __wrap_munmap(void *place, size_t size)
     return __real_munmap(place, size);
 }
 
+typedef struct thread_start {
+    void *(*work)(void *);
+    void *argument;
+} thread_start;
+
+static void *run_thread(void *argument)
+{
+    thread_start start = *(thread_start *)argument;
+    free(argument);
+    may_lack_memory = true;
+    void *result = start.work(start.argument);
+    may_lack_memory = false;
+    return result;
+}
+
 int __real_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *work(void *),
                           void *argument);
 int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *work(void *),
                           void *argument)
 {
-    return memory_fails() ? EAGAIN : __real_pthread_create(thread, attributes, work, argument);
+    thread_start *start = malloc(sizeof *start);
+    if (start == NULL) {
+        return EAGAIN;
+    }
+    *start = (thread_start){work, argument};
+    may_lack_memory = false;
+    int outcome = __real_pthread_create(thread, attributes, run_thread, start);
+    may_lack_memory = true;
+    if (outcome != 0) {
+        free(start);
+    }
+    return outcome;
 }
 
 // ---- Files
