@@ -63,11 +63,12 @@ static char *put_ids(char *at, const int32_t *ids, size_t count)
     return at;
 }
 
-static size_t count_equal(const int32_t *ids, size_t count, int32_t id)
+size_t wp_count_unknown(const wp_tokenizer *tokenizer, const int32_t *ids, size_t count)
 {
-    uint32_t found = 0;
+    int32_t unknown = wp_tokenizer_special_id(tokenizer, WP_SPECIAL_UNK);
+    uint32_t found = 0; // As wide as an id, which makes for better vector code.
     for (size_t i = 0; i < count; i++) {
-        found += ids[i] == id;
+        found += ids[i] == unknown;
     }
     return found;
 }
@@ -98,9 +99,8 @@ bool wp_samples_store(wp_samples *samples, const int32_t *ids, size_t count, wp_
     passage->length = (uint32_t)count;
     samples->data.length += passage->size + marks_size;
 
-    int32_t unknown = wp_tokenizer_special_id(samples->schema->tokenizer, WP_SPECIAL_UNK);
     samples->tally.tokens += count;
-    samples->tally.unknown_tokens += count_equal(ids, count, unknown);
+    samples->tally.unknown_tokens += wp_count_unknown(samples->schema->tokenizer, ids, count);
     return true;
 }
 

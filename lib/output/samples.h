@@ -84,6 +84,9 @@ typedef struct wp_samples {
     size_t capacity;
 } wp_samples;
 
+// How many of the ids, of which there are fewer than 2^32, are [UNK].
+size_t wp_count_unknown(const wp_tokenizer *tokenizer, const int32_t *ids, size_t count);
+
 void wp_tally_add(wp_tally *total, const wp_tally *part);
 
 void wp_samples_clear(wp_samples *samples);

@@ -6,6 +6,7 @@
 #include "convert/lines/filter.h"
 #include "convert/lines/printer.h"
 #include "output/npy.h"
+#include "output/samples.h"
 #include "storage/scratch.h"
 #include "text/offsets.h"
 
@@ -106,15 +107,6 @@ static bool starts_with_piece(const worker *self)
     return self->starts_in_line || self->ends_in_line;
 }
 
-static size_t count_equal(const int32_t *ids, size_t count, int32_t wanted)
-{
-    size_t equal = 0;
-    for (size_t i = 0; i < count; i++) {
-        equal += ids[i] == wanted;
-    }
-    return equal;
-}
-
 static bool tokenize(void *context, size_t index, wp_error *error)
 {
     const encoding *self = context;
@@ -128,9 +120,8 @@ static bool tokenize(void *context, size_t index, wp_error *error)
         return false;
     }
     if (self->filter.sink != NULL) {
-        int32_t unknown = wp_tokenizer_special_id(tokenizer, WP_SPECIAL_UNK);
         mine->token_count += tokens->count;
-        mine->unknown_count += count_equal(tokens->ids, tokens->count, unknown);
+        mine->unknown_count += wp_count_unknown(tokenizer, tokens->ids, tokens->count);
     }
     mine->rows.parts[0].length = 0;
     for (size_t line = starts_with_piece(mine); line < mine->line_count; line++) {
