@@ -168,11 +168,11 @@ static bool looks_like_json(wp_text start)
     return strcmp(marks, "[]") == 0 || (row[0] == '{' && (row[1] == '"' || row[1] == '}'));
 }
 
-// JSON below comments is still JSON, so that the error names the comment and not some columns.
+// JSON below a comment or a Markdown fence counts as JSON, so that the error names that line.
 static wp_text after_comments(wp_text text)
 {
     const char *end = NULL;
-    while (text.length > 0 && strchr("#/\r\n", text.data[0]) != NULL &&
+    while (text.length > 0 && strchr("#/`\r\n", text.data[0]) != NULL &&
            (end = memchr(text.data, '\n', text.length)) != NULL) {
         text = wp_text_slice(text, (size_t)(end - text.data) + 1, text.length);
     }

@@ -105,8 +105,10 @@ bool wp_is_glob(const char *path)
 
 bool wp_storage_is_remote(const char *path)
 {
-    size_t scheme_length = strspn(path, "abcdefghijklmnopqrstuvwxyz0123456789");
-    return scheme_length > 0 && strncmp(path + scheme_length, "://", strlen("://")) == 0;
+    size_t scheme_length =
+        strspn(path, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789");
+    return (scheme_length > 0 && strncmp(path + scheme_length, "://", strlen("://")) == 0) ||
+           strncmp(path, "gs:/", strlen("gs:/")) == 0; // What Python's pathlib makes of gs://.
 }
 
 // Other schemes are refused, or "s3://bucket/out" would quietly become a local folder.

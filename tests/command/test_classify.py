@@ -339,6 +339,7 @@ def test_rows_without_a_label_or_a_text_are_reported(run):
         ("text,score\na,n/a\nb,0.5\n", [], 'line 2: the label "n/a" is not a number'),
         ("\n\n", [], "is empty"),
         ('# notes\n{"text": "a", "label": 1}\n', [], "line 1, column 1: expected a JSON value"),
+        ('```json\n{"text": "a"}\n```\n', [], "line 1, column 1: expected a JSON value"),
         ('{"text": {"0": "a"}, "label": {"0": 1}}', [], 'to_json(orient="records")'),
     ],
 )

@@ -209,8 +209,11 @@ static void patterns_match_files_in_byte_order(void **state)
     assert_string_equal(error.message, "no file matches *.tsv");
     assert_false(wp_storage_read(storage, "folder.csv", &content, &error));
     assert_int_equal(error.status, WP_ERROR_NOT_FOUND);
-    assert_false(wp_storage_expand(storage, "s3://bucket/a", &paths, &error));
-    assert_int_equal(error.status, WP_ERROR_ARGUMENT);
+    static const char *const not_local[] = {"s3://bucket/a", "GS://bucket/a", "gs:/bucket/a"};
+    for (size_t i = 0; i < WP_COUNT_OF(not_local); i++) {
+        assert_false(wp_storage_expand(storage, not_local[i], &paths, &error));
+        assert_int_equal(error.status, WP_ERROR_ARGUMENT);
+    }
 }
 
 static void waits_end_when_the_job_is_cancelled(void **state)
