@@ -45,6 +45,7 @@ static size_t find_among_few(const wp_map *map, wp_text key)
     return WP_NOT_IN_MAP;
 }
 
+// NOLINTNEXTLINE(readability-function-size): the nesting is in uthash's macro.
 size_t wp_map_find(const wp_map *map, wp_text key)
 {
     enum {
@@ -60,6 +61,7 @@ size_t wp_map_find(const wp_map *map, wp_text key)
     return entry == NULL ? WP_NOT_IN_MAP : entry->number;
 }
 
+// NOLINTNEXTLINE(readability-function-size): likewise.
 static bool insert(wp_map *map, wp_text key, wp_error *error)
 {
     if (key.length >= UINT_MAX || map->count >= UINT_MAX) {
