@@ -421,11 +421,6 @@ void wp_json_stream_mark(wp_json_stream *stream)
     stream->mark_place = wp_json_stream_place(stream);
 }
 
-void wp_json_stream_unmark(wp_json_stream *stream)
-{
-    stream->has_mark = false;
-}
-
 void wp_json_stream_return_to_mark(wp_json_stream *stream)
 {
     stream->has_mark = false;

@@ -54,9 +54,8 @@ wp_place wp_json_stream_place(wp_json_stream *stream);
 bool wp_json_stream_cut(wp_json_stream *stream, wp_json_batch *batch, wp_error *error);
 
 // For looking ahead, as at an object's keys to learn the layout. The stream keeps all that follows
-// the mark, up to WP_MAX_RECORD_SIZE, until one of the other two calls removes it.
+// the mark, up to WP_MAX_RECORD_SIZE, until it returns there.
 void wp_json_stream_mark(wp_json_stream *stream);
-void wp_json_stream_unmark(wp_json_stream *stream);
 void wp_json_stream_return_to_mark(wp_json_stream *stream);
 
 // For a file of rows, as JSON Lines or as one array: replaces the batch with the next rows, about
