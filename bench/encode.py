@@ -1,4 +1,4 @@
-"""On one core against `tokenizers`: the whole `encode` command, and single 60-byte queries."""
+"""On one core against `tokenizers`: the `encode` command, offsets, and 60-byte queries."""
 
 from __future__ import annotations
 
@@ -6,11 +6,14 @@ import argparse
 import statistics
 import subprocess
 import time
+from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import harness
 import tokenizers
+import wordpiece
 from harness import Contender, Corpus
 
 MODEL = "google-bert/bert-base-uncased"
@@ -55,41 +58,60 @@ def time_our_queries(path: Path) -> tuple[list[int], list[list[int]]]:
     return [row[0] for row in rows], [row[1:] for row in rows]
 
 
-def time_peer_queries(queries: list[str]) -> tuple[list[int], list[list[int]]]:
-    encode = new_peer().encode
-    times, ids = [], []
+def time_calls(call: Callable[[str], object], queries: list[str]) -> list[int]:
+    times = []
     for query in queries:
         start = time.perf_counter_ns()
-        encoding = encode(query)
+        call(query)
         times.append(time.perf_counter_ns() - start)
-        ids.append(encoding.ids)
-    return times, ids
+    return times
+
+
+def time_queries(queries: list[str], path: Path) -> dict[str, list[int]]:
+    """One pass of each contender. Each query is new, and each cache starts empty."""
+    times, ids = time_our_queries(path)
+    if ids != [each.ids for each in new_peer().encode_batch_fast(queries)]:
+        raise SystemExit("the ids differ")
+    peer = new_peer()
+    return {
+        "wp_encode, in C": times,
+        "wordpiece encode, in Python": time_calls(wordpiece.Tokenizer().encode, queries),
+        "tokenizers encode": time_calls(new_peer().encode, queries),
+        "tokenizers encode_batch_fast": time_calls(
+            lambda query: peer.encode_batch_fast([query]), queries
+        ),
+    }
 
 
 def single_queries(corpus: Corpus, scratch: Path) -> None:
-    """Each query is new, and the cache starts empty."""
     starts = (line.encode()[:QUERY_SIZE].decode(errors="ignore") for line in corpus.lines)
     queries = list(dict.fromkeys(query for query in starts if len(query.encode()) == QUERY_SIZE))
     path = Corpus("queries", queries).write(scratch / "queries")
-    ours: list[int] = []
-    theirs: list[int] = []
-    for _ in range(3):
-        our_times, our_ids = time_our_queries(path)
-        their_times, their_ids = time_peer_queries(queries)
-        if our_ids != their_ids:
-            raise SystemExit("the ids differ")
-        ours += our_times
-        theirs += their_times
-    rows = []
-    for percentile in (50, 99):
-        our, their = (
-            statistics.quantiles(times, n=100)[percentile - 1] for times in (ours, theirs)
-        )
-        rows.append(
-            [f"p{percentile}", f"{our / 1e3:.2f}", f"{their / 1e3:.2f}", f"{their / our:.1f}"]
-        )
-    header = [f"{len(queries):,} queries", "wp_encode, µs", "tokenizers encode, µs", "ratio"]
-    print(f"\n{harness.table(header, rows)}")
+    passes = [time_queries(queries, path) for _ in range(2)]
+    cuts = {
+        name: statistics.quantiles(chain.from_iterable(each[name] for each in passes), n=100)
+        for name in passes[0]
+    }
+    ours = next(iter(cuts.values()))
+    rows = (
+        [name, *(f"{cut[i] / 1e3:.2f} µs ({cut[i] / ours[i]:.1f}x)" for i in (49, 98))]
+        for name, cut in cuts.items()
+    )
+    print(f"\n{harness.table([f'{len(queries):,} queries', 'p50', 'p99'], rows)}")
+
+
+def with_offsets(corpus: Corpus, passes: int) -> None:
+    """Later releases of the peer give no offsets, so peers.py cannot race them."""
+    lines = corpus.lines
+    contenders = [
+        Contender(
+            "encode_flat, offsets",
+            lambda tok: tok.encode_flat(lines, 1, return_offsets=True),
+            wordpiece.Tokenizer,
+        ),
+        Contender("encode_batch", lambda tok: tok.encode_batch(lines), new_peer, 1),
+    ]
+    print(f"\n{harness.timing_table(harness.race(contenders, passes), corpus.size)}")
 
 
 def main() -> None:
@@ -103,6 +125,7 @@ def main() -> None:
         print(f"\n## {corpus.name}: {corpus.size / 1e6:.1f} MB")
         with harness.scratch_folder() as scratch, harness.pinned(1):
             whole_command(corpus, Path(scratch), arguments.passes)
+            with_offsets(corpus, arguments.passes)
             single_queries(corpus, Path(scratch))
 
 

@@ -16,7 +16,7 @@ import numpy as np
 import peer_tokenizers
 import wordpiece
 import worst_cases
-from harness import Contender, Corpus
+from harness import Contender, Corpus, Timing
 from huggingface_hub import snapshot_download
 from peer_tokenizers import ENTRIES, Entry, Setting
 
@@ -27,7 +27,7 @@ SLOW_PASS = 1.5  # In seconds. So slow a peer gets a single timed pass.
 class Result:
     name: str
     speed: float  # MB/s
-    spread: float
+    timing: Timing
     same_lines: float  # The share of lines whose ids are ours.
     gives_offsets: bool
 
@@ -77,9 +77,7 @@ def race_all(setting: Setting, packages: list[str], passes: int) -> list[Result]
             print(f"{package} would not run: {error!r:.200}", flush=True)
     size = len(content) - len(lines)
     return [
-        Result(
-            entry.name, size / timing.median / 1e6, timing.spread, same_lines, entry.gives_offsets
-        )
+        Result(entry.name, size / timing.median / 1e6, timing, same_lines, entry.gives_offsets)
         for (entry, same_lines), timing in zip(
             checked, harness.race(contenders, passes), strict=True
         )
@@ -118,9 +116,13 @@ def ratios(results: list[Result]) -> Iterator[str]:
     yield f"with offsets, {ours_with_offsets.speed / ours.speed:.2f} of the speed without"
 
 
+def row_of(result: Result) -> list[str]:
+    spread = f"{result.timing.spread:.0%}" if len(result.timing.seconds) > 1 else "one pass"
+    return [result.name, f"{result.speed:.1f}", spread, f"{result.same_lines:.3%}"]
+
+
 def report(title: str, results: list[Result]) -> None:
-    rows = ([r.name, f"{r.speed:.1f}", f"{r.spread:.0%}", f"{r.same_lines:.3%}"] for r in results)
-    table = harness.table(["", "MB/s", "spread", "lines with our ids"], rows)
+    table = harness.table(["", "MB/s", "spread", "lines with our ids"], map(row_of, results))
     print(f"\n## {title}\n", table, "", *ratios(results), sep="\n", flush=True)
 
 
