@@ -103,6 +103,24 @@ def test_logits_that_do_not_match_are_refused(answer, wordpiece, tmp_path):
     assert "another vocabulary" in answer("red", good, manifest, other, status=1)
 
 
+GOOD_ROW = {"unique_id": FIRST_ID, "start_logits": [0] * LENGTH, "end_logits": [0] * LENGTH}
+
+
+@pytest.mark.parametrize(
+    ("logits", "message"),
+    [
+        ([{**GOOD_ROW, "end_logits": [0] * 9}], "has 9 logits"),
+        ([{"unique_id": FIRST_ID, "logits": []}], "lacks"),
+        ([{**GOOD_ROW, "unique_id": 0}], "unique_id is 0"),
+        (np.zeros((1, LENGTH, 2), np.float32), "shape"),
+        (np.zeros((1, 2, LENGTH), np.int64), "must be floating-point"),
+        (np.full((1, 2, LENGTH), np.nan, np.float16), "NaN"),
+    ],
+)
+def test_malformed_logits_are_refused(answer, logits, message):
+    assert message in answer("red", logits, status=1)
+
+
 def test_score(wordpiece, tmp_path):
     data = write_squad(tmp_path / "dev.json", "x", a=["The ΟΔΟΣ!"], b=["z", "red fox"], c=[], d=[])
     odds = tmp_path / "odds.json"

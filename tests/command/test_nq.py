@@ -189,3 +189,13 @@ def test_a_renamed_token_is_matched_unless_it_is_in_brackets(wordpiece, tmp_path
     encoded = wordpiece("encode", f"--vocab_file={vocab}", stdin=b"[zq]").stdout
     assert list(map(int, encoded.split())) == [CLS, *pieces, SEP]
     assert wordpiece("decode", f"--vocab_file={vocab}", stdin=b"1").stdout.decode() == f"{name}\n"
+
+
+def test_members_that_no_feature_needs_are_passed_over(convert):
+    plain = example(long=1, short=[(2, 4)])
+    full = in_original_layout(example(long=1, short=[(2, 4)]))
+    [annotation] = full["annotations"]
+    spans = [annotation["long_answer"], *annotation["short_answers"]]
+    for part in [full, annotation, *spans, *full["document_tokens"]]:
+        part["start_byte"] = {"token": [1], "start_token": 9}
+    assert convert([full]) == convert([plain])
