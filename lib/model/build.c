@@ -56,8 +56,8 @@ static bool adopt_vocab(wp_tokenizer *self, const wp_blueprint *blueprint, wp_er
 // Uncased vocabularies do hold a few capitals.
 static bool is_cased(const wp_vocab *vocab)
 {
-    for (char capital = 'A'; capital <= 'Z'; capital++) {
-        if (wp_vocab_id(vocab, (wp_text){&capital, 1}) == WP_NO_ID) {
+    for (const char *capital = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"; *capital != '\0'; capital++) {
+        if (wp_vocab_id(vocab, (wp_text){capital, 1}) == WP_NO_ID) {
             return false;
         }
     }

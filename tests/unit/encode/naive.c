@@ -118,8 +118,9 @@ size_t naive_tokenize(const wp_tokenizer *tokenizer, wp_text text, int32_t *ids)
     int32_t *codes = cleaned;
     size_t length = clean_and_lower(text, settings->lower_case == WP_ON, cleaned);
     if (settings->strip_accents == WP_ON) {
-        codes = cleaned + text.length;
-        length = strip_accents(cleaned, length, codes);
+        int32_t *stripped = cleaned + text.length;
+        length = strip_accents(codes, length, stripped);
+        codes = stripped;
     }
     size_t count = 0;
     size_t start = 0;
