@@ -8,9 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum {
-    EXIT_USAGE = 2
-};
+enum { EXIT_USAGE = 2 };
 
 // `command` is NULL if none was chosen.
 static int report(const wp_command *command, const wp_error *error)

@@ -9,9 +9,7 @@
 
 bool wp_grow(void *items, size_t *capacity, size_t needed, size_t item_size, wp_error *error)
 {
-    enum {
-        FEWEST_ITEMS = 16
-    };
+    enum { FEWEST_ITEMS = 16 };
     if (needed > SIZE_MAX / 2 / item_size) {
         return wp_fail_memory(error);
     }
@@ -32,9 +30,7 @@ bool wp_grow(void *items, size_t *capacity, size_t needed, size_t item_size, wp_
 void *wp_table_new(size_t size)
 {
     // Only an aligned range gets huge pages, so map more than needed and give back both ends.
-    enum {
-        HUGE_PAGE = 2 << 20
-    };
+    enum { HUGE_PAGE = 2 << 20 };
     size_t rounded = (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
     char *mapped =
         mmap(NULL, rounded + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

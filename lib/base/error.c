@@ -8,16 +8,12 @@
 #include <stdio.h>
 #include <string.h>
 
-enum {
-    MESSAGE_SIZE = sizeof(((wp_error *)NULL)->message)
-};
+enum { MESSAGE_SIZE = sizeof(((wp_error *)NULL)->message) };
 
 // Appends as much of `text` as fits, with each byte that could drive a terminal as \xNN.
 static void append_printable(char *message, const char *text)
 {
-    enum {
-        LONGEST_ITEM = 4
-    };
+    enum { LONGEST_ITEM = 4 };
     size_t used = strlen(message);
     const char *end = text + strlen(text);
     while (text < end && used + LONGEST_ITEM < MESSAGE_SIZE) {

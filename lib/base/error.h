@@ -49,9 +49,7 @@ static inline wp_status wp_conclude(bool succeeded, const wp_error *failure, wp_
 // For "%.*s": how much of a stranger's text a message should quote.
 static inline int wp_quoted_length(wp_text text)
 {
-    enum {
-        MOST = 120
-    };
+    enum { MOST = 120 };
     return text.length < MOST ? (int)text.length : MOST;
 }
 

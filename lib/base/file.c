@@ -6,9 +6,7 @@
 
 static bool read_to_end(int file, size_t limit, wp_buffer *content, wp_error *error)
 {
-    enum {
-        LEAST_ROOM = 1 << 16
-    };
+    enum { LEAST_ROOM = 1 << 16 };
     size_t start = content->length;
     while (content->length - start <= limit) {
         if (!wp_buffer_reserve(content, LEAST_ROOM, error)) {

@@ -48,9 +48,7 @@ static size_t find_among_few(const wp_map *map, wp_text key)
 // NOLINTNEXTLINE(readability-function-size): the nesting is in uthash's macro.
 size_t wp_map_find(const wp_map *map, wp_text key)
 {
-    enum {
-        FEW = 8
-    };
+    enum { FEW = 8 };
     if (map->count <= FEW) {
         return find_among_few(map, key);
     }

@@ -6,9 +6,7 @@
 
 bool wp_options_copy(void *copy, size_t copy_size, const void *given, wp_error *error)
 {
-    enum {
-        LARGEST_PLAUSIBLE_SIZE = 4096
-    };
+    enum { LARGEST_PLAUSIBLE_SIZE = 4096 };
     memset(copy, 0, copy_size);
     if (given != NULL) {
         size_t size = *(const size_t *)given;

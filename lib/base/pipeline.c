@@ -27,9 +27,7 @@ typedef struct worker {
 } worker;
 
 // Most waits are shorter than the time it takes to wake a sleeping thread, so yield a while first.
-enum {
-    YIELDS_BEFORE_SLEEP = 500
-};
+enum { YIELDS_BEFORE_SLEEP = 500 };
 
 static void record_failure(run *self, size_t batch, const wp_error *error)
 {

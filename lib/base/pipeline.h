@@ -8,9 +8,7 @@
 
 #include "base/error.h"
 
-enum {
-    WP_MAX_THREADS = 256
-};
+enum { WP_MAX_THREADS = 256 };
 
 // `worker` counts from 0, which is the calling thread. It says whose batch and scratch to use.
 typedef bool wp_pipeline_work(void *context, size_t worker, wp_error *error);
@@ -20,9 +18,7 @@ typedef struct wp_pipeline_step {
     bool in_order; // For one batch at a time, in the order they were taken. Otherwise in parallel.
 } wp_pipeline_step;
 
-enum {
-    WP_MAX_PIPELINE_STEPS = 6
-};
+enum { WP_MAX_PIPELINE_STEPS = 6 };
 
 typedef struct wp_pipeline {
     void *context;

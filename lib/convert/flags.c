@@ -156,9 +156,7 @@ bool wp_flag_store(const wp_flag *flag, const char *value, void *field, wp_error
     return true;
 }
 
-enum {
-    LONGEST_NAME = 63
-};
+enum { LONGEST_NAME = 63 };
 
 // Levenshtein's distance, one row of the table at a time.
 static size_t edit_distance(wp_text left, wp_text right)

@@ -7,14 +7,10 @@
 #include <wordpiece/batch.h>
 
 // The bytes of text that a worker takes at a time. Their tokens fit in a core's own cache.
-enum {
-    WP_SHARE_SIZE = 1 << 16
-};
+enum { WP_SHARE_SIZE = 1 << 16 };
 
 // Each text counts for this many bytes more, so that empty ones do not make an endless share.
-enum {
-    WP_COST_OF_A_TEXT = 8
-};
+enum { WP_COST_OF_A_TEXT = 8 };
 
 typedef struct wp_worker {
     wp_encoder *encoder; // Made at its first use.

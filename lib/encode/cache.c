@@ -164,9 +164,7 @@ static void spill(wp_cache *cache, wp_slot *slot, wp_chunk chunk, const wp_token
 
 void wp_cache_put(wp_cache *cache, wp_chunk chunk, const wp_token_cursor *found)
 {
-    enum {
-        LARGEST_ENTRY = 3 * WP_LONGEST_CACHED + WP_TOKEN_OVERSHOOT
-    };
+    enum { LARGEST_ENTRY = 3 * WP_LONGEST_CACHED + WP_TOKEN_OVERSHOOT };
     if (cache->log_length + LARGEST_ENTRY > WP_LOG_SIZE / sizeof *cache->log) {
         clear(cache);
     }

@@ -38,9 +38,7 @@ void wp_learn_later(wp_encoder *encoder, const wp_stretch *place, const char *by
 // Taking turns costs more instructions, and pays only with enough words to overlap.
 static bool take_turns(const wp_learner *self)
 {
-    enum {
-        FEWEST_WORDS = 6
-    };
+    enum { FEWEST_WORDS = 6 };
     return self->word_count >= FEWEST_WORDS;
 }
 

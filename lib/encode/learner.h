@@ -6,9 +6,7 @@
 #include "model/trie.h"
 #include "text/splitter.h"
 
-enum {
-    WP_LESSON_LETTERS = 1024
-};
+enum { WP_LESSON_LETTERS = 1024 };
 
 typedef struct wp_new_chunk {
     wp_chunk chunk; // Its offset is in the text of its stretch.

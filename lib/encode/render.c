@@ -65,14 +65,7 @@ static inline void copy(pen *to, const int32_t *values, size_t count)
     }
 }
 
-typedef enum field {
-    IDS,
-    TYPE_IDS,
-    ATTENTION_MASK,
-    SEQUENCE_IDS,
-    WORD_IDS,
-    OFFSETS
-} field;
+typedef enum field { IDS, TYPE_IDS, ATTENTION_MASK, SEQUENCE_IDS, WORD_IDS, OFFSETS } field;
 
 static inline __attribute__((always_inline)) void put_specials(pen *to, field which,
                                                                const wp_specials *specials)

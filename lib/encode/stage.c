@@ -164,9 +164,7 @@ bool wp_stage_flush(wp_tokenization *call)
     prefetch_buckets(stage, &call->encoder->tables->cache, chunk_count);
 
     // Looking ahead for new chunks takes one more loop, which pays only while they are common.
-    enum {
-        CHUNKS_PER_NEW_ONE = 64
-    };
+    enum { CHUNKS_PER_NEW_ONE = 64 };
     bool look_ahead = stage->new_chunks * CHUNKS_PER_NEW_ONE > chunk_count;
     stage->new_chunks = 0;
     if (look_ahead) {

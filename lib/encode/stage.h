@@ -7,10 +7,7 @@
 #include "encode/chunk.h"
 #include "text/scan.h"
 
-enum {
-    WP_STAGE_SIZE = 2048,
-    WP_STAGE_SEGMENTS = 128
-};
+enum { WP_STAGE_SIZE = 2048, WP_STAGE_SEGMENTS = 128 };
 
 // What is staged of one passage.
 typedef struct wp_segment {

@@ -11,9 +11,7 @@
 #include <emmintrin.h>
 #endif
 
-enum {
-    WP_LANES = 16
-};
+enum { WP_LANES = 16 };
 
 typedef uint8_t wp_bytes __attribute__((vector_size(WP_LANES)));
 

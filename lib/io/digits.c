@@ -15,9 +15,7 @@
 static bool shorten_exactly(double magnitude, int precision, wp_digits *digits)
 {
 #ifdef __SIZEOF_INT128__
-    enum {
-        LARGEST_POWER = 31
-    };
+    enum { LARGEST_POWER = 31 };
     const double log10_of_2 = 0.30103;
     int binary_exponent = 0;
     double fraction = frexp(magnitude, &binary_exponent);

@@ -91,9 +91,7 @@ static wp_text rest(const wp_json *json)
 
 bool wp_json_fail_expecting(wp_json *json, const char *what)
 {
-    enum {
-        MOST_QUOTED = 24
-    };
+    enum { MOST_QUOTED = 24 };
     next_byte(json);
     wp_text text = rest(json);
     if (text.length == 0) {

@@ -18,9 +18,7 @@
 #include "base/buffer.h"
 #include "io/place.h"
 
-enum {
-    WP_JSON_MAX_DEPTH = 256
-};
+enum { WP_JSON_MAX_DEPTH = 256 };
 
 typedef enum wp_json_type {
     WP_JSON_INVALID, // No value starts like this, or the parser has failed.

@@ -104,9 +104,7 @@ static bool read_exponent(const char **at, const char *end, decimal *number)
 static bool divide_exactly(const decimal *number, double *value)
 {
 #ifdef __SIZEOF_INT128__
-    enum {
-        LARGEST_POWER = 27
-    };
+    enum { LARGEST_POWER = 27 };
     if (number->count > EXACT_DIGITS || number->exponent > 0 || number->exponent < -LARGEST_POWER) {
         return false;
     }

@@ -5,9 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    READ_SIZE = 32 << 10
-};
+enum { READ_SIZE = 32 << 10 };
 
 typedef struct transcoder {
     wp_source source;

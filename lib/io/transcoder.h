@@ -4,9 +4,7 @@
 
 #include "storage/storage.h"
 
-enum {
-    WP_TRANSCODER_LEAST_READ = 64
-};
+enum { WP_TRANSCODER_LEAST_READ = 64 };
 
 typedef struct wp_transcoding {
     const char *encoding;

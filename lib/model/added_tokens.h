@@ -6,9 +6,7 @@
 #include "base/buffer.h"
 
 // A search may try this many bytes at each position, so the limit keeps its time linear.
-enum {
-    WP_LONGEST_ADDED_TOKEN = 1024
-};
+enum { WP_LONGEST_ADDED_TOKEN = 1024 };
 
 typedef struct wp_added_token {
     wp_text text;

@@ -8,9 +8,7 @@
 #include "model/template.h"
 #include "model/token_list.h"
 
-enum {
-    WP_SPECIAL_COUNT = WP_SPECIAL_MASK + 1
-};
+enum { WP_SPECIAL_COUNT = WP_SPECIAL_MASK + 1 };
 
 typedef enum wp_template_style {
     WP_TEMPLATE_BERT,

@@ -77,10 +77,7 @@ static bool decide(wp_switch *setting, wp_switch stated, bool otherwise)
 
 static void settle(wp_tokenizer *self, const wp_blueprint *blueprint)
 {
-    enum {
-        BERT_WORD_LENGTH = 200,
-        HUGGINGFACE_WORD_LENGTH = 100
-    };
+    enum { BERT_WORD_LENGTH = 200, HUGGINGFACE_WORD_LENGTH = 100 };
     wp_tokenizer_options *settings = &self->settings;
     const wp_tokenizer_options *stated = &blueprint->stated;
     if (settings->dialect == WP_DIALECT_DEFAULT) {

@@ -6,9 +6,7 @@
 
 #include <stdlib.h>
 
-enum {
-    LARGEST_FILE = 1 << 30
-};
+enum { LARGEST_FILE = 1 << 30 };
 
 const char *const wp_model_file_names[WP_MODEL_FILE_COUNT] = {
     [WP_FILE_VOCAB] = "vocab.txt",
@@ -123,9 +121,7 @@ static bool cached_model_folder(const char *model, wp_buffer *path, wp_error *er
 
 static bool could_be_model_id(const char *name)
 {
-    enum {
-        LONGEST_ID = 200
-    };
+    enum { LONGEST_ID = 200 };
     return strlen(name) <= LONGEST_ID && name[0] != '/' && name[0] != '.' &&
            strchr(name, '/') == strrchr(name, '/');
 }

@@ -11,9 +11,7 @@
 
 static void print_image(const char *symbol, const void *image)
 {
-    enum {
-        WORDS_IN_A_LINE = 64
-    };
+    enum { WORDS_IN_A_LINE = 64 };
     size_t size = wp_vocab_image_size(image);
     printf("__asm__(\".pushsection .rodata\\n.balign 64\\n.globl %s\\n.hidden %s\\n%s:\"\n", symbol,
            symbol, symbol);

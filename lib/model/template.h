@@ -5,9 +5,7 @@
 
 #include <wordpiece/tokenizer.h>
 
-enum {
-    WP_MAX_SPECIALS_IN_A_ROW = 8
-};
+enum { WP_MAX_SPECIALS_IN_A_ROW = 8 };
 
 typedef struct wp_specials {
     size_t count;

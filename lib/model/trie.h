@@ -96,10 +96,7 @@ size_t wp_trie_match(const wp_trie *trie, const uint32_t *letters, size_t count,
 // The same for many words at once. Alone, a word spends most of its time waiting for one node after
 // another to come from memory. Here the words take turns, and each prefetches its next node.
 
-enum {
-    WP_MOST_WALKS = 128,
-    WP_END_OF_WORD = 1 << 30
-};
+enum { WP_MOST_WALKS = 128, WP_END_OF_WORD = 1 << 30 };
 
 typedef struct wp_walk {
     const uint32_t *letters; // Those still to be read, and then WP_END_OF_WORD.

@@ -32,9 +32,7 @@ static bool children_fit(const builder *self, uint32_t child, uint32_t displacem
 // Tries every place near the first free slot, and then ever fewer, so that the time is bounded.
 static uint32_t choose_displacement(const builder *self, uint32_t first_child)
 {
-    enum {
-        THINNING = 64
-    };
+    enum { THINNING = 64 };
     if (first_child == WP_NO_NODE) {
         return WP_NO_CHILDREN;
     }
@@ -168,9 +166,7 @@ static bool link_nodes(builder *self, wp_error *error)
 
 static bool build(builder *self, wp_error *error)
 {
-    enum {
-        SPAN_OF_COMMON_SCRIPTS = 0x30000
-    };
+    enum { SPAN_OF_COMMON_SCRIPTS = 0x30000 };
     wp_built_trie *result = self->result;
     self->most_slots = self->draft_count + SPAN_OF_COMMON_SCRIPTS;
     result->trie.nodes = result->nodes = calloc(self->most_slots, sizeof *result->nodes);

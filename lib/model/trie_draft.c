@@ -21,9 +21,7 @@ static bool add_node(wp_draft *draft, uint32_t letter, uint32_t next_sibling, wp
 
 // A node's first children are found along its list, and only further ones through the map. Most
 // nodes have one or two, so this spares most of the hashing and allocation.
-enum {
-    LISTED_CHILDREN = 8
-};
+enum { LISTED_CHILDREN = 8 };
 
 typedef struct edge_map {
     wp_map edges;

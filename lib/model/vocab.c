@@ -7,16 +7,7 @@
 #include <wordpiece/tokenizer.h>
 
 // The sections that follow the header, most strictly aligned first.
-enum {
-    NODES,
-    LISTS,
-    SCATTERED,
-    STARTS,
-    LETTER_COUNTS,
-    LOOKUP,
-    TEXT,
-    SECTION_COUNT
-};
+enum { NODES, LISTS, SCATTERED, STARTS, LETTER_COUNTS, LOOKUP, TEXT, SECTION_COUNT };
 
 typedef struct header {
     _Alignas(16) uint64_t section_starts[SECTION_COUNT + 1];

@@ -5,9 +5,7 @@
 #include "base/map.h"
 #include "storage/storage.h"
 
-enum {
-    WP_MANIFEST_VERSION = 1
-};
+enum { WP_MANIFEST_VERSION = 1 };
 
 typedef struct wp_manifest_file {
     char *name; // Without a folder: the file lies beside the manifest.

@@ -52,9 +52,7 @@ typedef struct wp_reason {
     const char *explanation; // Such as "the answer's text is not at answer_start".
 } wp_reason;
 
-enum {
-    WP_MAX_REASONS = 24
-};
+enum { WP_MAX_REASONS = 24 };
 
 typedef struct wp_tally {
     uint64_t examples;  // The task counts these two: all that it read, skipped or not,

@@ -38,9 +38,7 @@ typedef struct wp_column {
         .name = "segment_ids", .huggingface_name = "token_type_ids", .origin = WP_FROM_TYPE_IDS    \
     }
 
-enum {
-    WP_MAX_COLUMNS = 12
-};
+enum { WP_MAX_COLUMNS = 12 };
 
 typedef struct wp_schema {
     const wp_tokenizer *tokenizer; // For its template, padding and unknown token.

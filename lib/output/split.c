@@ -9,9 +9,7 @@
 #include <stdlib.h>
 
 // Text makes about five times its size in records.
-enum {
-    SLICE_TO_TEXT_RATIO = 6
-};
+enum { SLICE_TO_TEXT_RATIO = 6 };
 
 typedef struct worker {
     void *state; // The task's.

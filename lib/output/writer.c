@@ -165,9 +165,7 @@ static size_t record_size(const wp_record_files *files)
         [WP_OUTPUT_NPY] = 12,
         [WP_OUTPUT_JSONL] = 8,
     };
-    enum {
-        OVERHEAD = 128
-    };
+    enum { OVERHEAD = 128 };
     size_t positions = files->schema->max_seq_length + wp_schema_value_count(files->schema);
     return OVERHEAD + positions * per_position[files->settings->format];
 }

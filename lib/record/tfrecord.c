@@ -4,9 +4,7 @@
 
 #include <inttypes.h>
 
-enum {
-    LENGTH_SIZE = sizeof(uint64_t)
-};
+enum { LENGTH_SIZE = sizeof(uint64_t) };
 
 // The mask keeps a CRC useful over data that itself holds CRCs.
 static uint32_t masked_crc(const wp_crc32c *crc, const char *data, size_t size)

@@ -31,9 +31,7 @@ typedef struct wp_backend {
 extern const wp_backend wp_local_backend;
 extern const wp_backend wp_gcs_backend; // Only in a build with WP_HAS_GCS.
 
-enum {
-    WP_CANCEL_CHECK_MILLISECONDS = 100
-};
+enum { WP_CANCEL_CHECK_MILLISECONDS = 100 };
 
 // Fails with WP_ERROR_CANCELLED if the job has been.
 bool wp_storage_check_cancel(const wp_storage *storage, wp_error *error);

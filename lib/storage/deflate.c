@@ -51,9 +51,7 @@ bool wp_deflate_begin(wp_compression compression, wp_buffer *output, wp_error *e
 // Where zlib's output runs out can change what it writes, so it gets room for the worst at once.
 static bool deflate_alone(z_stream *stream, wp_text part, wp_buffer *output, wp_error *error)
 {
-    enum {
-        FLUSH_SIZE = 16
-    };
+    enum { FLUSH_SIZE = 16 };
     (void)deflateReset(stream); // It fails only for a stream that was never set up.
     size_t room = deflateBound(stream, part.length) + FLUSH_SIZE;
     if (!wp_buffer_reserve(output, room, error)) {

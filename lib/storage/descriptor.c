@@ -5,9 +5,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-enum {
-    FILE_MODE = 0666
-};
+enum { FILE_MODE = 0666 };
 
 int wp_open_file(const char *path, int flags)
 {

@@ -194,9 +194,7 @@ bool wp_storage_make_folder(wp_storage *storage, const char *folder, wp_error *e
 // The folder itself is locked, since a lock file would be left behind.
 bool wp_storage_lock(wp_storage *storage, const char *folder, wp_folder_lock *lock, wp_error *error)
 {
-    enum {
-        RETRY_MILLISECONDS = 10
-    };
+    enum { RETRY_MILLISECONDS = 10 };
     lock->descriptor = wp_storage_is_remote(folder)
                            ? -1
                            : wp_open_file(or_current(folder), O_RDONLY | O_DIRECTORY);

@@ -208,9 +208,7 @@ static size_t folder_length(const char *path)
 // Writing through a link replaces the file that it points to, even a missing one, and not the link.
 static bool follow_links(wp_buffer *path, wp_error *error)
 {
-    enum {
-        MOST_LINKS = 40
-    };
+    enum { MOST_LINKS = 40 };
     for (int i = 0; i < MOST_LINKS; i++) {
         char link[PATH_MAX];
         ssize_t length = readlink(path->data, link, sizeof link);

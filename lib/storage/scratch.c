@@ -94,9 +94,7 @@ bool wp_scratch_read(wp_scratch *scratch, uint64_t offset, void *data, size_t si
 
 bool wp_scratch_spool(wp_scratch *scratch, wp_source *source, wp_error *error)
 {
-    enum {
-        BLOCK_SIZE = 256 << 10
-    };
+    enum { BLOCK_SIZE = 256 << 10 };
     char *block = malloc(BLOCK_SIZE);
     bool copied = block != NULL || wp_fail_memory(error);
     for (size_t count = 1; copied && count > 0;) {

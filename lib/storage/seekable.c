@@ -25,9 +25,7 @@ static bool write_spooled(wp_sink *sink, const void *data, size_t size, wp_error
 
 static bool finish_spooled(wp_sink *sink, wp_error *error)
 {
-    enum {
-        BLOCK_SIZE = 256 << 10
-    };
+    enum { BLOCK_SIZE = 256 << 10 };
     spooled_sink *self = (spooled_sink *)sink;
     uint64_t size = wp_scratch_size(self->scratch);
     char *block = malloc(BLOCK_SIZE);

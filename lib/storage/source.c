@@ -25,10 +25,7 @@ bool wp_source_fill(wp_source *source, void *data, size_t capacity, size_t *coun
 
 bool wp_source_read_rest(wp_source *source, wp_buffer *content, wp_error *error)
 {
-    enum {
-        BLOCK_SIZE = 64 << 10,
-        LARGEST_FILE = 1 << 30
-    };
+    enum { BLOCK_SIZE = 64 << 10, LARGEST_FILE = 1 << 30 };
     size_t start = content->length;
     // One byte more than a known size, so that seeing the end takes no growth.
     size_t room = source->size > 0 ? (size_t)source->size + 1 : BLOCK_SIZE;

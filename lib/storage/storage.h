@@ -21,9 +21,7 @@ bool wp_source_fill(wp_source *source, void *data, size_t capacity, size_t *coun
 // Appends all that is left to `content`. More than 1 GiB is refused.
 bool wp_source_read_rest(wp_source *source, wp_buffer *content, wp_error *error);
 
-enum {
-    WP_MAX_PEEK = 16
-};
+enum { WP_MAX_PEEK = 16 };
 
 // Gives the next `size` bytes, at most WP_MAX_PEEK, or all that are left, without using them up. It
 // replaces `*source`, which holds `start`, and which the caller still has to close after a failure.

@@ -2,9 +2,7 @@
 // class in it, of which Unicode has 55.
 #include "text/marks.h"
 
-enum {
-    NO_CLASS = 256
-};
+enum { NO_CLASS = 256 };
 
 // A position in the decomposed text, with deleted characters left out.
 typedef struct cursor {

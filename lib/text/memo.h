@@ -5,11 +5,7 @@
 
 #include "text/normalize.h"
 
-enum {
-    WP_BASIC_PLANE_SIZE = 0x10000,
-    WP_FIRST_SYLLABLE = 0xAC00,
-    WP_LAST_SYLLABLE = 0xD7A3
-};
+enum { WP_BASIC_PLANE_SIZE = 0x10000, WP_FIRST_SYLLABLE = 0xAC00, WP_LAST_SYLLABLE = 0xD7A3 };
 
 typedef struct wp_memo {
     wp_rules rules;
@@ -17,10 +13,7 @@ typedef struct wp_memo {
 } wp_memo;
 
 // An entry's kind is a wp_role, where WP_ROLE_LETTERS means one ordinary letter, or one of these.
-enum {
-    WP_KIND_HANGUL_SYLLABLE = WP_ROLE_LETTERS + 1,
-    WP_KIND_OTHER_LETTERS
-};
+enum { WP_KIND_HANGUL_SYLLABLE = WP_ROLE_LETTERS + 1, WP_KIND_OTHER_LETTERS };
 
 static inline uint32_t wp_memo_kind(uint32_t entry)
 {

@@ -100,10 +100,7 @@ uint32_t wp_lower_sigma(wp_text text, size_t index)
 
 bool wp_is_word_char(uint32_t code)
 {
-    enum {
-        ZERO_WIDTH_NON_JOINER = 0x200C,
-        ZERO_WIDTH_JOINER = 0x200D
-    };
+    enum { ZERO_WIDTH_NON_JOINER = 0x200C, ZERO_WIDTH_JOINER = 0x200D };
     utf8proc_category_t category = utf8proc_category((int32_t)code);
     return (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_NL) ||
            category == UTF8PROC_CATEGORY_PC || code == ZERO_WIDTH_NON_JOINER ||

@@ -22,9 +22,7 @@ typedef enum wp_role {
     WP_ROLE_LETTERS,  // Becomes one or more letters of a word.
 } wp_role;
 
-enum {
-    WP_LONGEST_DECOMPOSITION = 4
-};
+enum { WP_LONGEST_DECOMPOSITION = 4 };
 
 // No character becomes more letters than it has bytes, so a text has no more tokens than bytes.
 typedef struct wp_normalized {

@@ -22,9 +22,7 @@ static bool append(wp_normalized_text *result, uint32_t code, wp_span origin, wp
 // again.
 static bool append_word(const wp_splitter *splitter, wp_normalized_text *result, wp_error *error)
 {
-    enum {
-        GRAPHEME_JOINER = 0x34F
-    };
+    enum { GRAPHEME_JOINER = 0x34F };
     const wp_word *word = &splitter->word;
     unsigned class_before = 0;
     for (size_t i = 0; i < word->count; i++) {

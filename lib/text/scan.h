@@ -68,10 +68,7 @@ wp_scan_block(wp_scan_state *state, uint64_t spaces, uint64_t punctuation, size_
 // of bytes that is a rectangle in the ASCII chart:
 //   0x01  21-2F      0x02  3A-3F      0x04  40, 60      0x08  5B-5F
 //   0x10  7B-7E      0x20  20         0x40  09, 0A, 0D
-enum {
-    WP_PUNCTUATION_BITS = 0x1F,
-    WP_SPACE_BITS = 0x60
-};
+enum { WP_PUNCTUATION_BITS = 0x1F, WP_SPACE_BITS = 0x60 };
 
 static const uint8_t wp_bits_of_low_nibble[16] = {
     0x24, 0x01, 0x01, 0x01, 0x01, 0x01, 0x01, 0x01, 0x01, 0x41, 0x43, 0x1B, 0x1B, 0x5B, 0x1B, 0x0B,

@@ -12,13 +12,7 @@ static inline bool is_separator(uint32_t entry)
 // Unicode lays the syllables out by their two or three jamo, so that this needs no table.
 static size_t decompose_syllable(uint32_t syllable, uint32_t *jamo)
 {
-    enum {
-        LEADS = 0x1100,
-        VOWELS = 0x1161,
-        TAILS = 0x11A7,
-        VOWEL_COUNT = 21,
-        TAIL_COUNT = 28
-    };
+    enum { LEADS = 0x1100, VOWELS = 0x1161, TAILS = 0x11A7, VOWEL_COUNT = 21, TAIL_COUNT = 28 };
     uint32_t index = syllable - WP_FIRST_SYLLABLE;
     jamo[0] = LEADS + index / TAIL_COUNT / VOWEL_COUNT;
     jamo[1] = VOWELS + index / TAIL_COUNT % VOWEL_COUNT;

@@ -3,9 +3,7 @@
 static const char capsule_name[] = "wordpiece.Inputs";
 
 // The strings of a long list lie all over memory, and waiting for them is most of the work here.
-enum {
-    LOOKAHEAD = 24
-};
+enum { LOOKAHEAD = 24 };
 
 static void prefetch_str(const PyObject *str)
 {

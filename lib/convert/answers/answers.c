@@ -13,9 +13,7 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
-enum {
-    BATCH_SIZE = 256 << 10
-};
+enum { BATCH_SIZE = 256 << 10 };
 
 typedef struct settings {
     wp_paths predict_file;

@@ -15,9 +15,7 @@ void wp_plain_answer_free(wp_plain_answer *plain)
 // Python's str.lower(), less the ASCII punctuation.
 static bool fold(wp_text answer, wp_buffer *out, wp_error *error)
 {
-    enum {
-        CAPITAL_SIGMA = 0x3A3
-    };
+    enum { CAPITAL_SIGMA = 0x3A3 };
     const wp_rules lowering = {.dialect = WP_DIALECT_BERT, .lower_case = true};
     out->length = 0;
     for (size_t at = 0; at < answer.length; at += wp_text_char_at(answer, at).size) {

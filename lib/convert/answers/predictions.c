@@ -71,9 +71,7 @@ static void put_list(wp_json_writer *json, const wp_answer *answer)
 bool wp_predictions_add(wp_predictions *predictions, wp_text id, wp_text chosen,
                         const wp_answers *answers, wp_error *error)
 {
-    enum {
-        FLUSH_SIZE = 256 << 10
-    };
+    enum { FLUSH_SIZE = 256 << 10 };
     output *files = predictions->files;
     for (size_t i = 0; i < WP_PREDICTION_FILES; i++) {
         files[i].json.error = error;

@@ -7,9 +7,7 @@
 
 #include <wordpiece/qa.h>
 
-enum {
-    WP_PREDICTION_FILES = 3
-};
+enum { WP_PREDICTION_FILES = 3 };
 
 // Set the folder, and leave the rest zero.
 typedef struct wp_predictions {

@@ -11,9 +11,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum {
-    BATCH_SIZE = 256 << 10
-};
+enum { BATCH_SIZE = 256 << 10 };
 
 typedef struct settings {
     const char *na_prob_file;

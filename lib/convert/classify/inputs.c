@@ -6,9 +6,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-enum {
-    SURVEY_SIZE = 64 << 10
-};
+enum { SURVEY_SIZE = 64 << 10 };
 
 bool wp_classify_inputs_open(wp_classify_inputs *inputs, wp_job *job,
                              const wp_conversion *conversion, const wp_table_options *options,

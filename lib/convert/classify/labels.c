@@ -180,9 +180,7 @@ wp_number_type wp_labels_type(const wp_labels *labels)
 
 bool wp_labels_describe(const wp_labels *labels, wp_buffer *out, wp_error *error)
 {
-    enum {
-        MOST_SHOWN = 12
-    };
+    enum { MOST_SHOWN = 12 };
     if (labels->kind == WP_LABELS_INTEGER) {
         return wp_buffer_printf(out, error, "integers from %" PRId64 " to %" PRId64, labels->least,
                                 labels->greatest);

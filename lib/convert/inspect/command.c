@@ -101,9 +101,7 @@ static bool add_record(inspection *self, const wp_record_reader *reader, wp_text
 
 static bool read_records(inspection *self, wp_record_reader *reader, wp_error *error)
 {
-    enum {
-        BYTES_BETWEEN_PROGRESS = 1 << 20
-    };
+    enum { BYTES_BETWEEN_PROGRESS = 1 << 20 };
     uint64_t total = reader->tap.size > 0 ? (uint64_t)reader->tap.size : 0;
     for (uint64_t next_progress = 0;;) {
         if (reader->offset >= next_progress) {

@@ -52,9 +52,7 @@ void wp_record_reader_close(wp_record_reader *reader)
 // The buffer grows with the bytes that come, and not with the length that a record claims.
 static bool read_more(wp_record_reader *self, size_t *count, wp_error *error)
 {
-    enum {
-        BLOCK_SIZE = 128 << 10
-    };
+    enum { BLOCK_SIZE = 128 << 10 };
     wp_buffer *buffer = &self->buffer;
     if (self->rest.length > 0 && self->rest.data != buffer->data) {
         memmove(buffer->data, self->rest.data, self->rest.length);

@@ -7,9 +7,7 @@
 
 #include <inttypes.h>
 
-enum {
-    MOST_BINS = 8
-};
+enum { MOST_BINS = 8 };
 
 static const char *const compression_names[] = {"none", "gzip", "zlib"};
 

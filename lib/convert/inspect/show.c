@@ -61,9 +61,7 @@ static bool append_value(wp_buffer *out, const wp_feature *feature, size_t index
 
 static bool append_feature(wp_buffer *out, const wp_feature *feature, wp_error *error)
 {
-    enum {
-        MOST_VALUES = 12
-    };
+    enum { MOST_VALUES = 12 };
     wp_text name = wp_text_slice(feature->name, 0, (size_t)wp_quoted_length(feature->name));
     bool ok = wp_buffer_printf(out, error, "  ") && wp_append_printable(out, name, error) &&
               wp_buffer_printf(out, error, ":");

@@ -13,9 +13,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum {
-    DEFAULT_NPY_LENGTH = 128
-};
+enum { DEFAULT_NPY_LENGTH = 128 };
 
 typedef struct settings {
     wp_filter_settings filter;
@@ -225,9 +223,7 @@ static bool choose_layout(encoding *self, wp_error *error)
 // With npy a single byte can become a whole padded row, so longer rows need smaller blocks.
 static size_t block_size(const wp_row_layout *layout)
 {
-    enum {
-        MOST_OUTPUT = 8 << 20
-    };
+    enum { MOST_OUTPUT = 8 << 20 };
     if (layout->format != WP_ROWS_NPY) {
         return WP_FILTER_BLOCK_SIZE;
     }

@@ -7,9 +7,7 @@
 #include "io/blocks.h"
 #include "io/text_file.h"
 
-enum {
-    WP_FILTER_BLOCK_SIZE = 256 << 10
-};
+enum { WP_FILTER_BLOCK_SIZE = 256 << 10 };
 
 typedef struct wp_filter_settings {
     const char *output;

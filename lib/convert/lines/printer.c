@@ -55,9 +55,7 @@ static char *put_before(char *at, uint64_t number)
 // With `spans` NULL, they are all [0,0].
 static bool append_offsets(wp_printer *self, const wp_span *spans, size_t count, wp_error *error)
 {
-    enum {
-        LONGEST = sizeof "[18446744073709551615,18446744073709551615],"
-    };
+    enum { LONGEST = sizeof "[18446744073709551615,18446744073709551615]," };
     wp_buffer *out = &self->parts[OFFSETS];
     char item[2 * LONGEST] = ""; // Twice the size, so that every copy can have the same.
     for (size_t i = 0; i < count; i++) {

@@ -21,9 +21,7 @@ typedef struct wp_row_layout {
     size_t max_length;    // Special tokens count. SIZE_MAX for no limit, except with npy.
 } wp_row_layout;
 
-enum {
-    WP_ROW_PARTS = 3
-};
+enum { WP_ROW_PARTS = 3 };
 
 // A row grows in up to three parts side by side, for JSON's ids, tokens and offsets. Until it ends,
 // the caller may take away all but the last byte of each. Only one thread may use it at a time.

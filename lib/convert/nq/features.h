@@ -16,9 +16,7 @@ typedef struct wp_nq_windows {
 // The table that wp_nq_add_samples reports from.
 extern const wp_reason wp_nq_reasons[];
 
-enum {
-    WP_NQ_LONE_SURROGATE_REASON
-};
+enum { WP_NQ_LONE_SURROGATE_REASON };
 
 // Fails if the longest query leaves no room. Errors name the flags.
 bool wp_nq_schema(const wp_nq_windows *windows, const wp_nq_rules *rules, wp_schema *schema,

@@ -153,9 +153,7 @@ static void index_words(builder *self)
 // candidates overlap.
 static bool has_text(builder *self, wp_nq_range tokens)
 {
-    enum {
-        NEARBY_BYTES = 512
-    };
+    enum { NEARBY_BYTES = 512 };
     size_t start = (size_t)tokens.start;
     size_t end = (size_t)tokens.end;
     for (size_t at = start; at < end && !self->has_next_words; at++) {

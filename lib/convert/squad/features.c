@@ -16,9 +16,7 @@ const wp_flag wp_squad_label_flags[] = {
 
 wp_schema wp_squad_schema(const wp_tokenizer *tokenizer, const wp_squad_recipe *recipe)
 {
-    enum {
-        COLUMNS_WITHOUT_LABELS = 4
-    };
+    enum { COLUMNS_WITHOUT_LABELS = 4 };
     wp_schema schema = {
         .tokenizer = tokenizer,
         .max_seq_length = recipe->windows.max_seq_length,

@@ -4,9 +4,7 @@
 
 #include <utf8proc.h>
 
-enum {
-    NEARBY_CHARACTERS = 8
-};
+enum { NEARBY_CHARACTERS = 8 };
 
 typedef struct search {
     const wp_squad_context *context;

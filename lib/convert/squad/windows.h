@@ -9,9 +9,7 @@
 
 #include <wordpiece/tokenizer.h>
 
-enum {
-    WP_FIRST_UNIQUE_ID = 1000000000
-};
+enum { WP_FIRST_UNIQUE_ID = 1000000000 };
 
 // The manifest has max_seq_length, max_query_length, and one of doc_stride and doc_overlap.
 typedef struct wp_squad_windows {

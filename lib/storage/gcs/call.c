@@ -159,9 +159,7 @@ static bool find_member(wp_json *json, const char *name)
 // From {"error": {"message": ...}}. It is left out if it repeats the token.
 static wp_text server_message(const wp_gcs_call *call, wp_json *json)
 {
-    enum {
-        MOST_QUOTED = 400
-    };
+    enum { MOST_QUOTED = 400 };
     wp_text message = {0};
     if (!find_member(json, "error") || !wp_json_enter(json, WP_JSON_OBJECT) ||
         !find_member(json, "message") || !wp_json_string(json, &message) ||

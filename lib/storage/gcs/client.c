@@ -8,9 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum {
-    DEFAULT_RETRY_SECONDS = 32
-};
+enum { DEFAULT_RETRY_SECONDS = 32 };
 
 static bool is_loopback(wp_text authority)
 {

@@ -2,10 +2,7 @@
 
 #include "base/pipeline.h"
 
-enum {
-    BATCHES = 500,
-    WORKERS = 7
-};
+enum { BATCHES = 500, WORKERS = 7 };
 
 typedef struct job {
     size_t taken;

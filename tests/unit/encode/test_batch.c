@@ -3,10 +3,7 @@
 
 #include <stdlib.h>
 
-enum {
-    TEXT_COUNT = 3000,
-    LONG_TEXT = 7
-};
+enum { TEXT_COUNT = 3000, LONG_TEXT = 7 };
 
 typedef struct corpus {
     model opened;

@@ -81,9 +81,7 @@ static void bad_bytes_swallow_no_neighbour(void **state)
 static void a_huge_word_is_one_unknown(void **state)
 {
     (void)state;
-    enum {
-        SIZE = 1000000
-    };
+    enum { SIZE = 1000000 };
     char *text = malloc(SIZE);
     assert_non_null(text);
     memset(text, 'a', SIZE);

@@ -86,10 +86,7 @@ static void a_cache_that_overflows_stays_right(void **state)
     (void)state;
     uint64_t seed = 2;
     model opened = open_model("bert-base-uncased", (wp_tokenizer_options){0});
-    enum {
-        SIZE = 3 << 20,
-        SAMPLE = 20000
-    };
+    enum { SIZE = 3 << 20, SAMPLE = 20000 };
     char *text = malloc(SIZE);
     assert_non_null(text);
     for (size_t i = 0; i < SIZE; i++) {

@@ -5,9 +5,7 @@
 
 #include <string.h>
 
-enum {
-    SIZE = 8 * WP_SCAN_BLOCK
-};
+enum { SIZE = 8 * WP_SCAN_BLOCK };
 
 typedef struct scanned {
     char text[SIZE];

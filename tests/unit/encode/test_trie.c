@@ -42,11 +42,7 @@ static size_t assert_naive(model opened, wp_text text)
 static void scattered_children_are_found(void **state)
 {
     (void)state;
-    enum {
-        PARENTS = 40,
-        CHILDREN = 1000,
-        WORDS = 20000
-    };
+    enum { PARENTS = 40, CHILDREN = 1000, WORDS = 20000 };
     uint64_t seed = 1;
     wp_buffer vocab = {0};
     append(&vocab, "[UNK]\n[CLS]\n[SEP]\n");
@@ -93,9 +89,7 @@ static void append_run(wp_buffer *buffer, const char *before, size_t length, con
 static void a_deep_token_gives_way_to_short_ones(void **state)
 {
     (void)state;
-    enum {
-        DEPTH = 150
-    };
+    enum { DEPTH = 150 };
     wp_buffer vocab = {0};
     append(&vocab, "[UNK]\n[CLS]\n[SEP]\na\n##a\n##aaa\n##c\n");
     append_run(&vocab, "", DEPTH, "b\n");

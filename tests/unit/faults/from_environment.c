@@ -18,9 +18,7 @@ static int files_at_start;
 
 static int count_open_files(void)
 {
-    enum {
-        MOST_FILES = 64
-    };
+    enum { MOST_FILES = 64 };
     int count = 0;
     for (int number = 0; number < MOST_FILES; number++) {
         count += fcntl(number, F_GETFD) >= 0;

@@ -10,9 +10,7 @@
 #include <stdlib.h>
 
 // So small that rows and values end at every place in a batch.
-enum {
-    BATCH_SIZE = 24
-};
+enum { BATCH_SIZE = 24 };
 
 static void copy_value(wp_json *json, wp_json_writer *writer)
 {

@@ -160,9 +160,7 @@ static void append_tricky_string(wp_buffer *text, uint64_t *seed)
 static void the_stream_cuts_the_same_values_however_it_is_read(void **state)
 {
     (void)state;
-    enum {
-        ROWS = 1500
-    };
+    enum { ROWS = 1500 };
     static size_t starts[ROWS + 1];
     uint64_t seed = 2;
     wp_buffer text = {0};

@@ -5,9 +5,7 @@
 
 #include <stdlib.h>
 
-enum {
-    LONGEST = 1700
-};
+enum { LONGEST = 1700 };
 
 // The definition, a bit at a time.
 static uint32_t slow_crc(const uint8_t *data, size_t size)

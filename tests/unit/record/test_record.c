@@ -106,9 +106,7 @@ static void reads_the_other_spellings(void **state)
     assert_memory_equal(features[1].values, ((int64_t[]){5, 6}), 2 * sizeof(int64_t));
 }
 
-enum {
-    MOST_VALUES = 200
-};
+enum { MOST_VALUES = 200 };
 
 typedef struct sample {
     int64_t integers[MOST_VALUES];
