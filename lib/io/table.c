@@ -6,6 +6,7 @@
 #include "io/bytes.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     SAMPLE_SIZE = 64 << 10,
@@ -73,11 +74,13 @@ static bool guesses_quoting(const wp_table *table)
 static size_t cut_by_counting_quotes(wp_text text)
 {
     size_t quotes = wp_count_bytes(text.data, text.length, 0xFF, '"');
-    for (size_t cut = 0; (cut = wp_cut_after_line(NULL, text)) > 0; text.length = cut - 1) {
+    for (size_t cut = 0; (cut = wp_cut_after_line(NULL, text)) > 0; quotes--) {
         quotes -= wp_count_bytes(text.data + cut, text.length - cut, 0xFF, '"');
         if (quotes % 2 == 0) {
             return cut;
         }
+        // Every line back to the last quote is inside the same field.
+        text.length = (size_t)((const char *)memrchr(text.data, '"', cut) - text.data);
     }
     return 0;
 }
