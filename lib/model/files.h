@@ -54,7 +54,4 @@ bool wp_tokenizer_build(const wp_model_files *files, const wp_tokenizer_options 
 // vocab.txt, that is the file.
 wp_text wp_tokenizer_vocab_text(const wp_tokenizer *tokenizer);
 
-// Whether decoding with skip_special_tokens leaves this id out.
-bool wp_tokenizer_is_special(const wp_tokenizer *tokenizer, int32_t id);
-
 #endif

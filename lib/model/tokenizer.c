@@ -82,11 +82,6 @@ int32_t wp_tokenizer_special_id(const wp_tokenizer *tokenizer, wp_special specia
     return (unsigned)special < WP_SPECIAL_COUNT ? tokenizer->special_ids[special] : WP_NO_ID;
 }
 
-bool wp_tokenizer_is_special(const wp_tokenizer *tokenizer, int32_t id)
-{
-    return id >= 0 && (size_t)id < wp_tokenizer_size(tokenizer) && tokenizer->is_special[id];
-}
-
 wp_text wp_tokenizer_vocab_text(const wp_tokenizer *tokenizer)
 {
     return tokenizer->vocab.text;
