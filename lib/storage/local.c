@@ -1,13 +1,12 @@
 // Local files and folders, and standard input.
-#include "base/text.h"
 #include "storage/descriptor.h"
+#include "storage/local_listing.h"
 #include "storage/local_sink.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -80,78 +79,6 @@ static bool open_file(wp_storage *storage, const char *path, wp_source **source,
     return true;
 }
 
-// By default, glob() passes over a folder that it cannot read, and a part of the input would be
-// lost.
-static int hides_files(const char *folder, int cause)
-{
-    (void)folder;
-    return cause != ENOENT && cause != ENOTDIR;
-}
-
-static bool expand(wp_storage *storage, const char *pattern, wp_paths *paths, wp_error *error)
-{
-    (void)storage;
-    if (strcmp(pattern, "-") == 0 || access(pattern, F_OK) == 0) {
-        return wp_paths_add(paths, wp_text_of(pattern), error);
-    }
-    if (!wp_is_glob(pattern)) {
-        return wp_fail_errno(error, errno, "cannot open %s", pattern);
-    }
-    glob_t found = {0};
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): only expanding "~" is unsafe, and it is not asked for.
-    int outcome = glob(pattern, GLOB_MARK | GLOB_NOSORT, hides_files, &found);
-    bool added = outcome == 0 || outcome == GLOB_NOMATCH ||
-                 wp_fail_errno(error, outcome == GLOB_NOSPACE ? ENOMEM : errno,
-                               "cannot list a folder of %s", pattern);
-    for (size_t i = 0; added && i < found.gl_pathc; i++) {
-        wp_text path = wp_text_of(found.gl_pathv[i]);
-        bool is_folder = path.data[path.length - 1] == '/';
-        added = is_folder || wp_paths_add(paths, path, error);
-    }
-    globfree(&found);
-    return added;
-}
-
-static bool list_entries(DIR *entries, const char *folder, const char *prefix, wp_paths *names,
-                         wp_error *error)
-{
-    for (;;) {
-        errno = 0;
-        // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has this DIR.
-        const struct dirent *entry = readdir(entries);
-        if (entry == NULL) {
-            return errno == 0 || wp_fail_errno(error, errno, "cannot list %s", folder);
-        }
-        wp_text name = wp_text_of(entry->d_name);
-        struct stat status;
-        if (!wp_text_starts_with(name, wp_text_of(prefix)) ||
-            (fstatat(dirfd(entries), name.data, &status, 0) == 0 && S_ISDIR(status.st_mode))) {
-            continue;
-        }
-        if (!wp_paths_add(names, name, error)) {
-            return false;
-        }
-    }
-}
-
-static const char *or_current(const char *folder)
-{
-    return *folder == '\0' ? "." : folder;
-}
-
-static bool list(wp_storage *storage, const char *folder, const char *prefix, wp_paths *names,
-                 wp_error *error)
-{
-    (void)storage;
-    DIR *entries = opendir(or_current(folder));
-    if (entries == NULL) {
-        return wp_fail_errno(error, errno, "cannot list %s", folder);
-    }
-    bool listed = list_entries(entries, folder, prefix, names, error);
-    (void)closedir(entries);
-    return listed;
-}
-
 static bool remove_file(wp_storage *storage, const char *path, wp_error *error)
 {
     (void)storage;
@@ -159,7 +86,8 @@ static bool remove_file(wp_storage *storage, const char *path, wp_error *error)
            wp_fail_errno(error, errno, "cannot remove %s", path);
 }
 
-const wp_backend wp_local_backend = {open_file, wp_local_create, expand, list, remove_file};
+const wp_backend wp_local_backend = {open_file, wp_local_create, wp_local_expand, wp_local_list,
+                                     remove_file};
 
 static bool make_one_folder(const char *folder, wp_error *error)
 {
@@ -197,7 +125,7 @@ bool wp_storage_lock(wp_storage *storage, const char *folder, wp_folder_lock *lo
     enum { RETRY_MILLISECONDS = 10 };
     lock->descriptor = wp_storage_is_remote(folder)
                            ? -1
-                           : wp_open_file(or_current(folder), O_RDONLY | O_DIRECTORY);
+                           : wp_open_file(*folder == '\0' ? "." : folder, O_RDONLY | O_DIRECTORY);
     while (lock->descriptor >= 0 && flock(lock->descriptor, LOCK_EX | LOCK_NB) != 0 &&
            (errno == EWOULDBLOCK || errno == EINTR)) {
         if (!wp_storage_sleep(storage, RETRY_MILLISECONDS, error)) {

@@ -3,6 +3,7 @@ convert_sources += files(
   'descriptor.c',
   'inflate.c',
   'local.c',
+  'local_listing.c',
   'local_sink.c',
   'scratch.c',
   'seekable.c',

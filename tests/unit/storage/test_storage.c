@@ -202,6 +202,11 @@ static void patterns_match_files_in_byte_order(void **state)
     assert_matches("a[1].csv", "a[1].csv");
     assert_matches("a[12].csv", "a1.csv");
     assert_matches("-", "-");
+    publish(draft("folder.csv/c.txt", ""));
+    assert_matches("*.csv/c.txt", "folder.csv/c.txt");
+    assert_matches("./f*//../?.csv", "./folder.csv//../B.csv ./folder.csv//../b.csv");
+    assert_matches("folder\\.csv/*", "folder.csv/c.txt");
+    assert_matches(".*", ".hidden.csv");
 
     wp_paths paths = {0};
     wp_buffer content = {0};
