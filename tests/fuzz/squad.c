@@ -1,4 +1,5 @@
 // A SQuAD file for `squad`. If predictions and their no-answer scores follow, it is for `score`.
+// With the switch b, a bert_config.json comes first.
 #include "jobs.h"
 
 static const fuzz_flag squad_flags[] = {
@@ -11,6 +12,7 @@ static const fuzz_flag squad_flags[] = {
     {'2', "version_2_with_negative", "true"},
     {'S', "shuffle", "false"},
     {'c', "vocab_file", "bert-base-multilingual-cased"},
+    {'b', "bert_config_file", "config"},
     {0},
 };
 
@@ -24,6 +26,9 @@ static const fuzz_flag score_flags[] = {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     fuzz_input input = fuzz_read_input(data, size);
+    if (fuzz_has_switch(&input, 'b')) {
+        fuzz_write_file("config", fuzz_next_part(&input));
+    }
     fuzz_write_file("input", fuzz_next_part(&input));
     if (input.body.length == 0) {
         fuzz_convert("squad", squad_flags, &input);
