@@ -205,3 +205,21 @@ const char *wp_manifest_setting(const wp_manifest *manifest, const char *name)
     size_t number = wp_map_find(&manifest->setting_names, wp_text_of(name));
     return number == WP_NOT_IN_MAP ? NULL : manifest->setting_values.items[number];
 }
+
+static bool share_bucket(const char *remote, const char *other)
+{
+    const char *scheme_end = strstr(remote, "://");
+    const char *slash = scheme_end != NULL ? strchr(scheme_end + strlen("://"), '/') : NULL;
+    return slash != NULL && strncmp(remote, other, (size_t)(slash + 1 - remote)) == 0;
+}
+
+bool wp_manifest_check_vocab_file(const wp_manifest *manifest, const char *path, wp_error *error)
+{
+    const char *vocab_file = wp_manifest_setting(manifest, "vocab_file");
+    return vocab_file == NULL || !wp_storage_is_remote(vocab_file) ||
+           share_bucket(vocab_file, path) ||
+           wp_fail(error, WP_ERROR_DATA,
+                   "%s names a vocabulary in a bucket that it is not in; if you trust it, give "
+                   "--vocab_file=%s",
+                   path, vocab_file);
+}

@@ -37,4 +37,8 @@ void wp_manifest_free(wp_manifest *manifest);
 // and "split" count as settings here.
 const char *wp_manifest_setting(const wp_manifest *manifest, const char *name);
 
+// Call it before opening the recorded vocab_file. A manifest may be a stranger's, and must not send
+// the user's credentials to any bucket but the one that it was read from, at `path`.
+bool wp_manifest_check_vocab_file(const wp_manifest *manifest, const char *path, wp_error *error);
+
 #endif

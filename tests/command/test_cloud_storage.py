@@ -304,6 +304,31 @@ def test_nothing_goes_to_another_host(run, server, other_server, expected):
     assert other_server.requests == []
 
 
+def test_a_manifest_leads_to_no_other_bucket(run, server, tmp_path):
+    vocab, questions = "--vocab_file=gs://b/vocab.txt", f"--predict_file={tmp_path}/dev.json"
+    server.put("vocab.txt", VOCAB.read_bytes())
+    (tmp_path / "dev.json").write_bytes(squad_file(1))
+    logits = {"unique_id": 10**9, "start_logits": [0] * 384, "end_logits": [0] * 384}
+    (tmp_path / "logits").write_text(json.dumps(logits))
+
+    def readers(folder):
+        run("squad", vocab, questions, f"--output_dir={folder}")
+        files = (f"--logits={tmp_path}/logits", f"--manifest={folder}/eval.manifest.json")
+        yield "inspect", "--show=1", f"{folder}/eval.tf_record"
+        yield "answers", questions, *files, f"--output_dir={tmp_path}"
+
+    for command in readers(tmp_path):
+        server.requests.clear()
+        assert f"if you trust it, give {vocab}" in run(*command, status=1)
+        assert server.requests == []
+        run(*command, vocab)
+    for command in readers("gs://b/out"):
+        run(*command)
+    manifest = server.objects["out/eval.manifest.json"]
+    server.put("out/eval.manifest.json", manifest.replace(b"gs://b/", b"gs://b2/"))
+    assert "if you trust it" in run(*command, status=1)
+
+
 def test_an_emulator_that_may_be_elsewhere_gets_no_token(run, server, gcloud):
     runs = gcloud()
     server.tokens = {"secret"}

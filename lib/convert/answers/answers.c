@@ -138,7 +138,9 @@ static bool apply_manifest(answering *self, wp_error *error)
         return wp_fail(error, WP_ERROR_DATA,
                        "%s is not the eval.manifest.json of `squad --predict_file`", path);
     }
-    return adopt_settings(self, wp_squad_window_flags, true, error) &&
+    return (wp_job_given(self->job, "vocab_file") != NULL ||
+            wp_manifest_check_vocab_file(&self->manifest, path, error)) &&
+           adopt_settings(self, wp_squad_window_flags, true, error) &&
            adopt_settings(self, padding_flags, true, error) &&
            adopt_settings(self, wp_tokenizer_flags, true, error) &&
            adopt_settings(self, answer_flags, false, error);

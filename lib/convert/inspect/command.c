@@ -43,6 +43,9 @@ static bool load_for_manifest(inspection *self, wp_tokenizer_choice choice, wp_e
     const wp_manifest *manifest = &self->audit.manifest;
     const char *command = wp_manifest_setting(manifest, "command");
     if (choice.vocab_file == NULL) {
+        if (!wp_manifest_check_vocab_file(manifest, self->audit.path.data, error)) {
+            return false;
+        }
         choice.vocab_file = wp_manifest_setting(manifest, "vocab_file");
     }
     bool is_nq = choice.vocab_file == NULL && command != NULL && strcmp(command, "nq") == 0;
