@@ -47,6 +47,7 @@ class BucketServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.objects, self.generations, self.encodings = {}, {}, {}
         self.sessions, self.faults, self.requests = {}, {}, []
+        self.edits = {}  # By kind: what changes the next (status, body, headers) that is sent.
         self.tokens = None  # Those that it accepts. With None it is public.
         self.points_to = self.url  # The host in its Location headers.
         self.keeps_data = True  # Otherwise it only counts, and believes the checksum.
@@ -91,6 +92,8 @@ class Handler(BaseHTTPRequestHandler):
     def reply(self, status, body=b"", **headers):
         if isinstance(body, dict):
             body = json.dumps(body).encode()
+        if edit := self.server.edits.pop(self.kind, None):
+            status, body, headers = edit((status, body, headers))
         self.send_response(status)
         for name, value in {"Content-Length": len(body), **headers}.items():
             self.send_header(name, value)
@@ -120,7 +123,7 @@ class Handler(BaseHTTPRequestHandler):
         self.query = dict(parse_qsl(url.query))
         self.session = server.sessions.get(self.query.get("upload_id"))
         self.name = self.session.name if self.session else unquote(name or "")
-        kind = self.classify(api)
+        self.kind = kind = self.classify(api)
         server.requests.append(Request(kind, self.name, dict(self.headers)))
         self.fault = server.faults[kind].pop(0) if server.faults.get(kind) else None
         if callable(self.fault):

@@ -3,6 +3,8 @@
 import gzip
 import json
 import os
+import random
+import re
 import signal
 import subprocess
 import threading
@@ -18,6 +20,10 @@ RECORDS = "out/train.tf_record"
 MANIFEST = "out/train.manifest.json"
 CONVERT = ("squad", "--train_file=gs://b/train.json", "--output_dir=gs://b/out")
 INHERITED = ("ASAN_OPTIONS", "UBSAN_OPTIONS", "WORDPIECE_PORTABLE")
+ODD_VALUES = [
+    *["", "null", "true", "{}", "[]", "[null]", "[" * 999, '""', '"', '"%s%n"', f'"{"é" * 9999}"'],
+    *["-1", "-2", "0.5", "1e999", str(2**63 - 1), str(2**64), r'"\u0000"', r'"\u001b\ud800"'],
+]
 
 
 def squad_file(count):
@@ -175,6 +181,43 @@ def test_lasting_faults_leave_earlier_output_whole(run, server, faults, message)
     assert message in errors
     assert outputs(server) == earlier
     assert len(server.sessions) <= 1  # All are abandoned, but for one that has expired.
+
+
+def damaged(reply, draw):
+    """The reply with one of its values replaced, or with its body cut short."""
+    status, body, headers = reply
+    odd = draw.choice(ODD_VALUES)
+    if headers and draw.random() < 0.7:
+        lead = draw.choice(["", "bytes=0-", "/", "http://"])
+        return status, body, dict.fromkeys(headers, lead + odd)
+    values = list(re.finditer(rb'"[^"]*"|\d+|\[.*\]|\{.*?\}', body))
+    if not values or draw.random() < 0.2:
+        return status, body[: draw.randint(0, max(len(body) - 1, 0))] or odd.encode(), headers
+    start, end = draw.choice(values).span()
+    return status, body[:start] + odd.encode() + body[end:], headers
+
+
+@pytest.mark.parametrize(
+    ("kind", "fault"),
+    [(kind, None) for kind in ("describe", "list", "begin", "chunk", "last")] + [("read", 403)],
+)
+def test_a_malformed_reply_gives_the_right_records_or_an_error(
+    wordpiece_path, variables, server, expected, kind, fault
+):
+    draw = random.Random(kind)
+    variables |= {"ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99"}
+    command = [wordpiece_path, *CONVERT]
+    for _ in range(30):
+        server.objects = {"train.json": TRAIN, f"{RECORDS}-00000-of-00002": b"stale"}
+        server.faults = {kind: [fault]}
+        server.edits = {kind: lambda reply: damaged(reply, draw)}
+        done = subprocess.run(command, env=variables, capture_output=True, timeout=60, check=False)
+        assert not server.edits
+        if done.returncode == 0:
+            assert server.objects[RECORDS] == expected
+        else:
+            assert done.returncode == 1 and b"gs://b/" in done.stderr, done.stderr
+            assert b"\x1b" not in done.stderr and b"secret" not in done.stderr
 
 
 def test_the_server_would_refuse_a_chunk_of_the_wrong_size(server):
