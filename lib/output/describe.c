@@ -92,7 +92,7 @@ static void put_files(wp_json_writer *json, const wp_split_output *split)
     for (size_t i = 0; i < split->files.count; i++) {
         const wp_record_file *file = &split->files.items[i];
         wp_json_begin_object(json);
-        put_string(json, "name", file->name.data);
+        put_string(json, "name", file->name.text);
         put_count(json, "records", file->content.records);
         put_count(json, "size", file->content.size);
         put_count(json, "crc32c", file->content.crc32c);

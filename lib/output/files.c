@@ -1,5 +1,6 @@
 #include "output/files.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 wp_compression wp_record_files_compression(const wp_record_files *files)
@@ -22,35 +23,39 @@ static const wp_column *column_of(const wp_record_files *files, size_t index)
     return &files->schema->columns[index % files->per_shard];
 }
 
-static bool make_stem(const wp_record_files *files, size_t index, wp_buffer *name, wp_error *error)
+// Readers of npy and JSON go by the extension, so it comes last. "records" tells our shards from a
+// data set's own, which are often named train-00000-of-00008.jsonl, and from the report.
+wp_file_name wp_record_files_name(const wp_record_files *files, size_t index, const char *shard)
 {
-    // A trainer is told a TFRecord file's compression, but readers of JSON go by the name.
-    static const char *const json_endings[] = {
-        [WP_OUTPUT_PLAIN] = "",
-        [WP_OUTPUT_GZIP] = ".gz",
-        [WP_OUTPUT_ZLIB] = ".zz",
+    // A trainer is told a TFRecord file's compression.
+    static const char *const json_extensions[] = {
+        [WP_OUTPUT_PLAIN] = "jsonl",
+        [WP_OUTPUT_GZIP] = "jsonl.gz",
+        [WP_OUTPUT_ZLIB] = "jsonl.zz",
     };
     const char *split = wp_split_name(files->split);
+    wp_file_name name;
     if (is_npy(files)) {
-        return wp_buffer_printf(name, error, "%s.%s.npy", split, column_of(files, index)->name);
+        (void)snprintf(name.text, sizeof name.text, "%s.%s%s.npy", split,
+                       column_of(files, index)->name, shard);
+    } else if (files->settings->format == WP_OUTPUT_JSONL) {
+        (void)snprintf(name.text, sizeof name.text, "%s%s%s.%s", split,
+                       *shard != '\0' ? ".records" : "", shard,
+                       json_extensions[files->settings->compression]);
+    } else {
+        (void)snprintf(name.text, sizeof name.text, "%s.tf_record%s", split, shard);
     }
-    if (files->settings->format == WP_OUTPUT_JSONL) {
-        return wp_buffer_printf(name, error, "%s.jsonl%s", split,
-                                json_endings[files->settings->compression]);
-    }
-    return wp_buffer_printf(name, error, "%s.tf_record", split);
+    return name;
 }
 
-static bool make_name(wp_record_files *files, size_t index, wp_error *error)
+static wp_file_name own_name(const wp_record_files *files, size_t index)
 {
-    wp_record_file *file = &files->items[index];
-    if (!make_stem(files, index, &file->name, error)) {
-        return false;
+    char shard[sizeof "-18446744073709551615-of-18446744073709551615"] = "";
+    if (files->settings->num_shards > 0) {
+        (void)snprintf(shard, sizeof shard, "-%05zu-of-%05zu", index / files->per_shard,
+                       files->shards);
     }
-    file->stem_length = file->name.length;
-    return files->settings->num_shards == 0 ||
-           wp_buffer_printf(&file->name, error, "-%05zu-of-%05zu", index / files->per_shard,
-                            files->shards);
+    return wp_record_files_name(files, index, shard);
 }
 
 bool wp_record_files_append(wp_record_files *files, size_t index, const char *bytes,
@@ -92,8 +97,8 @@ static bool create_file(wp_record_files *files, size_t index, const wp_folder *f
 {
     static const char room_for_header[WP_NPY_HEADER_SIZE] = {0};
     wp_record_file *file = &files->items[index];
-    if (!make_name(files, index, error) ||
-        !wp_folder_create(folder, file->name.data, is_npy(files), &file->sink, error)) {
+    file->name = own_name(files, index);
+    if (!wp_folder_create(folder, file->name.text, is_npy(files), &file->sink, error)) {
         return false;
     }
     return is_npy(files)
@@ -156,7 +161,6 @@ void wp_record_files_free(wp_record_files *files)
         if (file->sink != NULL) {
             file->sink->close(file->sink);
         }
-        wp_buffer_free(&file->name);
     }
     free(files->items);
     files->items = NULL;

@@ -16,9 +16,13 @@ typedef struct wp_content {
     wp_deflate_sum inflated;
 } wp_content;
 
+// Each part of such a name is the program's own, and short.
+typedef struct wp_file_name {
+    char text[96];
+} wp_file_name;
+
 typedef struct wp_record_file {
-    wp_buffer name;     // Terminated.
-    size_t stem_length; // Of the name without its shard's number.
+    wp_file_name name;
     wp_sink *sink;
     wp_content content;
 } wp_record_file;
@@ -39,6 +43,9 @@ bool wp_record_files_create(wp_record_files *files, const wp_folder *folder, wp_
 
 // Discards those that were not published.
 void wp_record_files_free(wp_record_files *files);
+
+// The name that a file would have with `shard`, which is empty or like "-00000-of-00008".
+wp_file_name wp_record_files_name(const wp_record_files *files, size_t index, const char *shard);
 
 wp_compression wp_record_files_compression(const wp_record_files *files);
 

@@ -3,29 +3,26 @@
 #include "output/manifest.h"
 #include "output/split.h"
 
-static const char SHARD_PATTERN[] = "-#####-of-#####";
-
-static bool is_shard_suffix(const char *suffix)
+// In the pattern, # stands for any digit.
+static bool matches(const char *name, const char *pattern)
 {
-    for (size_t i = 0; i < sizeof SHARD_PATTERN; i++) {
-        bool is_digit = suffix[i] >= '0' && suffix[i] <= '9';
-        if (SHARD_PATTERN[i] == '#' ? !is_digit : suffix[i] != SHARD_PATTERN[i]) {
+    for (; *pattern != '\0'; name++, pattern++) {
+        if (*pattern == '#' ? *name < '0' || *name > '9' : *name != *pattern) {
             return false;
         }
     }
-    return true;
+    return *name == '\0';
 }
 
 // Whether a trainer's glob for the new files would match it. A plain train.jsonl may be the
 // user's own, so only a manifest can condemn one.
 static bool looks_like_output(const wp_record_files *files, const char *name)
 {
+    bool is_json = files->settings->format == WP_OUTPUT_JSONL;
     for (size_t i = 0; i < files->per_shard; i++) {
-        wp_text stem = {files->items[i].name.data, files->items[i].stem_length};
-        if (wp_text_starts_with(wp_text_of(name), stem)) {
-            const char *suffix = name + stem.length;
-            return *suffix == '\0' ? files->settings->format != WP_OUTPUT_JSONL
-                                   : is_shard_suffix(suffix);
+        if (matches(name, wp_record_files_name(files, i, "-#####-of-#####").text) ||
+            (!is_json && matches(name, wp_record_files_name(files, i, "").text))) {
+            return true;
         }
     }
     return false;
@@ -65,7 +62,7 @@ bool wp_split_clear_way(const wp_split_output *split, const wp_folder *folder, w
     wp_paths names = {0};
     bool ok = true;
     for (size_t i = 0, number = 0; ok && i < files->count; i++) {
-        ok = wp_map_add(&known, wp_buffer_text(&files->items[i].name), &number, error);
+        ok = wp_map_add(&known, wp_text_of(files->items[i].name.text), &number, error);
     }
     ok = ok && add_listed(split, folder, &known, error) &&
          wp_storage_list(folder->storage, folder->path, wp_split_file(split, "").text, &names,

@@ -29,9 +29,9 @@ typedef struct run {
     bool file_ended;
 } run;
 
-wp_split_file_name wp_split_file(const wp_split_output *split, const char *ending)
+wp_file_name wp_split_file(const wp_split_output *split, const char *ending)
 {
-    wp_split_file_name name;
+    wp_file_name name;
     (void)snprintf(name.text, sizeof name.text, "%s.%s", wp_split_name(split->task.split), ending);
     return name;
 }
@@ -228,8 +228,8 @@ static bool create_files(wp_split_output *split, const wp_folder *folder, const 
         .crc = crc,
         .split = split->task.split,
     };
-    wp_split_file_name report = wp_split_file(split, WP_REPORT_ENDING);
-    wp_split_file_name manifest = wp_split_file(split, WP_MANIFEST_ENDING);
+    wp_file_name report = wp_split_file(split, WP_REPORT_ENDING);
+    wp_file_name manifest = wp_split_file(split, WP_MANIFEST_ENDING);
     return wp_record_files_create(&split->files, folder, error) &&
            wp_folder_create(folder, report.text, false, &split->report, error) &&
            wp_folder_create(folder, manifest.text, false, &split->manifest, error);

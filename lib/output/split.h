@@ -29,15 +29,11 @@ static inline bool wp_split_is_shuffled(const wp_split_output *split)
     return split->task.split == WP_SPLIT_TRAIN && split->plan->output->shuffle;
 }
 
-// Such as "train.report.jsonl", for WP_REPORT_ENDING.
-typedef struct wp_split_file_name {
-    char text[32];
-} wp_split_file_name;
-
 #define WP_REPORT_ENDING "report.jsonl"
 #define WP_MANIFEST_ENDING "manifest.json"
 
-wp_split_file_name wp_split_file(const wp_split_output *split, const char *ending);
+// Such as "train.report.jsonl", for WP_REPORT_ENDING.
+wp_file_name wp_split_file(const wp_split_output *split, const char *ending);
 
 // Fills in `manifest_text`. `all` are the conversion's WP_SPLIT_COUNT splits, for their sizes.
 bool wp_split_describe(wp_split_output *split, const wp_split_output *all, wp_error *error);

@@ -59,7 +59,7 @@ void wp_split_summarize(const wp_split_output *split)
     wp_job_summarize(job, "%s: %" PRIu64 " %s%s, %" PRIu64 " record%s in %s%s",
                      wp_split_name(split->task.split), tally->examples, noun,
                      plural(tally->examples), split->records, plural(split->records),
-                     split->files.items[0].name.data, others);
+                     split->files.items[0].name.text, others);
     if (split->padding_records > 0) {
         wp_job_summarize(job, "  and %" PRIu64 " to fill the last batch", split->padding_records);
     }

@@ -164,7 +164,7 @@ def test_shards_get_records_in_turn(squad, small, shards):
     made = squad(*flags, "--num_shards", shards, "--compression=gzip")
     assert len(made) == shards + 2
     for shard in range(shards):
-        content = gzip.decompress(made[f"eval.jsonl.gz-{shard:05}-of-{shards:05}"])
+        content = gzip.decompress(made[f"eval.records-{shard:05}-of-{shards:05}.jsonl.gz"])
         assert lines(content) == whole[shard::shards]
 
 
@@ -242,6 +242,24 @@ def test_shards_of_an_earlier_run_are_removed(squad, small, out):
         "train.tf_record.txt",
     ]
     assert "train.jsonl" in record_files("--num_shards=1", "--format=jsonl")
+
+
+@pytest.mark.parametrize(
+    ("flag", "shard"),
+    [
+        ("--format=npy", "train.input_ids-00000-of-00001.npy"),
+        ("--format=jsonl", "train.records-00000-of-00001.jsonl"),
+    ],
+)
+def test_a_shard_keeps_its_extension_and_replaces_only_our_own(squad, small, out, flag, shard):
+    earlier = squad("--train_file", small, flag, "--num_shards=3")
+    (out / "train.manifest.json").unlink()
+    users = {"train-00000-of-00002.jsonl", shard + ".bak"}
+    for name in users:
+        (out / name).write_text("the user's")
+    made = squad("--train_file", small, flag, "--num_shards=1").keys()
+    assert made >= users | {shard}
+    assert made & earlier.keys() == {"train.manifest.json", "train.report.jsonl"}
 
 
 @pytest.mark.parametrize("name", ["train.jsonl", "train.report.jsonl", "train.manifest.json"])
