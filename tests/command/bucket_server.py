@@ -119,7 +119,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def serve(self):
         server, url = self.server, urlsplit(self.path)
-        api, bucket, name = ROUTE.fullmatch(url.path).groups()
+        route = ROUTE.fullmatch(url.path)
+        api, bucket, name = route.groups() if route else (None, None, None)
         self.query = dict(parse_qsl(url.query))
         self.session = server.sessions.get(self.query.get("upload_id"))
         self.name = self.session.name if self.session else unquote(name or "")

@@ -206,6 +206,7 @@ def test_a_malformed_reply_gives_the_right_records_or_an_error(
 ):
     draw = random.Random(kind)
     variables |= {"ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99"}
+    variables |= {"WORDPIECE_RETRY_SECONDS": "1"}
     command = [wordpiece_path, *CONVERT]
     for _ in range(30):
         server.objects = {"train.json": TRAIN, f"{RECORDS}-00000-of-00002": b"stale"}
