@@ -52,9 +52,10 @@ def time_our_queries(path: Path) -> tuple[list[int], list[list[int]]]:
     """The nanoseconds and the ids of each call of wp_encode, from query.c."""
     build = harness.wordpiece_command().parents[1]
     harness.run(["ninja", "-C", build, "bench/query"])
-    with path.open() as queries:
-        lines = subprocess.check_output([build / "bench/query"], stdin=queries).splitlines()
-    rows = [[int(number) for number in line.split()] for line in lines]
+    output = path.with_suffix(".times")  # A pipe's reader would run between the calls.
+    with path.open() as queries, output.open("w") as times:
+        subprocess.run([build / "bench/query"], stdin=queries, stdout=times, check=True)
+    rows = [[int(number) for number in line.split()] for line in output.read_text().splitlines()]
     return [row[0] for row in rows], [row[1:] for row in rows]
 
 
