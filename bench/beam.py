@@ -1,6 +1,7 @@
 """One Beam pipeline from SQuAD's paragraphs to TFRecord shards, on wordpiece and on tokenizers.
 
-Each pass is a whole run on two worker processes, from their start to the last shard.
+Each pass is a whole run on two worker processes, from their start to the last shard. Both
+sides read with Beam's ReadFromText and write with our WriteRecords.
 """
 
 from __future__ import annotations
@@ -25,7 +26,7 @@ from google.protobuf import descriptor_pool, message_factory
 from harness import Contender
 from tensorflow.core.example import example_pb2, feature_pb2
 from wordpiece import Tokenizer
-from wordpiece.beam import SquadToExamples
+from wordpiece.beam import SquadToExamples, WriteRecords
 
 VOCAB = harness.ROOT / "vocab/bert-base-uncased.txt"
 MAX_SEQ_LENGTH, DOC_STRIDE, MAX_QUERY_LENGTH = 384, 128, 64
@@ -48,7 +49,7 @@ def example_class() -> Any:
 
 
 class WithTokenizers(beam.DoFn):  # type: ignore[misc]
-    """Evaluation records. It too tokenizes in batches, and each context only once."""
+    """Evaluation records. It too works in batches, and tokenizes each context once."""
 
     def setup(self) -> None:
         self.tokenizer = tokenizers.BertWordPieceTokenizer(str(VOCAB))._tokenizer
@@ -59,7 +60,17 @@ class WithTokenizers(beam.DoFn):  # type: ignore[misc]
         encodings = self.tokenizer.encode_batch_fast(texts, add_special_tokens=False)
         return [encoding.ids for encoding in encodings]
 
-    def process(self, lines: list[str]) -> Iterator[bytes]:
+    def get_output_batch_type(self, input_element_type: Any) -> Any:
+        return beam.typehints.List[bytes]
+
+    def infer_output_type(self, input_type: Any) -> Any:
+        return bytes
+
+    @beam.DoFn.yields_batches  # type: ignore[untyped-decorator]
+    def process(self, lines: list[str]) -> Iterator[list[bytes]]:
+        yield list(self.records(lines))
+
+    def records(self, lines: list[str]) -> Iterator[bytes]:
         paragraphs = [json.loads(line) for line in lines]
         contexts = self.ids([paragraph["context"] for paragraph in paragraphs])
         questions = iter(self.ids([qa["question"] for each in paragraphs for qa in each["qas"]]))
@@ -106,7 +117,7 @@ def emptied(folder: Path) -> Path:
 def run(transform: Any, source: Path, folder: Path) -> None:
     with beam.Pipeline(options=PipelineOptions(RUNNER)) as pipeline:
         records = pipeline | beam.io.ReadFromText(str(source)) | transform
-        _ = records | beam.io.WriteToTFRecord(str(folder / "eval.tf_record"))
+        _ = records | WriteRecords(str(folder / "eval.tf_record"))
 
 
 def contents(folder: Path) -> list[int]:

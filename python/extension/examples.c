@@ -2,9 +2,11 @@
 #include "inputs.h"
 #include "model.h"
 
+#include "base/cpu.h"
 #include "convert/classify/features.h"
 #include "convert/squad/serialize.h"
 #include "output/serializer.h"
+#include "record/tfrecord.h"
 
 static PyObject *examples_to_list(const wp_text *examples, size_t count)
 {
@@ -231,7 +233,52 @@ static PyObject *serialize_squad(PyObject *Py_UNUSED(module), PyObject *argument
                          wp_py_str(result.report), tally_to_list(result.tally));
 }
 
+static PyObject *frame_block(const wp_crc32c *crc, PyObject *payloads, Py_ssize_t first,
+                             Py_ssize_t end)
+{
+    Py_ssize_t size = 0;
+    for (Py_ssize_t i = first; i < end; i++) {
+        Py_ssize_t length = PyBytes_Size(PyList_GetItem(payloads, i));
+        if (length < 0) {
+            return NULL;
+        }
+        size += length + WP_TFRECORD_OVERHEAD;
+    }
+    PyObject *block = PyBytes_FromStringAndSize(NULL, size);
+    if (block == NULL) {
+        return NULL;
+    }
+    char *record = PyBytes_AsString(block);
+    for (Py_ssize_t i = first; i < end; i++) {
+        PyObject *payload = PyList_GetItem(payloads, i);
+        size_t length = (size_t)PyBytes_Size(payload);
+        memcpy(record + WP_TFRECORD_HEADER_SIZE, PyBytes_AsString(payload), length);
+        record = wp_tfrecord_frame(crc, record, length);
+    }
+    return block;
+}
+
+// A list of payloads to a list of blocks, each with up to so many TFRecord records.
+static PyObject *frame_records(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    PyObject *payloads = NULL;
+    Py_ssize_t most = 0;
+    if (!PyArg_ParseTuple(arguments, "O!n", &PyList_Type, &payloads, &most)) {
+        return NULL;
+    }
+    wp_crc32c crc;
+    wp_crc32c_init(&crc, wp_cpu_features());
+    PyObject *blocks = PyList_New(0);
+    bool filled = blocks != NULL;
+    for (Py_ssize_t first = 0, end = 0; filled && first < PyList_Size(payloads); first = end) {
+        end = first + (Py_ssize_t)wp_min((size_t)most, (size_t)(PyList_Size(payloads) - first));
+        filled = wp_py_append(blocks, frame_block(&crc, payloads, first, end));
+    }
+    return wp_py_finish(blocks, filled);
+}
+
 PyMethodDef wp_py_example_functions[] = {
+    {"frame_records", frame_records, METH_VARARGS, NULL},
     {"serialize_rows", serialize_rows, METH_VARARGS, NULL},
     {"new_squad_serializer", new_squad_serializer, METH_VARARGS, NULL},
     {"serialize_squad", serialize_squad, METH_VARARGS, NULL},

@@ -11,7 +11,7 @@ import apache_beam as beam
 import pytest
 import tensorflow as tf
 from apache_beam.options.pipeline_options import PipelineOptions
-from wordpiece.beam import RowsToExamples, SquadToExamples, TextsToExamples
+from wordpiece.beam import RowsToExamples, SquadToExamples, TextsToExamples, WriteRecords
 
 # DirectRunner would try to download another runner.
 ONE_PROCESS = ["--runner=FnApiRunner"]
@@ -88,6 +88,29 @@ def test_unique_ids_with_equal_paragraphs_and_repeated_bundles(paragraphs, tmp_p
     records, unique_ids = run_transform(tmp_path / "a", paragraphs * 2, transform, repeating)
     assert len(set(unique_ids)) == len(records) >= 1200
     assert sorted(unique_ids) == sorted(run_transform(tmp_path / "b", paragraphs * 2, transform)[1])
+
+
+@pytest.mark.parametrize("count", [0, 1, 32, 1000])
+def test_our_sink_writes_the_bytes_that_beams_does(tmp_path, count):
+    draw = random.Random(count)
+    payloads = [draw.randbytes(draw.choice([0, 1, 200, 5000])) for _ in range(count)]
+    with beam.Pipeline(options=PipelineOptions(ONE_PROCESS)) as pipeline:
+        records = pipeline | beam.Create(payloads, reshuffle=False)
+        _ = records | WriteRecords(f"{tmp_path}/ours")
+        _ = records | "Shards" >> WriteRecords(f"{tmp_path}/shard", num_shards=3)
+        _ = records | beam.io.WriteToTFRecord(f"{tmp_path}/beams")
+    ours, beams = (tmp_path / f"{name}-00000-of-00001" for name in ("ours", "beams"))
+    assert ours.read_bytes() == beams.read_bytes()
+    shards = [f"{tmp_path}/shard-0000{number}-of-00003" for number in range(3)]
+    assert sorted(each.numpy() for each in tf.data.TFRecordDataset(shards)) == sorted(payloads)
+
+
+def test_our_sink_takes_only_bytes(tmp_path):
+    with (
+        pytest.raises(Exception, match="expected bytes, str found"),
+        beam.Pipeline(options=PipelineOptions(ONE_PROCESS)) as pipeline,
+    ):
+        _ = pipeline | beam.Create(["text"]) | WriteRecords(f"{tmp_path}/x")
 
 
 def test_a_full_lane_fails(paragraphs, tmp_path):

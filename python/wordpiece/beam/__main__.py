@@ -10,7 +10,7 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.options.pipeline_options import PipelineOptions
 
-from wordpiece.beam import RowsToExamples, SquadToExamples, TextsToExamples, _files
+from wordpiece.beam import RowsToExamples, SquadToExamples, TextsToExamples, WriteRecords, _files
 
 # For each task: what reads its files, and what converts that.
 _TASKS = {
@@ -85,10 +85,9 @@ def main() -> None:
     pattern, output, shards = (flags.pop(name) for name in ("input", "output", "num_shards"))
     pipeline = beam.Pipeline(options=options)
     try:
-        records = read(pipeline, pattern) | transform(**flags)
+        _ = read(pipeline, pattern) | transform(**flags) | WriteRecords(output, num_shards=shards)
     except (ValueError, OSError) as error:
         sys.exit(f"wordpiece.beam: {error}")
-    _ = records | beam.io.WriteToTFRecord(output, num_shards=shards)
     result = pipeline.run()
     result.wait_until_finish()
     print(json.dumps(_counters(result)))

@@ -42,7 +42,10 @@ def _model_of(tokenizer: Tokenizer | PathLike) -> Model:
 
 
 class _Converter(beam.DoFn):
-    """The model's files travel with the pipeline, and each worker process loads them once."""
+    """The model's files travel with the pipeline, and each worker process loads them once.
+
+    It yields its records in lists, which Beam takes apart only for a step that needs them singly.
+    """
 
     def __init__(self, model: Model) -> None:
         self._state = model.state()
@@ -50,6 +53,12 @@ class _Converter(beam.DoFn):
 
     def setup(self) -> None:
         self._model: Model = self._shared.acquire(lambda: Model.of_state(self._state))
+
+    def get_output_batch_type(self, input_element_type: Any) -> Any:
+        return beam.typehints.List[bytes]
+
+    def infer_output_type(self, input_type: Any) -> Any:
+        return bytes
 
 
 @dataclass(frozen=True)
@@ -130,13 +139,15 @@ class _ConvertRows(_Converter):
         )
         _core.serialize_rows(model.handle, self._shape, [])  # Bad settings fail before the launch.
 
-    def process(self, batch: list[Any]) -> Iterable[bytes]:
+    @beam.DoFn.yields_batches  # type: ignore[untyped-decorator]
+    def process(self, batch: list[Any]) -> Iterator[list[bytes]]:
         counts = Counter(examples=len(batch))
         rows = [row for each in batch if (row := self._columns.read(each, counts))]
         records, counts["truncated"] = _core.serialize_rows(self._model.handle, self._shape, rows)
         counts["records"] = len(records)
         _count(counts)
-        return records
+        if records:
+            yield records
 
 
 class RowsToExamples(beam.PTransform):
@@ -232,7 +243,8 @@ class _ConvertLane(_Converter):
             except ValueError as error:
                 raise ValueError(f"in the element {element!r:.200}: {error}") from None
 
-    def process(self, group: tuple[int, Iterable[bytes]]) -> Iterator[bytes]:
+    @beam.DoFn.yields_batches  # type: ignore[untyped-decorator]
+    def process(self, group: tuple[int, Iterable[bytes]]) -> Iterator[list[bytes]]:
         lane, paragraphs = group[0], iter(group[1])
         next_id = _FIRST_UNIQUE_ID + lane * self._ids_per_lane
         end = next_id + self._ids_per_lane
@@ -251,7 +263,8 @@ class _ConvertLane(_Converter):
             for line in filter(None, report.split("\n")):
                 logging.getLogger("wordpiece").warning("%s", line)
             _count(dict(counts, records=len(records)))
-            yield from records
+            if records:
+                yield records
 
 
 class SquadToExamples(beam.PTransform):
