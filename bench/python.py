@@ -67,9 +67,6 @@ def new_peer() -> Any:
 
 
 def race_flat(corpus: Corpus, passes: int) -> list[harness.Timing]:
-    def with_new_strings() -> tuple[wordpiece.Tokenizer, list[str]]:
-        return new_tokenizer(), [line.encode().decode() for line in corpus.lines]
-
     library = CLibrary(corpus.lines)
     library.set_up()
     if not np.array_equal(library.encode_flat(), new_tokenizer().encode_flat(corpus.lines)[0]):
@@ -77,8 +74,6 @@ def race_flat(corpus: Corpus, passes: int) -> list[harness.Timing]:
     contenders = [
         Contender("C library", library.encode_flat, library.set_up),
         Contender("encode_flat", lambda tok: tok.encode_flat(corpus.lines), new_tokenizer),
-        # Python makes the UTF-8 of a str that is not ASCII on first use, and then keeps it.
-        Contender("encode_flat, new strs", lambda s: s[0].encode_flat(s[1]), with_new_strings),
     ]
     return harness.race(contenders, passes)
 

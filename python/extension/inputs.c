@@ -23,51 +23,15 @@ static bool fail_type(const char *expected, PyObject *object)
     return false;
 }
 
-// UTF-8 has no lone surrogates. They become U+FFFD, which both dialects delete, and which keeps
-// later offsets right.
-static PyObject *encode_with_surrogates(PyObject *str)
+static bool find_utf8(wp_py_texts *texts, PyObject *object, wp_text *text)
 {
-    PyObject *bytes = PyUnicode_AsEncodedString(str, "utf-8", "surrogatepass");
-    if (bytes == NULL) {
-        return NULL;
+    if (PyUnicode_CheckExact(object) || PyUnicode_Check(object)) {
+        return wp_py_utf8(object, &texts->converted, text);
     }
-    static const uint8_t replacement[] = {0xEF, 0xBF, 0xBD};
-    uint8_t *data = (uint8_t *)PyBytes_AsString(bytes);
-    Py_ssize_t length = PyBytes_Size(bytes);
-    for (Py_ssize_t i = 0; i + 2 < length; i++) {
-        if (data[i] == 0xED && data[i + 1] >= 0xA0) {
-            memcpy(data + i, replacement, sizeof replacement);
-        }
+    if (!PyBytes_Check(object)) {
+        return fail_type("a text (str or bytes)", object);
     }
-    return bytes;
-}
-
-// Finds the UTF-8 of `*owner`, and may put another object in its place.
-static bool find_utf8(PyObject **owner, wp_text *text)
-{
-    Py_ssize_t length = 0;
-    if (PyUnicode_CheckExact(*owner) || PyUnicode_Check(*owner)) {
-        // An ASCII str is its own UTF-8. Any other makes it once, and keeps it.
-        const char *data = PyUnicode_AsUTF8AndSize(*owner, &length);
-        if (data != NULL) {
-            *text = (wp_text){data, (size_t)length};
-            return true;
-        }
-        if (!PyErr_ExceptionMatches(PyExc_UnicodeEncodeError)) {
-            return false;
-        }
-        PyErr_Clear();
-        PyObject *bytes = encode_with_surrogates(*owner);
-        if (bytes == NULL) {
-            return false;
-        }
-        Py_DECREF(*owner);
-        *owner = bytes;
-    }
-    if (!PyBytes_Check(*owner)) {
-        return fail_type("a text (str or bytes)", *owner);
-    }
-    *text = (wp_text){PyBytes_AsString(*owner), (size_t)PyBytes_Size(*owner)};
+    *text = (wp_text){PyBytes_AsString(object), (size_t)PyBytes_Size(object)};
     return true;
 }
 
@@ -85,7 +49,7 @@ static bool reserve(wp_py_texts *texts, size_t extra)
 static inline bool push(wp_py_texts *texts, PyObject *owner)
 {
     wp_text *text = &texts->items[texts->count];
-    if (!find_utf8(&owner, text)) {
+    if (!find_utf8(texts, owner, text)) {
         Py_DECREF(owner);
         return false;
     }
@@ -133,6 +97,7 @@ void wp_py_texts_free(wp_py_texts *texts)
     }
     free(texts->items);
     free(texts->owners);
+    wp_py_store_free(texts->converted);
 }
 
 // `parts` only marks the sequence as present until place_parts, since the array may still move.

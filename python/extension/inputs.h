@@ -1,8 +1,8 @@
-// Python's strings as the library's texts, without copying.
+// Python's strings as the library's texts.
 #ifndef WP_PYTHON_INPUTS_H
 #define WP_PYTHON_INPUTS_H
 
-#include "binding.h"
+#include "utf8.h"
 
 #include <wordpiece/encoder.h>
 
@@ -15,6 +15,7 @@ typedef struct wp_py_texts {
     size_t item_capacity;
     size_t owner_capacity;
     size_t bytes;
+    wp_py_store *converted;
 } wp_py_texts;
 
 // Appends a str or a bytes object, or each one of a list or a tuple.

@@ -1,4 +1,4 @@
-#include "binding.h"
+#include "utf8.h"
 
 PyMODINIT_FUNC PyInit__core(void);
 
@@ -14,7 +14,7 @@ static bool fill_module(PyObject *module)
             return false;
         }
     }
-    return PyModule_AddStringConstant(module, "VERSION", wp_version()) == 0;
+    return wp_py_utf8_init() && PyModule_AddStringConstant(module, "VERSION", wp_version()) == 0;
 }
 
 PyMODINIT_FUNC PyInit__core(void)

@@ -5,6 +5,7 @@ import json
 import multiprocessing
 import pickle
 import random
+import re
 import shutil
 import sys
 import threading
@@ -331,3 +332,19 @@ def test_a_question_to_its_answer(tok):
         windows.answers(start[0], end[0])
     with pytest.raises(ValueError, match="window"):
         windows.answers(start[:2], end[:2])
+
+
+def test_a_str_gives_the_tokens_of_its_utf8(tok):
+    draw = random.Random(5)
+    edges = "\x00\x7f\x80\xff\u07ff\u0800\ud7ff\ud800\udfff\ue000\uffff\U00010000\U0010ffff"
+    alphabets = ["ab ", "é ß", "дом ", "東京한", "a" * 40 + " ’", edges + "a b", "😀 a"]
+    lengths = [*range(50), 4095, 4096, 4097, 8193, 600_000]
+    texts = [
+        "".join(draw.choices(alphabet, k=length)) for alphabet in alphabets for length in lengths
+    ]
+    sizes = [sys.getsizeof(text) for text in texts]
+    found = tok.encode_flat(texts, return_offsets=True)
+    assert [sys.getsizeof(text) for text in texts] == sizes  # No UTF-8 is left on them.
+    encoded = [re.sub("[\ud800-\udfff]", "\ufffd", text).encode() for text in texts]
+    for ours, expected in zip(found, tok.encode_flat(encoded, return_offsets=True), strict=True):
+        assert np.array_equal(ours, expected)

@@ -1,0 +1,170 @@
+#include "utf8.h"
+
+#include "base/utf8.h"
+
+enum {
+    BLOCK = 16,   // The code points that are converted together,
+    SLICE = 4096, // and those that are read together.
+    SMALLEST_TABLE = 2 << 20,
+    LARGEST_STEP = 32 << 20,
+};
+
+// One of a chain of ever larger allocations.
+struct wp_py_store {
+    wp_py_store *previous;
+    size_t size; // With this header,
+    size_t used; // as is this.
+};
+
+void wp_py_store_free(wp_py_store *store)
+{
+    for (wp_py_store *previous = NULL; store != NULL; store = previous) {
+        previous = store->previous;
+        if (store->size < SMALLEST_TABLE) {
+            free(store);
+        } else {
+            wp_table_free(store, store->size);
+        }
+    }
+}
+
+static bool make_room(wp_py_store **store, size_t room)
+{
+    wp_py_store *previous = *store;
+    if (previous != NULL && previous->size - previous->used >= room) {
+        return true;
+    }
+    size_t step = previous == NULL ? 0 : wp_min(8 * previous->size, LARGEST_STEP);
+    size_t size = wp_max(sizeof **store + room, step);
+    wp_py_store *next = size < SMALLEST_TABLE ? malloc(size) : wp_table_new(size);
+    if (next == NULL) {
+        PyErr_NoMemory();
+        return false;
+    }
+    *next = (wp_py_store){previous, size, sizeof *next};
+    *store = next;
+    return true;
+}
+
+// UTF-8 has no lone surrogates. U+FFFD is deleted by both dialects, and keeps later offsets right.
+static inline int32_t without_surrogate(Py_UCS4 code)
+{
+    return (code & ~0x7FFU) == 0xD800 ? 0xFFFD : (int32_t)code;
+}
+
+// The first loop has no branch, so compilers make it vectors. The second stores four bytes and
+// keeps those that count.
+static char *put_basic_plane(char *at, const Py_UCS4 *codes)
+{
+    int32_t sequences[BLOCK];
+    int32_t sizes[BLOCK];
+#pragma GCC unroll 1
+    for (size_t i = 0; i < BLOCK; i++) {
+        int32_t code = without_surrogate(codes[i]);
+        int32_t of_two = 0x80C0 | code >> 6 | (code & 0x3F) << 8;
+        int32_t of_three = 0x8080E0 | code >> 12 | (code << 2 & 0x3F00) | (code & 0x3F) << 16;
+        int32_t has_second = -(code >= 0x80); // All bits, if there is such a byte.
+        int32_t has_third = -(code >= 0x800);
+        sequences[i] = code ^ ((code ^ of_two) & has_second) ^ ((of_two ^ of_three) & has_third);
+        sizes[i] = 1 - has_second - has_third;
+    }
+    for (size_t i = 0; i < BLOCK; i++) {
+        memcpy(at, &sequences[i], sizeof sequences[i]);
+        at += sizes[i];
+    }
+    return at;
+}
+
+static char *put_block(char *restrict at, const Py_UCS4 *restrict codes)
+{
+    Py_UCS4 any_bits = 0;
+#pragma GCC unroll 1
+    for (size_t i = 0; i < BLOCK; i++) {
+        any_bits |= codes[i];
+        at[i] = (char)codes[i];
+    }
+    if (any_bits < 0x80) {
+        return at + BLOCK;
+    }
+    if (any_bits <= 0xFFFF) {
+        return put_basic_plane(at, codes);
+    }
+    for (size_t i = 0; i < BLOCK; i++) {
+        at += wp_utf8_encode((uint32_t)without_surrogate(codes[i]), at);
+    }
+    return at;
+}
+
+// Returns the end of what it wrote, or NULL. It may overwrite BLOCK + WP_UTF8_MAX_SIZE bytes more.
+static char *put_slice(char *at, PyObject *str, Py_ssize_t start, Py_ssize_t count)
+{
+    Py_UCS4 codes[SLICE + BLOCK];
+    PyObject *slice = PyUnicode_Substring(str, start, start + count); // The str itself, if whole.
+    bool was_read = slice != NULL && PyUnicode_AsUCS4(slice, codes, SLICE, false) != NULL;
+    Py_XDECREF(slice);
+    if (!was_read) {
+        return NULL;
+    }
+    memset(codes + count, 0, BLOCK * sizeof *codes);
+    Py_ssize_t done = 0;
+    for (; done < count; done += BLOCK) {
+        at = put_block(at, codes + done);
+    }
+    return at - (done - count); // Each zero of the padding took one byte.
+}
+
+static bool convert(PyObject *str, wp_py_store **store, wp_text *text)
+{
+    Py_ssize_t length = PyUnicode_GetLength(str);
+    if (length < 0 || !make_room(store, ((size_t)length + BLOCK) * WP_UTF8_MAX_SIZE)) {
+        return false;
+    }
+    char *start = (char *)*store + (*store)->used;
+    char *end = start;
+    for (Py_ssize_t done = 0; done < length; done += SLICE) {
+        end = put_slice(end, str, done, length - done < SLICE ? length - done : SLICE);
+        if (end == NULL) {
+            return false;
+        }
+    }
+    *text = (wp_text){start, (size_t)(end - start)};
+    (*store)->used += text->length;
+    return true;
+}
+
+// The stable ABI has this test only as a method, and calling that by name would cost more than
+// tokenizing a short text.
+static PyCFunction str_isascii;
+
+bool wp_py_utf8_init(void)
+{
+    PyObject *str = PyUnicode_FromString("");
+    PyObject *method = str == NULL ? NULL : PyObject_GetAttrString(str, "isascii");
+    if (method != NULL && PyCFunction_Check(method) &&
+        PyCFunction_GetFlags(method) == METH_NOARGS) {
+        str_isascii = PyCFunction_GetFunction(method);
+    }
+    Py_XDECREF(method);
+    Py_XDECREF(str);
+    return !PyErr_Occurred();
+}
+
+// Where the method is of another kind, every str is converted, which is only slower.
+static bool is_known_ascii(PyObject *str)
+{
+    PyObject *answer = str_isascii == NULL ? NULL : str_isascii(str, NULL);
+    bool is_ascii = answer == Py_True;
+    Py_XDECREF(answer);
+    return is_ascii;
+}
+
+bool wp_py_utf8(PyObject *str, wp_py_store **store, wp_text *text)
+{
+    if (!is_known_ascii(str)) {
+        return convert(str, store, text);
+    }
+    Py_ssize_t length = 0;
+    text->data = PyUnicode_AsUTF8AndSize(str, &length);
+    text->length = (size_t)length;
+    return text->data != NULL;
+}
