@@ -58,15 +58,41 @@ static char *put_repeated(char *at, int32_t value, size_t count)
     return at;
 }
 
+enum { MAP_BLOCK = 16 };
+
+// Most of a page's tokens have numbers that take two bytes, a case that compilers make vectors.
+// Returns whether all of the block did; if not, what it wrote is garbage.
+static bool put_two_byte_entries(char *restrict at, const char *restrict entries)
+{
+    int32_t misfits = 0;
+#pragma GCC unroll 1
+    for (size_t i = 0; i < MAP_BLOCK; i++) {
+        int32_t entry = 0;
+        memcpy(&entry, entries + i * sizeof entry, sizeof entry);
+        misfits |= (entry < 1 << 7) | (entry >= 1 << 14);
+        uint16_t varint = (uint16_t)((entry & 0x7F) | 0x80 | (entry & 0x3F80) << 1);
+        memcpy(at + i * sizeof varint, &varint, sizeof varint);
+    }
+    return misfits == 0;
+}
+
 static char *put_token_map(char *at, const wp_output_row *row, size_t width)
 {
     const char *entries = row->token_map;
     size_t count = entries == NULL ? 0 : row->last_length;
     at = put_repeated(at, -1, row->last_start);
-    for (size_t i = 0; i < count; i++) {
-        int32_t entry = 0;
-        memcpy(&entry, entries + i * sizeof entry, sizeof entry);
-        at = wp_put_varint(at, (uint64_t)entry);
+    for (size_t first = 0; first < count; first += MAP_BLOCK) {
+        size_t end = wp_min(first + MAP_BLOCK, count);
+        if (end - first == MAP_BLOCK &&
+            put_two_byte_entries(at, entries + first * sizeof(int32_t))) {
+            at += 2 * (size_t)MAP_BLOCK;
+            continue;
+        }
+        for (size_t i = first; i < end; i++) {
+            int32_t entry = 0;
+            memcpy(&entry, entries + i * sizeof entry, sizeof entry);
+            at = wp_put_varint(at, (uint64_t)entry);
+        }
     }
     return put_repeated(at, -1, width - row->last_start - count);
 }

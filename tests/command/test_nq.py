@@ -4,6 +4,7 @@ import gzip
 import json
 from pathlib import Path
 
+import framing
 import pytest
 
 UNK, CLS, SEP = 100, 101, 102
@@ -83,6 +84,21 @@ def test_evaluation_records_map_back_to_the_document(convert, layout):
     assert record["token_map"] == [-1] * 8 + [2, 3, 6, 7] + [-1] * 372
     assert record["segment_ids"][:14] == [0] * 4 + [1] * 9 + [0]
     assert record["unique_ids"] == -(2**63)
+
+
+def test_the_token_map_passes_over_words_without_pieces_at_any_position(
+    wordpiece, convert, tmp_path
+):
+    words = ["<P>", *["red", "fox's", "", "\u200b", "blue"] * 3400, "</P>"]
+    piece_counts = {"red": 1, "fox's": 3, "blue": 1}
+    expected = [at for at, word in enumerate(words) for _ in range(piece_counts.get(word, 0))]
+    page = example(" ".join(words), [(0, len(words), True)])
+    records = convert([page], "--doc_stride=384", split="eval")
+    assert [at for record in records for at in record["token_map"] if at >= 0] == expected
+    flags = ["--doc_stride=384", f"--output_dir={tmp_path}"]
+    wordpiece("nq", f"--predict_file={tmp_path}/nq.jsonl.gz", *flags)
+    written = (tmp_path / "eval.tf_record").read_bytes()
+    assert all(framing.feature(record["token_map"]) in written for record in records)
 
 
 def test_each_type_of_answer_is_labelled(convert):

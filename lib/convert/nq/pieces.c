@@ -1,6 +1,6 @@
 // BERT-joint tokenizes word by word. Here the words between two tags go to the tokenizer as one
-// segment, which gives the same pieces far sooner. Only where a word's first piece must be known,
-// for the token map or at the ends of the answer, does a new segment start.
+// segment, which gives the same pieces far sooner. Only at the ends of the answer does another
+// start. The token map comes from the pieces' offsets.
 #include "convert/nq/pieces.h"
 
 #include "base/text.h"
@@ -60,13 +60,13 @@ static inline bool add_segment(builder *self, wp_text text, wp_nq_segment segmen
 static bool add_word(builder *self, wp_text word, int32_t token)
 {
     if (word.length < 2 || word.data[0] != '[' || word.data[word.length - 1] != ']') {
-        return add_segment(self, word, (wp_nq_segment){WP_NO_ID, token});
+        return add_segment(self, word, (wp_nq_segment){WP_NO_ID, token, token});
     }
     int32_t id = wp_tokenizer_id(self->rules->tokenizer, word);
     if (id == WP_NO_ID) {
         id = wp_tokenizer_special_id(self->rules->tokenizer, WP_SPECIAL_UNK);
     }
-    return add_segment(self, (wp_text){"", 0}, (wp_nq_segment){id, token});
+    return add_segment(self, (wp_text){"", 0}, (wp_nq_segment){id, token, token});
 }
 
 static bool splits_question(uint32_t code)
@@ -113,11 +113,11 @@ static bool add_tokens(builder *self, wp_nq_range tokens)
         if (kinds[at] == WP_NQ_BRACKETED) {
             ok = add_words(self, wp_nq_text(example, at, at), splits_document, (int32_t)at);
         } else if (kinds[at] == WP_NQ_PLAIN) {
-            while (self->rules->is_training && at + 1 < end && kinds[at + 1] == WP_NQ_PLAIN) {
+            while (at + 1 < end && kinds[at + 1] == WP_NQ_PLAIN) {
                 at++;
             }
             ok = add_segment(self, wp_nq_text(example, first, at),
-                             (wp_nq_segment){WP_NO_ID, (int32_t)first});
+                             (wp_nq_segment){WP_NO_ID, (int32_t)first, (int32_t)at});
         }
     }
     return ok;
@@ -245,6 +245,30 @@ static bool add_document(builder *self, size_t host)
     return ok;
 }
 
+// Gives each of a segment's pieces the token of the document that it came from.
+static void map_pieces(const builder *self, wp_nq_segment segment, wp_window taken, int32_t *map)
+{
+    if (segment.last_token == segment.token) {
+        for (size_t i = 0; i < taken.length; i++) {
+            map[i] = segment.token;
+        }
+        return;
+    }
+    const wp_span *spans = self->pieces->tokens.spans + taken.start;
+    const uint32_t *starts = self->example->starts;
+    size_t token = (size_t)segment.token;
+    uint32_t base = starts[token] + 1; // An added token may start at the space before its word.
+    size_t last_place = starts[segment.last_token];
+    for (size_t i = 0; i < taken.length; i++) {
+        size_t place = wp_min(base + spans[i].start, last_place);
+        token += starts[token + 1] <= place; // The usual step, which a branch would mispredict.
+        while (starts[token + 1] <= place) {
+            token++;
+        }
+        map[i] = (int32_t)token;
+    }
+}
+
 // Puts the special tokens between the tokenizer's. `ends` then counts both kinds.
 static bool interleave(builder *self)
 {
@@ -262,8 +286,11 @@ static bool interleave(builder *self)
             pieces->token_map[count] = segment.token;
             pieces->ids[count++] = segment.special;
         }
+        if (!self->rules->is_training) {
+            map_pieces(self, segment, (wp_window){taken, pieces->ends[i] - taken},
+                       pieces->token_map + count);
+        }
         for (size_t end = pieces->ends[i]; taken < end; taken++) {
-            pieces->token_map[count] = segment.token;
             pieces->ids[count++] = pieces->tokens.ids[taken];
         }
         pieces->ends[i] = count;
@@ -319,6 +346,7 @@ bool wp_nq_pieces_make(wp_nq_pieces *pieces, const wp_nq_rules *rules, const wp_
     builder self = {.pieces = pieces, .rules = rules, .example = example, .error = error};
     pieces->segment_count = 0;
     pieces->tokens.count = 0;
+    pieces->tokens.unit = rules->is_training ? WP_NO_OFFSETS : WP_BYTES;
     if (!keep_candidates(&self) || !add_word(&self, wp_text_of("[Q]"), -1) ||
         !add_words(&self, example->question, splits_question, -1)) {
         return false;

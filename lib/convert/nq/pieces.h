@@ -26,12 +26,13 @@ typedef enum wp_nq_outcome {
 typedef struct wp_nq_segment {
     int32_t special; // WP_NO_ID for text.
     int32_t token;   // The first of the document's that it holds, or -1.
+    int32_t last_token;
 } wp_nq_segment;
 
 // Start from zero. It can be filled again and again.
 typedef struct wp_nq_pieces {
-    int32_t *ids; // The query, then the document.
-    int32_t *token_map;
+    int32_t *ids;       // The query, then the document.
+    int32_t *token_map; // Not for training.
     size_t query_length;
     size_t count;
     bool lost_candidates; // To max_contexts.
