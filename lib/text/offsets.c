@@ -1,5 +1,7 @@
 #include "text/offsets.h"
 
+#include "base/buffer.h"
+
 // The index of the first byte from `index` on that is not ASCII, or the text's length.
 static size_t skip_ascii(wp_text text, size_t index)
 {
@@ -41,9 +43,29 @@ static inline size_t count_units(counter *self, wp_text text, wp_unit unit, size
     while (self->wide_char < index) {
         wp_char next = wp_text_char_at(text, self->wide_char);
         self->saved += next.size - (unit == WP_UTF16_UNITS && next.size == 4 ? 2 : 1);
-        self->wide_char = skip_ascii(text, self->wide_char + next.size);
+        self->wide_char += next.size;
+        if (self->wide_char < text.length && (uint8_t)text.data[self->wide_char] < 0x80) {
+            self->wide_char = skip_ascii(text, self->wide_char);
+        }
     }
     return index - self->saved;
+}
+
+// Two counters, because the pieces of one Hangul syllable each span all of it. Each takes over from
+// the other where it can, so that most characters are read once.
+static void convert_spans(wp_text text, wp_unit unit, counter starts, wp_span *spans, size_t count)
+{
+    counter ends = starts;
+    size_t furthest_end = 0;
+    for (size_t i = 0; i < count; i++) {
+        wp_span bytes = spans[i];
+        bool is_apart = bytes.start >= furthest_end;
+        starts = is_apart ? ends : starts;
+        spans[i].start = (uint32_t)count_units(&starts, text, unit, bytes.start);
+        ends = is_apart ? starts : ends;
+        spans[i].end = (uint32_t)count_units(&ends, text, unit, bytes.end);
+        furthest_end = wp_max(furthest_end, bytes.end);
+    }
 }
 
 void wp_finish_spans(const wp_rules *rules, wp_text text, wp_unit unit, wp_span *spans,
@@ -59,13 +81,7 @@ void wp_finish_spans(const wp_rules *rules, wp_text text, wp_unit unit, wp_span 
         }
     }
     if (unit != WP_BYTES) {
-        // Two counters, because the pieces of one Hangul syllable each span all of it.
-        counter starts = {first_wide_char, 0};
-        counter ends = starts;
-        for (size_t i = 0; i < count; i++) {
-            spans[i].start = (uint32_t)count_units(&starts, text, unit, spans[i].start);
-            spans[i].end = (uint32_t)count_units(&ends, text, unit, spans[i].end);
-        }
+        convert_spans(text, unit, (counter){first_wide_char, 0}, spans, count);
     }
 }
 
