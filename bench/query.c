@@ -31,8 +31,19 @@ static wp_status time_queries(wp_encoder *encoder, wp_error *error)
     return status;
 }
 
+// Fewer than one call in a thousand then follows a system call, which the peers' loop has none of.
+static bool enlarge_buffers(void)
+{
+    static char buffers[2][1 << 18];
+    return setvbuf(stdin, buffers[0], _IOFBF, sizeof buffers[0]) == 0 &&
+           setvbuf(stdout, buffers[1], _IOFBF, sizeof buffers[1]) == 0;
+}
+
 int main(void)
 {
+    if (!enlarge_buffers()) {
+        return EXIT_FAILURE;
+    }
     wp_tokenizer_options options = {.size = sizeof options, .dialect = WP_DIALECT_HUGGINGFACE};
     wp_tokenizer *tokenizer = NULL;
     wp_encoder *encoder = NULL;
