@@ -1,28 +1,5 @@
 #include "encode/cache.h"
 
-#define LOW_BYTES(count) (((uint64_t)1 << 8 * (count)) - 1)
-#define ALL UINT64_MAX
-
-const wp_key wp_key_masks[WP_KEY_SIZE + 1] = {
-    {0, 0},
-    {LOW_BYTES(1), 0},
-    {LOW_BYTES(2), 0},
-    {LOW_BYTES(3), 0},
-    {LOW_BYTES(4), 0},
-    {LOW_BYTES(5), 0},
-    {LOW_BYTES(6), 0},
-    {LOW_BYTES(7), 0},
-    {ALL, 0},
-    {ALL, LOW_BYTES(1)},
-    {ALL, LOW_BYTES(2)},
-    {ALL, LOW_BYTES(3)},
-    {ALL, LOW_BYTES(4)},
-    {ALL, LOW_BYTES(5)},
-    {ALL, LOW_BYTES(6)},
-    {ALL, LOW_BYTES(7)},
-    {0, 0},
-};
-
 // Set in the key of a slot whose tokens are in the log. The slot's first id is then their index
 // there, and its second their number. In the log lie the ids; then, if the cache has them, a packed
 // span for each; and then the bytes of a chunk that is not short.
@@ -34,18 +11,15 @@ static inline wp_key key_of(wp_chunk chunk)
     if (chunk.length < WP_KEY_SIZE) {
         return wp_short_key(chunk.bytes, chunk.length);
     }
-    wp_key first;
-    wp_key last;
-    memcpy(&first, chunk.bytes, sizeof first);
-    memcpy(&last, chunk.bytes + chunk.length - sizeof last, sizeof last);
-    uint64_t hash = first.low * 0x9E3779B97F4A7C15U + first.high * 0xC2B2AE3D27D4EB4FU +
-                    last.low * 0x94D049BB133111EBU + last.high * 0xBF58476D1CE4E5B9U;
+    wp_key last = wp_key_at(chunk.bytes + chunk.length - WP_KEY_SIZE);
+    uint64_t hash = wp_key_hash(wp_key_at(chunk.bytes)) + last[0] * 0x94D049BB133111EBU +
+                    last[1] * 0xBF58476D1CE4E5B9U;
     return (wp_key){hash ^ hash >> 32, (uint64_t)chunk.length << 56 | (uint64_t)1 << 62};
 }
 
 static inline bool holds(const wp_slot *slot, wp_key key)
 {
-    return slot->key.low == key.low && (slot->key.high & ~SPILLED) == key.high;
+    return wp_keys_equal(slot->key & (wp_key){UINT64_MAX, ~SPILLED}, key);
 }
 
 static void clear(wp_cache *cache)
@@ -105,7 +79,7 @@ bool wp_cache_probably_has(wp_cache *cache, wp_key key)
 {
     const wp_slot *slots = wp_bucket_of(cache, key)->slots;
     const wp_slot *slot = &slots[!holds(&slots[0], key)];
-    __builtin_prefetch(cache->log + (slot->key.high & SPILLED ? slot->ids[0] : 0));
+    __builtin_prefetch(cache->log + (slot->key[1] & SPILLED ? slot->ids[0] : 0));
     return holds(slot, key);
 }
 
@@ -121,7 +95,7 @@ bool wp_cache_get(wp_cache *cache, wp_chunk chunk, wp_token_cursor *out)
         slots[1] = slots[0];
         slots[0] = hit;
     }
-    if (slots[0].key.high & SPILLED) {
+    if (slots[0].key[1] & SPILLED) {
         return copy_spilled(cache, &slots[0], chunk, out);
     }
     wp_copy_slot(&slots[0], chunk.offset, out->spans != NULL, out);
@@ -142,7 +116,7 @@ static void fill_slot(const wp_cache *cache, wp_slot *slot, wp_chunk chunk,
 
 static void spill(wp_cache *cache, wp_slot *slot, wp_chunk chunk, const wp_token_cursor *found)
 {
-    slot->key.high |= SPILLED;
+    slot->key[1] |= SPILLED;
     slot->ids[0] = (int32_t)cache->log_length;
     slot->ids[1] = (int32_t)found->count;
     int32_t *end = cache->log + cache->log_length;

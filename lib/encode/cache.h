@@ -8,24 +8,16 @@
 #ifndef WP_ENCODE_CACHE_H
 #define WP_ENCODE_CACHE_H
 
+#include "encode/key.h"
 #include "encode/tokens.h"
-
-#include <string.h>
 
 enum {
     WP_BUCKET_BITS = 16,
     WP_LOG_SIZE = 4 << 20,
-    WP_KEY_SIZE = 16,
     WP_LONGEST_CACHED = 63,
     WP_SLOT_TOKENS = 3,
     WP_TOKEN_OVERSHOOT = 8, // The tokens after the last that a copy from the cache may overwrite.
 };
-
-// A short chunk's bytes, padded with zeros, and its length in the last byte.
-typedef struct wp_key {
-    uint64_t low;
-    uint64_t high;
-} wp_key;
 
 typedef struct wp_slot {
     wp_key key;
@@ -72,24 +64,9 @@ typedef struct wp_chunk {
     uint32_t offset; // In the text.
 } wp_chunk;
 
-extern const wp_key wp_key_masks[WP_KEY_SIZE + 1];
-
-// `length` is at most WP_KEY_SIZE, which stands for any long chunk, and gives a key that no slot
-// has.
-static inline wp_key wp_short_key(const char *bytes, uint64_t length)
-{
-    wp_key key;
-    memcpy(&key, bytes, sizeof key);
-    key.low &= wp_key_masks[length].low;
-    key.high = (key.high & wp_key_masks[length].high) | length << 56;
-    return key;
-}
-
-// The hash needs no secret: chunks made to collide only miss, and a miss takes linear time.
 static inline wp_bucket *wp_bucket_of(wp_cache *cache, wp_key key)
 {
-    uint64_t hash = key.low * 0x9E3779B97F4A7C15U + key.high * 0xC2B2AE3D27D4EB4FU;
-    return &cache->buckets[hash >> (64 - WP_BUCKET_BITS)];
+    return &cache->buckets[wp_key_hash(key) >> (64 - WP_BUCKET_BITS)];
 }
 
 // Stores a fixed number of tokens and advances by the true count, so that nothing branches on it.

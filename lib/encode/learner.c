@@ -20,6 +20,7 @@ void wp_learn_later(wp_encoder *encoder, const wp_stretch *place, const char *by
         wp_word *word = &self->words[word_count];
         word->letters = self->letters + letter_count;
         word->origins = self->origins + letter_count;
+        word->skips_origins = !encoder->tables->cache.has_spans;
         wp_read_word(&encoder->splitter, &stretch, word);
         if (word->depends_on_neighbours) {
             return;
@@ -38,7 +39,7 @@ void wp_learn_later(wp_encoder *encoder, const wp_stretch *place, const char *by
 // Taking turns costs more instructions, and pays only with enough words to overlap.
 static bool take_turns(const wp_learner *self)
 {
-    enum { FEWEST_WORDS = 6 };
+    enum { FEWEST_WORDS = 3 };
     return self->word_count >= FEWEST_WORDS;
 }
 

@@ -6,6 +6,7 @@ core_sources += files(
   'decode.c',
   'encoder.c',
   'flat.c',
+  'key.c',
   'learner.c',
   'render.c',
   'rows.c',

@@ -42,8 +42,7 @@ static void prefetch_buckets(wp_stage *stage, wp_cache *cache, size_t chunk_coun
 
 static inline bool is_at_hand(const wp_stage *stage, size_t chunk)
 {
-    wp_key held = stage->buckets[chunk]->slots[0].key;
-    return ((held.low ^ stage->keys[chunk].low) | (held.high ^ stage->keys[chunk].high)) == 0;
+    return wp_keys_equal(stage->buckets[chunk]->slots[0].key, stage->keys[chunk]);
 }
 
 // Lists the chunks that the cache may lack, and returns their number.

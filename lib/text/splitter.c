@@ -34,8 +34,10 @@ static size_t append_other_letters(const wp_rules *rules, wp_text text, size_t i
 }
 
 // Appends ordinary letters for as long as they come, and moves the stretch's start past them.
-static inline size_t read_plain_letters(const wp_splitter *splitter, wp_stretch *stretch,
-                                        const wp_word *word, size_t count)
+// It is compiled twice, with origins and without.
+static inline __attribute__((always_inline)) size_t
+read_plain_letters(const wp_splitter *splitter, wp_stretch *stretch, const wp_word *word,
+                   size_t count, bool with_origins)
 {
     const uint32_t *entries = splitter->memo.entries;
     uint32_t *letters = word->letters;
@@ -48,10 +50,11 @@ static inline size_t read_plain_letters(const wp_splitter *splitter, wp_stretch 
             wp_memo_kind(entries[next.code]) != WP_ROLE_LETTERS) {
             break;
         }
-        letters[count] = wp_memo_letter(entries[next.code]);
-        origins[count].start = (uint32_t)index;
+        if (with_origins) {
+            origins[count] = (wp_span){(uint32_t)index, (uint32_t)index + next.size};
+        }
+        letters[count++] = wp_memo_letter(entries[next.code]);
         index += next.size;
-        origins[count++].end = (uint32_t)index;
     }
     stretch->start = index;
     return count;
@@ -63,7 +66,8 @@ static size_t read_letters(wp_splitter *splitter, wp_stretch rest, wp_word *word
     size_t count = 0;
     while (rest.start < rest.end) {
         if (count <= splitter->max_word_length) {
-            count = read_plain_letters(splitter, &rest, word, count);
+            count = word->skips_origins ? read_plain_letters(splitter, &rest, word, count, false)
+                                        : read_plain_letters(splitter, &rest, word, count, true);
             if (rest.start == rest.end) {
                 break;
             }

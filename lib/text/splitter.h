@@ -12,6 +12,7 @@ typedef struct wp_word {
     uint32_t *letters;
     wp_span *origins; // Of each letter: the character of the text that it came from.
     size_t count;
+    bool skips_origins; // The reader's choice. They need room even so, and are then garbage.
     bool is_too_long;
     bool has_marks;             // Letters with a combining class.
     bool depends_on_neighbours; // So the same bytes elsewhere may be another word.
