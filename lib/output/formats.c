@@ -10,23 +10,26 @@
 bool wp_formatter_init(wp_formatter *formatter, const wp_schema *schema, wp_error *error)
 {
     *formatter = (wp_formatter){.schema = schema, .column_count = wp_schema_column_count(schema)};
+    formatter->largest_record = WP_TFRECORD_OVERHEAD + WP_LONGEST_ENTRY_HEADER;
     size_t widest = 1;
     for (size_t i = 0; i < formatter->column_count; i++) {
-        formatter->names[i] = wp_text_of(schema->columns[i].name);
-        widest = wp_max(widest, wp_column_width(schema, &schema->columns[i]));
+        size_t width = wp_column_width(schema, &schema->columns[i]);
+        size_t values_size = width * WP_MAX_VARINT_SIZE;
+        wp_text name = formatter->names[i] = wp_text_of(schema->columns[i].name);
+        if (wp_entry_size(name, WP_FEATURE_INT64, values_size) - values_size >
+            WP_LONGEST_ENTRY_HEADER) {
+            return wp_fail(error, WP_ERROR_LIMIT, "the feature %s is too long", name.data);
+        }
+        formatter->largest_record += WP_LONGEST_ENTRY_HEADER + values_size;
+        widest = wp_max(widest, width);
     }
     formatter->values = malloc(widest * sizeof(wp_value));
-    formatter->packed = malloc(widest * wp_max(formatter->column_count, 1) * WP_MAX_VARINT_SIZE);
-    return (formatter->values != NULL && formatter->packed != NULL) || wp_fail_memory(error);
+    return formatter->values != NULL || wp_fail_memory(error);
 }
 
 void wp_formatter_free(wp_formatter *formatter)
 {
-    for (size_t i = 0; i < WP_MAX_COLUMNS; i++) {
-        wp_buffer_free(&formatter->headers[i].bytes);
-    }
     free(formatter->values);
-    free(formatter->packed);
     *formatter = (wp_formatter){0};
 }
 
@@ -143,53 +146,62 @@ static char *put_column(char *at, wp_formatter *self, const wp_output_row *row,
     return put_ids(at, row, column->origin == WP_FROM_TYPE_IDS, padding);
 }
 
-static bool update_header(wp_formatter *self, size_t column, size_t values_size, wp_error *error)
+static wp_feature_type feature_type_of(const wp_column *column)
 {
-    wp_entry_header *header = &self->headers[column];
-    if (header->values_size == values_size) { // Never at first: every column has a value.
-        return true;
+    return column->type == WP_TYPE_FLOAT32 ? WP_FEATURE_FLOAT : WP_FEATURE_INT64;
+}
+
+// Lengths come first, and are known last. So the content is written after room for a header as long
+// as the row before had, and is moved in the rare case that this one differs. Returns its new end.
+static char *fit_header(char *start, size_t *room, size_t needed, size_t content_size)
+{
+    if (*room != needed) {
+        memmove(start + needed, start + *room, content_size);
+        *room = needed;
     }
-    wp_text name = self->names[column];
-    bool is_float = self->schema->columns[column].type == WP_TYPE_FLOAT32;
-    wp_feature_type type = is_float ? WP_FEATURE_FLOAT : WP_FEATURE_INT64;
-    wp_buffer *bytes = &header->bytes;
-    size_t size = wp_entry_size(name, type, values_size) - values_size;
-    if (!WP_RESERVE(bytes->data, bytes->capacity, size, error)) {
-        return false;
+    return start + needed + content_size;
+}
+
+static char *put_entry(char *at, wp_formatter *self, const wp_output_row *row, size_t index)
+{
+    const wp_column *column = &self->schema->columns[index];
+    wp_entry_header *header = &self->headers[index];
+    memcpy(at, header->bytes, sizeof header->bytes);
+    char *end = put_column(at + header->length, self, row, column);
+    size_t size = (size_t)(end - at) - header->length;
+    if (size == header->values_size) { // Never at first: every column has a value.
+        return end;
     }
-    wp_put_entry_header(bytes->data, name, type, values_size);
-    bytes->length = size;
-    header->values_size = values_size;
-    return true;
+    wp_feature_type type = feature_type_of(column);
+    end =
+        fit_header(at, &header->length, wp_entry_size(self->names[index], type, size) - size, size);
+    wp_put_entry_header(at, self->names[index], type, size);
+    memcpy(header->bytes, at, sizeof header->bytes);
+    header->values_size = size;
+    return end;
 }
 
 bool wp_format_example(wp_formatter *formatter, const wp_output_row *row, const wp_crc32c *crc,
                        wp_buffer *out, wp_error *error)
 {
-    const wp_entry_header *headers = formatter->headers;
-    size_t entries_size = 0;
-    char *packed = formatter->packed;
-    for (size_t i = 0; i < formatter->column_count; i++) {
-        char *end = put_column(packed, formatter, row, &formatter->schema->columns[i]);
-        if (!update_header(formatter, i, (size_t)(end - packed), error)) {
-            return false;
-        }
-        entries_size += headers[i].bytes.length + headers[i].values_size;
-        packed = end;
-    }
-    size_t size = wp_example_size(entries_size);
-    if (!wp_buffer_reserve(out, size + WP_TFRECORD_OVERHEAD, error)) {
+    if (!wp_buffer_reserve(out, formatter->largest_record, error)) {
         return false;
     }
     char *record = out->data + out->length;
-    char *at = wp_put_example_header(crc ? record + WP_TFRECORD_HEADER_SIZE : record, entries_size);
-    packed = formatter->packed;
+    char *example = crc != NULL ? record + WP_TFRECORD_HEADER_SIZE : record;
+    char *entries = example + formatter->example_header_length;
+    char *end = entries;
     for (size_t i = 0; i < formatter->column_count; i++) {
-        at = put_bytes(at, headers[i].bytes.data, headers[i].bytes.length);
-        at = put_bytes(at, packed, headers[i].values_size);
-        packed += headers[i].values_size;
+        end = put_entry(end, formatter, row, i);
     }
-    out->length += (size_t)((crc ? wp_tfrecord_frame(crc, record, size) : at) - record);
+    size_t size = (size_t)(end - entries);
+    end =
+        fit_header(example, &formatter->example_header_length, wp_example_size(size) - size, size);
+    wp_put_example_header(example, size);
+    if (crc != NULL) {
+        end = wp_tfrecord_frame(crc, record, (size_t)(end - example));
+    }
+    out->length += (size_t)(end - record);
     return true;
 }
 

@@ -5,11 +5,14 @@
 #include "output/row.h"
 #include "record/crc32c.h"
 
+enum { WP_LONGEST_ENTRY_HEADER = 48 };
+
 // What an Example has in front of a column's values. It is kept from row to row, since only the
 // size of the ids tends to change.
 typedef struct wp_entry_header {
     size_t values_size;
-    wp_buffer bytes;
+    size_t length;
+    char bytes[WP_LONGEST_ENTRY_HEADER];
 } wp_entry_header;
 
 // Scratch for one thread.
@@ -18,8 +21,9 @@ typedef struct wp_formatter {
     size_t column_count;
     wp_text names[WP_MAX_COLUMNS];
     wp_entry_header headers[WP_MAX_COLUMNS];
-    wp_value *values; // Of one column.
-    char *packed;     // All of a row's values, as an Example holds them.
+    wp_value *values;             // Of one column.
+    size_t example_header_length; // In the row before.
+    size_t largest_record;
 } wp_formatter;
 
 // It borrows the schema. Free it whatever the outcome.

@@ -19,7 +19,8 @@ void wp_output_row_reader_free(wp_output_row_reader *reader)
     }
 }
 
-static bool copy_out(const wp_shelf *shelf, uint64_t at, void *data, size_t size, wp_error *error)
+static inline bool copy_out(const wp_shelf *shelf, uint64_t at, void *data, size_t size,
+                            wp_error *error)
 {
     if (at < shelf->memory.length) {
         memcpy(data, shelf->memory.data + at, size);
@@ -29,8 +30,8 @@ static bool copy_out(const wp_shelf *shelf, uint64_t at, void *data, size_t size
 }
 
 // Points `bytes`, whose length is given, into memory or at a copy.
-static bool fetch(const wp_shelf *shelf, uint64_t at, wp_buffer *copy, wp_text *bytes,
-                  wp_error *error)
+static inline bool fetch(const wp_shelf *shelf, uint64_t at, wp_buffer *copy, wp_text *bytes,
+                         wp_error *error)
 {
     if (bytes->length == 0 || at < shelf->memory.length) {
         bytes->data = bytes->length == 0 ? "" : shelf->memory.data + at;
@@ -80,9 +81,10 @@ static bool read_text(shelved text, wp_window window, wp_buffer *copy, wp_output
                       wp_error *error)
 {
     size_t start = 0;
-    size_t end = 0;
-    if (!find_token(text, window.start, &start, error) ||
-        !find_token(text, window.start + window.length, &end, error)) {
+    size_t end = text.passage.size;
+    bool is_whole = window.length == text.passage.length;
+    if (!is_whole && (!find_token(text, window.start, &start, error) ||
+                      !find_token(text, window.start + window.length, &end, error))) {
         return false;
     }
     *result = (wp_output_row_text){.varints.length = end - start, .length = window.length};
