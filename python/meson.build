@@ -20,6 +20,7 @@ python.extension_module(
     'extension/module.c',
     'extension/qa.c',
     'extension/request.c',
+    'extension/store.c',
     'extension/utf8.c',
   ),
   dependencies: [internal, python.dependency()],

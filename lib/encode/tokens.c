@@ -99,6 +99,15 @@ static bool take_text(wp_tokenization *call, wp_text text)
     return handle(call, whole, true);
 }
 
+// A caller's texts may lie anywhere in memory. After their first lines the hardware takes over.
+static inline __attribute__((always_inline)) void prefetch_text(wp_text text)
+{
+    enum { CACHE_LINE = 64, LINES = 4 };
+    for (size_t i = 0; text.length > 0 && i < LINES; i++) {
+        __builtin_prefetch(text.data + wp_min(i * CACHE_LINE, text.length - 1));
+    }
+}
+
 bool wp_tokenize(wp_encoder *encoder, const wp_text *texts, size_t count, wp_tokens *tokens,
                  size_t *ends, wp_error *error)
 {
@@ -112,6 +121,10 @@ bool wp_tokenize(wp_encoder *encoder, const wp_text *texts, size_t count, wp_tok
     encoder->stage.length = encoder->stage.segment_count = 0; // A failed call may have left some.
     wp_cache_prepare(&encoder->tables->cache, tokens->unit != WP_NO_OFFSETS);
     for (size_t i = 0; i < count; i++) {
+        enum { TEXTS_AHEAD = 8 };
+        if (count - i > TEXTS_AHEAD) {
+            prefetch_text(texts[i + TEXTS_AHEAD]);
+        }
         if (!take_text(&call, texts[i])) {
             return false;
         }

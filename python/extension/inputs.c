@@ -5,11 +5,12 @@ static const char capsule_name[] = "wordpiece.Inputs";
 // The strings of a long list lie all over memory, and waiting for them is most of the work here.
 enum { LOOKAHEAD = 24 };
 
-static void prefetch_str(const PyObject *str)
+static inline __attribute__((always_inline)) void prefetch_str(const PyObject *str)
 {
-    const size_t header_size = 48;
-    __builtin_prefetch(str);
-    __builtin_prefetch((const char *)str + header_size);
+    enum { CACHE_LINE = 64, LINES = 4 };
+    for (size_t i = 0; i < LINES; i++) {
+        __builtin_prefetch((const char *)str + i * CACHE_LINE);
+    }
 }
 
 static bool is_list_or_tuple(PyObject *object)
@@ -26,7 +27,7 @@ static bool fail_type(const char *expected, PyObject *object)
 static bool find_utf8(wp_py_texts *texts, PyObject *object, wp_text *text)
 {
     if (PyUnicode_CheckExact(object) || PyUnicode_Check(object)) {
-        return wp_py_utf8(object, &texts->converted, text);
+        return wp_py_utf8(object, &texts->store, text);
     }
     if (!PyBytes_Check(object)) {
         return fail_type("a text (str or bytes)", object);
@@ -37,12 +38,25 @@ static bool find_utf8(wp_py_texts *texts, PyObject *object, wp_text *text)
 
 static bool reserve(wp_py_texts *texts, size_t extra)
 {
-    wp_error error;
-    size_t needed = texts->count + extra;
-    bool reserved = WP_RESERVE(texts->items, texts->item_capacity, needed, &error) &&
-                    // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers.
-                    WP_RESERVE(texts->owners, texts->owner_capacity, needed, &error);
-    return wp_py_require(reserved, &error);
+    if (extra <= texts->capacity - texts->count) {
+        return true;
+    }
+    size_t capacity = wp_max(texts->count + extra, 2 * texts->capacity);
+    size_t size = capacity * (sizeof(wp_text) + sizeof(void *));
+    wp_text *items = wp_py_store_room(&texts->store, size);
+    if (items == NULL) {
+        return false;
+    }
+    wp_py_store_keep(texts->store, size);
+    PyObject **owners = (PyObject **)(items + capacity);
+    for (size_t i = 0; i < texts->count; i++) {
+        items[i] = texts->items[i];
+        owners[i] = texts->owners[i];
+    }
+    texts->items = items;
+    texts->owners = owners;
+    texts->capacity = capacity;
+    return true;
 }
 
 // Takes over the reference. There must be room.
@@ -91,13 +105,11 @@ void wp_py_texts_free(wp_py_texts *texts)
 {
     for (size_t i = 0; i < texts->count; i++) {
         if (i + LOOKAHEAD < texts->count) {
-            __builtin_prefetch(texts->owners[i + LOOKAHEAD]);
+            __builtin_prefetch(texts->owners[i + LOOKAHEAD], 1);
         }
         Py_DECREF(texts->owners[i]);
     }
-    free(texts->items);
-    free(texts->owners);
-    wp_py_store_free(texts->converted);
+    wp_py_store_free(texts->store);
 }
 
 // `parts` only marks the sequence as present until place_parts, since the array may still move.

@@ -12,10 +12,9 @@ typedef struct wp_py_texts {
     wp_text *items;
     PyObject **owners;
     size_t count;
-    size_t item_capacity;
-    size_t owner_capacity;
+    size_t capacity;
     size_t bytes;
-    wp_py_store *converted;
+    wp_py_store *store;
 } wp_py_texts;
 
 // Appends a str or a bytes object, or each one of a list or a tuple.

@@ -2,49 +2,14 @@
 
 #include "base/utf8.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 enum {
     BLOCK = 16,   // The code points that are converted together,
     SLICE = 4096, // and those that are read together.
-    SMALLEST_TABLE = 2 << 20,
-    LARGEST_STEP = 32 << 20,
 };
-
-// One of a chain of ever larger allocations.
-struct wp_py_store {
-    wp_py_store *previous;
-    size_t size; // With this header,
-    size_t used; // as is this.
-};
-
-void wp_py_store_free(wp_py_store *store)
-{
-    for (wp_py_store *previous = NULL; store != NULL; store = previous) {
-        previous = store->previous;
-        if (store->size < SMALLEST_TABLE) {
-            free(store);
-        } else {
-            wp_table_free(store, store->size);
-        }
-    }
-}
-
-static bool make_room(wp_py_store **store, size_t room)
-{
-    wp_py_store *previous = *store;
-    if (previous != NULL && previous->size - previous->used >= room) {
-        return true;
-    }
-    size_t step = previous == NULL ? 0 : wp_min(8 * previous->size, LARGEST_STEP);
-    size_t size = wp_max(sizeof **store + room, step);
-    wp_py_store *next = size < SMALLEST_TABLE ? malloc(size) : wp_table_new(size);
-    if (next == NULL) {
-        PyErr_NoMemory();
-        return false;
-    }
-    *next = (wp_py_store){previous, size, sizeof *next};
-    *store = next;
-    return true;
-}
 
 // UTF-8 has no lone surrogates. U+FFFD is deleted by both dialects, and keeps later offsets right.
 static inline int32_t without_surrogate(Py_UCS4 code)
@@ -75,18 +40,39 @@ static char *put_basic_plane(char *at, const Py_UCS4 *codes)
     return at;
 }
 
-static char *put_block(char *restrict at, const Py_UCS4 *restrict codes)
+static inline Py_UCS4 bits_of_any(const Py_UCS4 *codes)
 {
-    Py_UCS4 any_bits = 0;
+    Py_UCS4 bits = 0;
 #pragma GCC unroll 1
     for (size_t i = 0; i < BLOCK; i++) {
-        any_bits |= codes[i];
+        bits |= codes[i];
+    }
+    return bits;
+}
+
+// Writes a byte for each code point, and returns whether all are ASCII.
+static inline bool put_ascii(char *restrict at, const Py_UCS4 *restrict codes)
+{
+#ifdef __SSE2__ // Compilers miss that narrowing with saturation is the test as well.
+    const __m128i *quarters = (const __m128i *)codes;
+    __m128i bytes = _mm_packus_epi16(_mm_packs_epi32(quarters[0], quarters[1]),
+                                     _mm_packs_epi32(quarters[2], quarters[3]));
+    memcpy(at, &bytes, sizeof bytes);
+    return _mm_movemask_epi8(bytes) == 0;
+#else
+    for (size_t i = 0; i < BLOCK; i++) {
         at[i] = (char)codes[i];
     }
-    if (any_bits < 0x80) {
+    return bits_of_any(codes) < 0x80;
+#endif
+}
+
+static char *put_block(char *at, const Py_UCS4 *codes)
+{
+    if (put_ascii(at, codes)) {
         return at + BLOCK;
     }
-    if (any_bits <= 0xFFFF) {
+    if (bits_of_any(codes) <= 0xFFFF) {
         return put_basic_plane(at, codes);
     }
     for (size_t i = 0; i < BLOCK; i++) {
@@ -98,7 +84,7 @@ static char *put_block(char *restrict at, const Py_UCS4 *restrict codes)
 // Returns the end of what it wrote, or NULL. It may overwrite BLOCK + WP_UTF8_MAX_SIZE bytes more.
 static char *put_slice(char *at, PyObject *str, Py_ssize_t start, Py_ssize_t count)
 {
-    Py_UCS4 codes[SLICE + BLOCK];
+    _Alignas(16) Py_UCS4 codes[SLICE + BLOCK];
     PyObject *slice = PyUnicode_Substring(str, start, start + count); // The str itself, if whole.
     bool was_read = slice != NULL && PyUnicode_AsUCS4(slice, codes, SLICE, false) != NULL;
     Py_XDECREF(slice);
@@ -116,10 +102,11 @@ static char *put_slice(char *at, PyObject *str, Py_ssize_t start, Py_ssize_t cou
 static bool convert(PyObject *str, wp_py_store **store, wp_text *text)
 {
     Py_ssize_t length = PyUnicode_GetLength(str);
-    if (length < 0 || !make_room(store, ((size_t)length + BLOCK) * WP_UTF8_MAX_SIZE)) {
+    char *start =
+        length < 0 ? NULL : wp_py_store_room(store, ((size_t)length + BLOCK) * WP_UTF8_MAX_SIZE);
+    if (start == NULL) {
         return false;
     }
-    char *start = (char *)*store + (*store)->used;
     char *end = start;
     for (Py_ssize_t done = 0; done < length; done += SLICE) {
         end = put_slice(end, str, done, length - done < SLICE ? length - done : SLICE);
@@ -128,7 +115,7 @@ static bool convert(PyObject *str, wp_py_store **store, wp_text *text)
         }
     }
     *text = (wp_text){start, (size_t)(end - start)};
-    (*store)->used += text->length;
+    wp_py_store_keep(*store, text->length);
     return true;
 }
 

@@ -3,12 +3,7 @@
 #ifndef WP_PYTHON_UTF8_H
 #define WP_PYTHON_UTF8_H
 
-#include "binding.h"
-
-// Holds converted texts, which never move. NULL is an empty store.
-typedef struct wp_py_store wp_py_store;
-
-void wp_py_store_free(wp_py_store *store);
+#include "store.h"
 
 // Call it once, before wp_py_utf8.
 bool wp_py_utf8_init(void);
