@@ -1,19 +1,21 @@
 """One Beam pipeline from SQuAD's paragraphs to TFRecord shards, on wordpiece and on tokenizers.
 
 Each pass is a whole run on two worker processes, from their start to the last shard. Both
-sides read with Beam's ReadFromText and write with our WriteRecords.
+sides read with ReadFromText, group into lanes for their unique ids, and write with WriteRecords.
 """
 
 from __future__ import annotations
 
 import argparse
+import itertools
 import json
 import logging
 import os
 import random
 import shutil
 import struct
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -30,6 +32,7 @@ from wordpiece.beam import SquadToExamples, WriteRecords
 
 VOCAB = harness.ROOT / "vocab/bert-base-uncased.txt"
 MAX_SEQ_LENGTH, DOC_STRIDE, MAX_QUERY_LENGTH = 384, 128, 64
+LANES = 256
 RUNNER = [
     "--default_sdk_harness_log_level=ERROR",
     "--runner=FnApiRunner",
@@ -46,6 +49,11 @@ def example_class() -> Any:
     for file in PROTO_FILES:
         pool.AddSerializedFile(file)
     return message_factory.GetMessageClass(pool.FindMessageTypeByName("tensorflow.Example"))
+
+
+def deal(line: str) -> tuple[int, bytes]:
+    encoded = line.encode()
+    return zlib.crc32(encoded) % LANES, encoded
 
 
 class WithTokenizers(beam.DoFn):  # type: ignore[misc]
@@ -67,10 +75,13 @@ class WithTokenizers(beam.DoFn):  # type: ignore[misc]
         return bytes
 
     @beam.DoFn.yields_batches  # type: ignore[untyped-decorator]
-    def process(self, lines: list[str]) -> Iterator[list[bytes]]:
-        yield list(self.records(lines))
+    def process(self, group: tuple[int, Iterable[bytes]]) -> Iterator[list[bytes]]:
+        lane, lines = group[0], iter(group[1])
+        self.unique_ids = itertools.count(10**9 + lane * (10**9 // LANES))
+        while batch := list(itertools.islice(lines, 64)):
+            yield list(self.records(batch))
 
-    def records(self, lines: list[str]) -> Iterator[bytes]:
+    def records(self, lines: list[bytes]) -> Iterator[bytes]:
         paragraphs = [json.loads(line) for line in lines]
         contexts = self.ids([paragraph["context"] for paragraph in paragraphs])
         questions = iter(self.ids([qa["question"] for each in paragraphs for qa in each["qas"]]))
@@ -85,7 +96,7 @@ class WithTokenizers(beam.DoFn):  # type: ignore[misc]
         padding = [0] * (MAX_SEQ_LENGTH - len(head) - len(tail))
         example = self.example()
         for name, values in (
-            ("unique_ids", [random.getrandbits(63)]),
+            ("unique_ids", [next(self.unique_ids)]),
             ("input_ids", head + tail + padding),
             ("input_mask", [1] * (len(head) + len(tail)) + padding),
             ("segment_ids", [0] * len(head) + [1] * len(tail) + padding),
@@ -136,14 +147,16 @@ def contents(folder: Path) -> list[int]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     harness.add_corpus_argument(parser)
-    parser.add_argument("--paragraphs", type=int, default=60_000)
+    parser.add_argument("--paragraphs", type=int, default=200_000)
     parser.add_argument("--passes", type=int, default=3)
     arguments = parser.parse_args()
     logging.disable(logging.WARNING)
     os.environ["TOKENIZERS_PARALLELISM"] = "false"  # Each core has a worker already.
     transforms = {
-        "wordpiece": SquadToExamples(Tokenizer(VOCAB), is_training=False),
-        "tokenizers": beam.BatchElements(64, 64) | beam.ParDo(WithTokenizers()),
+        "wordpiece": SquadToExamples(Tokenizer(VOCAB), is_training=False, lanes=LANES),
+        "tokenizers": beam.Map(deal).with_output_types(tuple[int, bytes])
+        | beam.GroupByKey()
+        | beam.ParDo(WithTokenizers()),
     }
     print(f"{harness.machine()}, tokenizers {tokenizers.__version__}, Beam {beam.__version__}")
     for corpus in harness.corpora(arguments, default=["english"]):
@@ -155,6 +168,7 @@ def main() -> None:
                     name,
                     partial(run, transform, source),
                     set_up=partial(emptied, Path(scratch, name)),
+                    most_passes=1 if name == "tokenizers" else None,
                 )
                 for name, transform in transforms.items()
             ]
