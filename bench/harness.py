@@ -144,6 +144,11 @@ def race(contenders: Sequence[Contender], passes: int = 5) -> list[Timing]:
     return timings
 
 
+def paired_ratio(timing: Timing, other: Timing) -> float:
+    """The median ratio of neighbouring passes, which holds still when the machine's speed drifts."""
+    return statistics.median(a / b for a, b in zip(timing.seconds, other.seconds, strict=True))
+
+
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """Markdown that also reads well in a terminal. All columns but the first align right."""
     cells = [list(header), *([str(cell) for cell in row] for row in rows)]

@@ -112,7 +112,9 @@ def main() -> None:
         batches = [part.lines[at : at + BATCH_SIZE] for at in range(0, len(part.lines), BATCH_SIZE)]
         with harness.pinned(1):
             print(f"\n{corpus.name}: {len(corpus.lines)} lines to flat ids\n")
-            print(harness.timing_table(race_flat(corpus, arguments.passes), corpus.size))
+            in_c, in_python = race_flat(corpus, 5 * arguments.passes)  # The difference is small.
+            print(harness.timing_table([in_c, in_python], corpus.size))
+            print(f"\npass by pass, {harness.paired_ratio(in_python, in_c):.2f} times the time")
             print(f"\n{len(part.lines)} lines, {BATCH_SIZE} a call, with {PADDED}\n")
             print(harness.timing_table(race_calls(batches, PADDED, arguments.passes), part.size))
             print(f"\n{len(part.lines)} lines, one a call, to lists\n")

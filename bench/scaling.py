@@ -37,6 +37,7 @@ def two_threads(corpus: Corpus, passes: int) -> None:
             [flat("2 threads", encoded, 2), flat("1 thread", encoded, 1)], passes
         )
     print(f"\n{size // MEGABYTE} MB from {corpus.name}\n\n{harness.timing_table(timings, size)}")
+    print(f"\npass by pass, {harness.paired_ratio(timings[1], timings[0]):.2f} times as fast")
 
 
 def hostile_row(name: str, passes: int, scratch: Path) -> list[str]:
