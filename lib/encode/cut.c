@@ -3,11 +3,6 @@
 
 #include "model/tokenizer.h"
 
-static bool is_space(uint32_t code)
-{
-    return wp_char_classes(WP_DIALECT_BERT, code) & WP_CHAR_SPACE;
-}
-
 // Errs on the side of caution: no added token may hold the character, or look at it from beside.
 static bool patterns_allow_cut(const wp_patterns *patterns, uint32_t before, uint32_t after)
 {
@@ -17,9 +12,9 @@ static bool patterns_allow_cut(const wp_patterns *patterns, uint32_t before, uin
     for (size_t i = 0; i < size; i++) {
         may_be_in_token &= patterns->has_byte[(uint8_t)bytes[i]];
     }
-    if (is_space(after)) {
+    if (wp_is_unicode_space(after)) {
         return !may_be_in_token && !patterns->strips_right &&
-               !(patterns->strips_left && is_space(before));
+               !(patterns->strips_left && wp_is_unicode_space(before));
     }
     return !may_be_in_token && !patterns->single_words;
 }

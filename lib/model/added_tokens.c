@@ -99,11 +99,6 @@ static bool is_whole_word(wp_text text, size_t start, size_t end)
            (end == text.length || !wp_is_word_char(wp_text_char_at(text, end).code));
 }
 
-static bool is_space(wp_char character)
-{
-    return wp_char_classes(WP_DIALECT_BERT, character.code) & WP_CHAR_SPACE;
-}
-
 // Widens a match over whitespace, but not back into the match before, which ended at `earliest`.
 static void take_spaces(const wp_added_token *token, wp_text text, size_t earliest,
                         wp_added_match *match)
@@ -111,11 +106,11 @@ static void take_spaces(const wp_added_token *token, wp_text text, size_t earlie
     match->start = wp_max(match->start, earliest);
     match->end = wp_max(match->end, earliest);
     while (token->strip_left && match->start > earliest &&
-           is_space(wp_text_char_before(text, match->start))) {
+           wp_is_unicode_space(wp_text_char_before(text, match->start).code)) {
         match->start -= wp_text_char_before(text, match->start).size;
     }
     while (token->strip_right && match->end < text.length &&
-           is_space(wp_text_char_at(text, match->end))) {
+           wp_is_unicode_space(wp_text_char_at(text, match->end).code)) {
         match->end += wp_text_char_at(text, match->end).size;
     }
 }

@@ -33,6 +33,12 @@ static inline unsigned wp_char_classes(wp_dialect dialect, uint32_t code)
     return wp_unicode_classes[row][code % WP_UNICODE_BLOCK_SIZE];
 }
 
+// What an added token may strip from beside it.
+static inline bool wp_is_unicode_space(uint32_t code)
+{
+    return wp_char_classes(WP_DIALECT_BERT, code) & WP_CHAR_SPACE;
+}
+
 // BERT takes every visible ASCII character but letters and digits for punctuation, "$" and "^" too.
 static inline bool wp_is_ascii_punctuation(uint32_t code)
 {
