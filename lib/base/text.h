@@ -49,6 +49,12 @@ static inline wp_text wp_text_without_bom(wp_text text)
     return wp_text_starts_with(text, bom) ? wp_text_slice(text, bom.length, text.length) : text;
 }
 
+// The ending of a noun that follows this count in a message.
+static inline const char *wp_plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
 static inline bool wp_is_visible_ascii(char byte)
 {
     return byte > ' ' && byte <= '~';

@@ -246,6 +246,11 @@ void wp_json_put_integer(wp_json_writer *writer, int64_t value)
         !begin_item(writer) || !wp_json_append_integer(writer->out, value, writer->error);
 }
 
+void wp_json_put_count(wp_json_writer *writer, const char *key, uint64_t count)
+{
+    wp_json_put_integer(wp_json_key(writer, key), (int64_t)count);
+}
+
 void wp_json_put_double(wp_json_writer *writer, double value)
 {
     writer->failed =

@@ -40,6 +40,9 @@ void wp_json_put_float(wp_json_writer *writer, float value);
 void wp_json_put_boolean(wp_json_writer *writer, bool value);
 void wp_json_put_null(wp_json_writer *writer);
 
+// A whole member: its key and its value.
+void wp_json_put_count(wp_json_writer *writer, const char *key, uint64_t count);
+
 // Appends a line feed, after which another document may follow. False if any call failed.
 bool wp_json_end_document(wp_json_writer *writer);
 

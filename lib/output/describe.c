@@ -2,11 +2,6 @@
 #include "output/manifest.h"
 #include "output/split.h"
 
-static void put_count(wp_json_writer *json, const char *key, uint64_t count)
-{
-    wp_json_put_integer(wp_json_key(json, key), (int64_t)count);
-}
-
 static void put_string(wp_json_writer *json, const char *key, const char *value)
 {
     wp_json_put_string(wp_json_key(json, key), value);
@@ -26,28 +21,28 @@ static void put_tokenizer_settings(wp_json_writer *json, const wp_split_output *
     put_boolean(json, "strip_accents", rules->strip_accents == WP_ON);
     put_boolean(json, "split_cjk", rules->split_cjk == WP_ON);
     put_boolean(json, "split_special_tokens", rules->split_special_tokens == WP_ON);
-    put_count(json, "max_word_length", rules->max_word_length);
+    wp_json_put_count(json, "max_word_length", rules->max_word_length);
 }
 
 static void put_settings(wp_json_writer *json, const wp_split_output *split)
 {
-    static const char *const compressions[] = {"none", "gzip", "zlib"};
     const wp_output_settings *output = split->plan->output;
     wp_json_begin_object(wp_json_key(json, "settings"));
     put_tokenizer_settings(json, split);
-    put_count(json, "max_seq_length", split->task.schema.max_seq_length);
+    wp_json_put_count(json, "max_seq_length", split->task.schema.max_seq_length);
     split->task.describe(split->task.context, WP_MANIFEST_SETTINGS, json);
     put_string(json, "format", wp_format_name(output->format));
-    put_string(json, "compression", compressions[output->compression]);
+    put_string(json, "compression",
+               wp_compression_name(wp_record_files_compression(&split->files)));
     put_string(json, "names", output->names == WP_NAMES_BERT ? "bert" : "huggingface");
     if (output->num_shards > 0) {
-        put_count(json, "num_shards", output->num_shards);
+        wp_json_put_count(json, "num_shards", output->num_shards);
     }
     if (output->pad_to_batch > 0) {
-        put_count(json, "pad_to_batch", output->pad_to_batch);
+        wp_json_put_count(json, "pad_to_batch", output->pad_to_batch);
     }
     put_boolean(json, "shuffle", wp_split_is_shuffled(split));
-    put_count(json, "seed", output->seed);
+    wp_json_put_count(json, "seed", output->seed);
     wp_json_end_object(json);
 }
 
@@ -56,8 +51,9 @@ static void put_vocabulary(wp_json_writer *json, const wp_split_output *split)
     const wp_tokenizer *tokenizer = split->task.schema.tokenizer;
     wp_text text = wp_tokenizer_vocab_text(tokenizer);
     wp_json_begin_object(wp_json_key(json, "vocabulary"));
-    put_count(json, "size", wp_tokenizer_size(tokenizer));
-    put_count(json, "crc32c", wp_crc32c_extend(split->files.crc, 0, text.data, text.length));
+    wp_json_put_count(json, "size", wp_tokenizer_size(tokenizer));
+    wp_json_put_count(json, "crc32c",
+                      wp_crc32c_extend(split->files.crc, 0, text.data, text.length));
     wp_json_end_object(json);
 }
 
@@ -93,9 +89,9 @@ static void put_files(wp_json_writer *json, const wp_split_output *split)
         const wp_record_file *file = &split->files.items[i];
         wp_json_begin_object(json);
         put_string(json, "name", file->name.text);
-        put_count(json, "records", file->content.records);
-        put_count(json, "size", file->content.size);
-        put_count(json, "crc32c", file->content.crc32c);
+        wp_json_put_count(json, "records", file->content.records);
+        wp_json_put_count(json, "size", file->content.size);
+        wp_json_put_count(json, "crc32c", file->content.crc32c);
         wp_json_end_object(json);
     }
     wp_json_end_array(json);
@@ -104,16 +100,16 @@ static void put_files(wp_json_writer *json, const wp_split_output *split)
 static void put_counts(wp_json_writer *json, const wp_split_output *split)
 {
     const wp_reason *reasons = split->task.reasons;
-    put_count(json, "examples", split->tally.examples);
-    put_count(json, "records", split->records + split->padding_records);
-    put_count(json, "padding_records", split->padding_records);
-    put_count(json, "truncated_examples", split->tally.truncated);
-    put_count(json, "tokens", split->tally.tokens);
-    put_count(json, "unknown_tokens", split->tally.unknown_tokens);
+    wp_json_put_count(json, "examples", split->tally.examples);
+    wp_json_put_count(json, "records", split->records + split->padding_records);
+    wp_json_put_count(json, "padding_records", split->padding_records);
+    wp_json_put_count(json, "truncated_examples", split->tally.truncated);
+    wp_json_put_count(json, "tokens", split->tally.tokens);
+    wp_json_put_count(json, "unknown_tokens", split->tally.unknown_tokens);
     wp_json_begin_object(wp_json_key(json, "reasons"));
     for (size_t i = 0; reasons != NULL && reasons[i].code != NULL; i++) {
         if (split->tally.reasons[i] > 0) {
-            put_count(json, reasons[i].code, split->tally.reasons[i]);
+            wp_json_put_count(json, reasons[i].code, split->tally.reasons[i]);
         }
     }
     wp_json_end_object(json);
@@ -125,10 +121,10 @@ static void put_meta_data(wp_json_writer *json, const wp_split_output *split,
     static const char *const size_keys[] = {"train_data_size", "eval_data_size", "test_data_size"};
     wp_json_begin_object(wp_json_key(json, "meta_data"));
     split->task.describe(split->task.context, WP_MANIFEST_META_DATA, json);
-    put_count(json, "max_seq_length", split->task.schema.max_seq_length);
+    wp_json_put_count(json, "max_seq_length", split->task.schema.max_seq_length);
     for (size_t i = 0; i < WP_SPLIT_COUNT; i++) {
         if (all[i].is_converted) {
-            put_count(json, size_keys[i], all[i].records + all[i].padding_records);
+            wp_json_put_count(json, size_keys[i], all[i].records + all[i].padding_records);
         }
     }
     wp_json_end_object(json);
@@ -139,7 +135,7 @@ bool wp_split_describe(wp_split_output *split, const wp_split_output *all, wp_er
     wp_json_writer writer = {.out = &split->manifest_text, .error = error, .indent = 2};
     wp_json_writer *json = &writer;
     wp_json_begin_object(json);
-    put_count(json, "format_version", WP_MANIFEST_VERSION);
+    wp_json_put_count(json, "format_version", WP_MANIFEST_VERSION);
     put_string(json, "command", split->plan->command);
     put_string(json, "split", wp_split_name(split->task.split));
     put_string(json, "wordpiece_version", wp_version());

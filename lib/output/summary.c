@@ -1,4 +1,5 @@
 // What the user is told about a split.
+#include "base/text.h"
 #include "output/split.h"
 
 #include <inttypes.h>
@@ -19,11 +20,6 @@ static percentage percent(uint64_t part, uint64_t whole)
     (void)snprintf(result.text, sizeof result.text, "%" PRIu64 ".%02" PRIu64 "%%", hundredths / 100,
                    hundredths % 100);
     return result;
-}
-
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
 }
 
 static void summarize_reasons(const wp_split_output *split)
@@ -54,11 +50,11 @@ void wp_split_summarize(const wp_split_output *split)
     char others[48] = "";
     if (split->files.count > 1) {
         (void)snprintf(others, sizeof others, " and %zu more file%s", split->files.count - 1,
-                       plural(split->files.count - 1));
+                       wp_plural(split->files.count - 1));
     }
     wp_job_summarize(job, "%s: %" PRIu64 " %s%s, %" PRIu64 " record%s in %s%s",
                      wp_split_name(split->task.split), tally->examples, noun,
-                     plural(tally->examples), split->records, plural(split->records),
+                     wp_plural(tally->examples), split->records, wp_plural(split->records),
                      split->files.items[0].name.text, others);
     if (split->padding_records > 0) {
         wp_job_summarize(job, "  and %" PRIu64 " to fill the last batch", split->padding_records);

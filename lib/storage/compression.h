@@ -10,6 +10,9 @@ typedef enum wp_compression {
     WP_COMPRESSION_ZLIB,
 } wp_compression;
 
+// "none", "gzip" or "zlib".
+const char *wp_compression_name(wp_compression compression);
+
 // What a file that starts so looks like. Plain text can look like zlib: "x^" is a valid header.
 wp_compression wp_compression_of(wp_text start);
 

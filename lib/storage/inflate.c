@@ -20,6 +20,16 @@ typedef struct inflating_source {
     Bytef input[INPUT_SIZE];
 } inflating_source;
 
+const char *wp_compression_name(wp_compression compression)
+{
+    static const char *const names[] = {
+        [WP_COMPRESSION_NONE] = "none",
+        [WP_COMPRESSION_GZIP] = "gzip",
+        [WP_COMPRESSION_ZLIB] = "zlib",
+    };
+    return names[compression];
+}
+
 wp_compression wp_compression_of(wp_text start)
 {
     if (start.length < 2) {
@@ -118,7 +128,7 @@ bool wp_source_inflate(wp_source **source, wp_compression compression, wp_error 
     }
     self->inner = *source;
     self->source = (wp_source){read_inflated, close_inflated, self->inner->name, -1};
-    self->format = is_gzip ? "gzip" : "zlib";
+    self->format = wp_compression_name(compression);
     *source = &self->source;
     return true;
 }

@@ -9,8 +9,6 @@
 
 enum { MOST_BINS = 8 };
 
-static const char *const compression_names[] = {"none", "gzip", "zlib"};
-
 typedef struct histogram {
     uint64_t sequences;
     uint64_t tokens;
@@ -52,9 +50,9 @@ static size_t bin_end(const histogram *self, size_t bin)
 
 static const char *type_name(const wp_feature_survey *feature)
 {
+    static const char *const names[] = {"none", "bytes", "float", "int64"};
     unsigned types = feature->types;
-    return (types & (types - 1)) != 0 ? "mixed"
-                                      : wp_feature_type_name((wp_feature_type)__builtin_ctz(types));
+    return (types & (types - 1)) != 0 ? "mixed" : names[__builtin_ctz(types)];
 }
 
 static uint64_t total_records(const wp_survey *survey)
@@ -66,18 +64,13 @@ static uint64_t total_records(const wp_survey *survey)
     return total;
 }
 
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 static bool append_file(const wp_file_survey *file, wp_buffer *out, wp_error *error)
 {
     static const char *const compressions[] = {"", " in gzip", " in zlib"};
     static const char *const verdicts[] = {"", ", no manifest", ", as the manifest says"};
     return wp_append_printable(out, wp_text_of(file->path), error) &&
            wp_buffer_printf(out, error, ": %" PRIu64 " record%s, %" PRIu64 " bytes%s%s\n",
-                            file->sum.records, plural(file->sum.records), file->sum.size,
+                            file->sum.records, wp_plural(file->sum.records), file->sum.size,
                             compressions[file->compression], verdicts[file->verdict]);
 }
 
@@ -91,10 +84,10 @@ static bool append_files(const wp_survey *survey, wp_buffer *out, wp_error *erro
     uint64_t total = total_records(survey);
     return wp_buffer_printf(out, error,
                             "%" PRIu64 " record%s in all, and every checksum is right\n", total,
-                            plural(total)) &&
+                            wp_plural(total)) &&
            (survey->other_records == 0 ||
             wp_buffer_printf(out, error, "Not tf.train.Example: %" PRIu64 " record%s\n",
-                             survey->other_records, plural(survey->other_records)));
+                             survey->other_records, wp_plural(survey->other_records)));
 }
 
 static bool append_feature(const wp_survey *survey, size_t number, int name_width, wp_buffer *out,
@@ -110,7 +103,7 @@ static bool append_feature(const wp_survey *survey, size_t number, int name_widt
             wp_buffer_printf(out, error, " to %zu", feature->longest)) &&
            (feature->records == total_records(survey) ||
             wp_buffer_printf(out, error, ", in %" PRIu64 " record%s", feature->records,
-                             plural(feature->records))) &&
+                             wp_plural(feature->records))) &&
            wp_buffer_printf(out, error, "\n");
 }
 
@@ -152,20 +145,15 @@ bool wp_survey_append_text(const wp_survey *survey, wp_buffer *out, wp_error *er
            (survey->length_limit == 0 || append_histogram(survey, out, error));
 }
 
-static void put_count(wp_json_writer *json, const char *key, uint64_t count)
-{
-    wp_json_put_integer(wp_json_key(json, key), (int64_t)count);
-}
-
 static void put_file(wp_json_writer *json, const wp_file_survey *file)
 {
     static const char *const verdicts[] = {NULL, "missing", "verified"};
     wp_json_begin_object(json);
     wp_json_put_string(wp_json_key(json, "path"), file->path);
-    put_count(json, "records", file->sum.records);
-    put_count(json, "size", file->sum.size);
-    put_count(json, "crc32c", file->sum.crc32c);
-    wp_json_put_string(wp_json_key(json, "compression"), compression_names[file->compression]);
+    wp_json_put_count(json, "records", file->sum.records);
+    wp_json_put_count(json, "size", file->sum.size);
+    wp_json_put_count(json, "crc32c", file->sum.crc32c);
+    wp_json_put_string(wp_json_key(json, "compression"), wp_compression_name(file->compression));
     wp_json_put_string(wp_json_key(json, "manifest"), verdicts[file->verdict]);
     wp_json_end_object(json);
 }
@@ -174,9 +162,9 @@ static void put_feature(wp_json_writer *json, const wp_feature_survey *feature)
 {
     wp_json_begin_object(json);
     wp_json_put_string(wp_json_key(json, "type"), type_name(feature));
-    put_count(json, "records", feature->records);
-    put_count(json, "min_length", feature->shortest);
-    put_count(json, "max_length", feature->longest);
+    wp_json_put_count(json, "records", feature->records);
+    wp_json_put_count(json, "min_length", feature->shortest);
+    wp_json_put_count(json, "max_length", feature->longest);
     wp_json_end_object(json);
 }
 
@@ -188,16 +176,16 @@ static void put_histogram(wp_json_writer *json, const wp_survey *survey)
     }
     histogram lengths = histogram_of(survey);
     wp_json_begin_object(json);
-    put_count(json, "min", lengths.shortest);
-    put_count(json, "max", lengths.longest);
+    wp_json_put_count(json, "min", lengths.shortest);
+    wp_json_put_count(json, "max", lengths.longest);
     wp_json_put_double(wp_json_key(json, "mean"),
                        (double)lengths.tokens / (double)lengths.sequences);
     wp_json_begin_array(wp_json_key(json, "histogram"));
     for (size_t i = 0; i < lengths.bin_count; i++) {
         wp_json_begin_object(json);
-        put_count(json, "from", bin_start(&lengths, i));
-        put_count(json, "to", bin_end(&lengths, i));
-        put_count(json, "records", lengths.bins[i]);
+        wp_json_put_count(json, "from", bin_start(&lengths, i));
+        wp_json_put_count(json, "to", bin_end(&lengths, i));
+        wp_json_put_count(json, "records", lengths.bins[i]);
         wp_json_end_object(json);
     }
     wp_json_end_array(json);
@@ -209,8 +197,8 @@ bool wp_survey_append_json(const wp_survey *survey, wp_buffer *out, wp_error *er
     wp_json_writer writer = {.out = out, .error = error, .indent = 2};
     wp_json_writer *json = &writer;
     wp_json_begin_object(json);
-    put_count(json, "records", total_records(survey));
-    put_count(json, "other_records", survey->other_records);
+    wp_json_put_count(json, "records", total_records(survey));
+    wp_json_put_count(json, "other_records", survey->other_records);
     wp_json_begin_array(wp_json_key(json, "files"));
     for (size_t i = 0; i < survey->file_count; i++) {
         put_file(json, &survey->files[i]);

@@ -34,12 +34,6 @@ const wp_feature *wp_find_sequence(const wp_example_parser *example, size_t *len
     return ids;
 }
 
-const char *wp_feature_type_name(wp_feature_type type)
-{
-    static const char *const names[] = {"none", "bytes", "float", "int64"};
-    return names[type];
-}
-
 static bool add_feature(wp_survey *self, const wp_feature *feature, wp_error *error)
 {
     size_t number = wp_map_find(&self->names, feature->name);

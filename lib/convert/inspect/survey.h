@@ -43,9 +43,6 @@ void wp_survey_free(wp_survey *survey);
 // The token ids of a record, or NULL. `*length` is their number without the padding.
 const wp_feature *wp_find_sequence(const wp_example_parser *example, size_t *length);
 
-// "int64", "float", "bytes" or "none".
-const char *wp_feature_type_name(wp_feature_type type);
-
 bool wp_survey_append_text(const wp_survey *survey, wp_buffer *out, wp_error *error);
 bool wp_survey_append_json(const wp_survey *survey, wp_buffer *out, wp_error *error);
 
