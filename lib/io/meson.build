@@ -9,6 +9,7 @@ convert_sources += files(
   'heading.c',
   'json_stream.c',
   'json_writer.c',
+  'printable.c',
   'table.c',
   'table_rows.c',
   'text_file.c',

@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "convert/inspect/show.h"
 #include "convert/inspect/survey.h"
-#include "convert/lines/spelling.h"
 #include "convert/nq/vocabulary.h"
+#include "io/printable.h"
 
 #include <inttypes.h>
 

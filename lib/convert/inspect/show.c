@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "convert/inspect/survey.h"
-#include "convert/lines/spelling.h"
 #include "io/json_writer.h"
+#include "io/printable.h"
 
 #include <inttypes.h>
 

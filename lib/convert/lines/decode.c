@@ -1,8 +1,8 @@
 // `decode`: a line of ids to a line of text.
 #include "base/text.h"
 #include "convert/lines/filter.h"
-#include "convert/lines/spelling.h"
 #include "io/number.h"
+#include "io/printable.h"
 
 #include <stdlib.h>
 

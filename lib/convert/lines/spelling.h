@@ -26,7 +26,4 @@ void wp_spelling_free(wp_spelling *spelling);
 bool wp_spelling_append(wp_spelling *spelling, const int32_t *ids, size_t count, wp_buffer *out,
                         wp_error *error);
 
-// Appends text with each byte that could drive a terminal as \xNN.
-bool wp_append_printable(wp_buffer *out, wp_text text, wp_error *error);
-
 #endif
