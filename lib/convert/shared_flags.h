@@ -1,4 +1,4 @@
-// Groups of flags that several commands take.
+// Groups of flags that several commands take, and the tokenizer that they choose.
 #ifndef WP_CONVERT_SHARED_FLAGS_H
 #define WP_CONVERT_SHARED_FLAGS_H
 

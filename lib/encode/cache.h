@@ -73,6 +73,7 @@ static inline wp_bucket *wp_bucket_of(wp_cache *cache, wp_key key)
 static inline __attribute__((always_inline)) void
 wp_copy_slot(const wp_slot *slot, uint32_t offset, bool with_spans, wp_token_cursor *out)
 {
+    // Four ids are one vector. The fourth is garbage, beyond the count.
     memcpy(out->ids + out->count, (const char *)slot + sizeof slot->key, 4 * sizeof *out->ids);
     if (with_spans) {
 #pragma GCC unroll 3

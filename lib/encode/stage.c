@@ -40,6 +40,8 @@ static void prefetch_buckets(wp_stage *stage, wp_cache *cache, size_t chunk_coun
     }
 }
 
+// Whether the chunk is the latest used in its bucket, and not spilled. Any other needs
+// wp_cache_get.
 static inline bool is_at_hand(const wp_stage *stage, size_t chunk)
 {
     return wp_keys_equal(stage->buckets[chunk]->slots[0].key, stage->keys[chunk]);

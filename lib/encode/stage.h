@@ -37,11 +37,15 @@ typedef struct wp_stage {
     size_t new_chunks; // That the latest flush had to learn.
     char bytes[WP_STAGE_SIZE + 2 * WP_SCAN_BLOCK];
     wp_segment segments[WP_STAGE_SEGMENTS];
+
+    // For each chunk.
     uint16_t starts[WP_STAGE_SIZE + WP_SCAN_OVERSHOOT + 1];
     uint16_t ends[WP_STAGE_SIZE + WP_SCAN_OVERSHOOT + 1];
     uint8_t key_lengths[WP_STAGE_SIZE];
     wp_key keys[WP_STAGE_SIZE];
     const wp_bucket *buckets[WP_STAGE_SIZE];
+
+    // The chunks that the cache may lack, with keys that stand for long ones too.
     uint16_t suspects[WP_STAGE_SIZE + 1];
     wp_key suspect_keys[WP_STAGE_SIZE];
 } wp_stage;

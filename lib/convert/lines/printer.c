@@ -21,15 +21,16 @@ wp_printer wp_printer_of(const wp_row_layout *layout)
     };
 }
 
-void wp_printer_free(wp_printer *rows)
+void wp_printer_free(wp_printer *printer)
 {
     for (size_t part = 0; part < WP_ROW_PARTS; part++) {
-        wp_buffer_free(&rows->parts[part]);
+        wp_buffer_free(&printer->parts[part]);
     }
-    wp_spelling_free(&rows->numbers);
-    wp_spelling_free(&rows->tokens);
+    wp_spelling_free(&printer->numbers);
+    wp_spelling_free(&printer->tokens);
 }
 
+// wp_buffer_append, inline: a row's short strings have constant lengths, and need no call.
 static inline bool append(wp_buffer *out, wp_text text, wp_error *error)
 {
     if (!wp_buffer_reserve(out, text.length, error)) {
@@ -44,7 +45,7 @@ static inline bool append(wp_buffer *out, wp_text text, wp_error *error)
 static char *put_before(char *at, uint64_t number)
 {
     for (; number >= 100; number /= 100) {
-        *--at = (char)('0' + number % 100 % 10);
+        *--at = (char)('0' + number % 10);
         *--at = (char)('0' + number % 100 / 10);
     }
     at[-1] = (char)('0' + number % 10);
@@ -99,25 +100,25 @@ static bool append_specials(wp_printer *self, size_t place, wp_error *error)
     return specials->count == 0 || append_tokens(self, specials->ids, NULL, specials->count, error);
 }
 
-bool wp_printer_begin(wp_printer *rows, wp_error *error)
+bool wp_printer_begin(wp_printer *printer, wp_error *error)
 {
-    rows->seen = 0;
-    rows->origin = 0;
-    if (rows->layout->format == WP_ROWS_JSONL &&
-        !(append(&rows->parts[IDS], wp_text_of("{\"ids\":["), error) &&
-          append(&rows->parts[TOKENS], wp_text_of("\"tokens\":["), error) &&
-          append(&rows->parts[OFFSETS], wp_text_of("\"offsets\":["), error))) {
+    printer->seen = 0;
+    printer->origin = 0;
+    if (printer->layout->format == WP_ROWS_JSONL &&
+        !(append(&printer->parts[IDS], wp_text_of("{\"ids\":["), error) &&
+          append(&printer->parts[TOKENS], wp_text_of("\"tokens\":["), error) &&
+          append(&printer->parts[OFFSETS], wp_text_of("\"offsets\":["), error))) {
         return false;
     }
-    return append_specials(rows, 0, error);
+    return append_specials(printer, 0, error);
 }
 
-bool wp_printer_add(wp_printer *rows, const wp_tokens *tokens, size_t start, size_t end,
+bool wp_printer_add(wp_printer *printer, const wp_tokens *tokens, size_t start, size_t end,
                     wp_error *error)
 {
-    size_t count = wp_min(end - start, rows->room - wp_min(rows->seen, rows->room));
-    rows->seen += end - start;
-    return count == 0 || append_tokens(rows, tokens->ids + start,
+    size_t count = wp_min(end - start, printer->room - wp_min(printer->seen, printer->room));
+    printer->seen += end - start;
+    return count == 0 || append_tokens(printer, tokens->ids + start,
                                        tokens->unit != WP_NO_OFFSETS ? tokens->spans + start : NULL,
                                        count, error);
 }
@@ -144,36 +145,37 @@ static bool pad(wp_printer *self, size_t count, wp_error *error)
     return true;
 }
 
-bool wp_printer_end(wp_printer *rows, wp_error *error)
+bool wp_printer_end(wp_printer *printer, wp_error *error)
 {
-    if (!append_specials(rows, 1, error)) {
+    if (!append_specials(printer, 1, error)) {
         return false;
     }
-    rows->ended++;
-    rows->truncated += rows->seen > rows->room;
-    size_t length = wp_min(rows->seen, rows->room) + wp_template_length(&rows->layout->specials);
-    switch (rows->layout->format) {
+    printer->ended++;
+    printer->truncated += printer->seen > printer->room;
+    size_t length =
+        wp_min(printer->seen, printer->room) + wp_template_length(&printer->layout->specials);
+    switch (printer->layout->format) {
     case WP_ROWS_JSONL:
-        return end_list(&rows->parts[IDS], length, "],", error) &&
-               end_list(&rows->parts[TOKENS], length, "],", error) &&
-               end_list(&rows->parts[OFFSETS], length, "]}\n", error);
+        return end_list(&printer->parts[IDS], length, "],", error) &&
+               end_list(&printer->parts[TOKENS], length, "],", error) &&
+               end_list(&printer->parts[OFFSETS], length, "]}\n", error);
     case WP_ROWS_NPY:
-        return pad(rows, rows->layout->max_length - length, error);
+        return pad(printer, printer->layout->max_length - length, error);
     case WP_ROWS_BIN:
         return true;
     default:
-        return end_list(&rows->parts[IDS], length, "\n", error);
+        return end_list(&printer->parts[IDS], length, "\n", error);
     }
 }
 
-bool wp_printer_put(wp_printer *rows, const wp_tokens *tokens, size_t start, size_t end,
+bool wp_printer_put(wp_printer *printer, const wp_tokens *tokens, size_t start, size_t end,
                     wp_error *error)
 {
-    bool ok = wp_printer_begin(rows, error) && wp_printer_add(rows, tokens, start, end, error) &&
-              wp_printer_end(rows, error);
-    for (size_t part = 1; ok && part < WP_ROW_PARTS && rows->parts[part].length > 0; part++) {
-        ok = append(&rows->parts[IDS], wp_buffer_text(&rows->parts[part]), error);
-        rows->parts[part].length = 0;
+    bool ok = wp_printer_begin(printer, error) &&
+              wp_printer_add(printer, tokens, start, end, error) && wp_printer_end(printer, error);
+    for (size_t part = 1; ok && part < WP_ROW_PARTS && printer->parts[part].length > 0; part++) {
+        ok = append(&printer->parts[IDS], wp_buffer_text(&printer->parts[part]), error);
+        printer->parts[part].length = 0;
     }
     return ok;
 }

@@ -39,16 +39,16 @@ typedef struct wp_printer {
 
 // It borrows the layout.
 wp_printer wp_printer_of(const wp_row_layout *layout);
-void wp_printer_free(wp_printer *rows);
+void wp_printer_free(wp_printer *printer);
 
 // `add` takes the tokens from `start` up to `end`. After `end`, the row is its parts in order.
-bool wp_printer_begin(wp_printer *rows, wp_error *error);
-bool wp_printer_add(wp_printer *rows, const wp_tokens *tokens, size_t start, size_t end,
+bool wp_printer_begin(wp_printer *printer, wp_error *error);
+bool wp_printer_add(wp_printer *printer, const wp_tokens *tokens, size_t start, size_t end,
                     wp_error *error);
-bool wp_printer_end(wp_printer *rows, wp_error *error);
+bool wp_printer_end(wp_printer *printer, wp_error *error);
 
 // All three steps, for a whole row. It leaves all of it at the end of the first part.
-bool wp_printer_put(wp_printer *rows, const wp_tokens *tokens, size_t start, size_t end,
+bool wp_printer_put(wp_printer *printer, const wp_tokens *tokens, size_t start, size_t end,
                     wp_error *error);
 
 #endif

@@ -24,9 +24,9 @@ typedef enum wp_nq_outcome {
 
 // Text to tokenize, or one special token.
 typedef struct wp_nq_segment {
-    int32_t special; // WP_NO_ID for text.
-    int32_t token;   // The first of the document's that it holds, or -1.
-    int32_t last_token;
+    int32_t special;    // WP_NO_ID for text.
+    int32_t token;      // The first of the document's that it holds, or -1.
+    int32_t last_token; // And the last.
 } wp_nq_segment;
 
 // Start from zero. It can be filled again and again.
