@@ -12,17 +12,11 @@ from pathlib import Path
 import pytest
 from c_library import CODE_POINTS, HUGGINGFACE, SIDES, TRUNCATIONS, Encoder, Refused
 from hard_text import PIECES, every_character, random_text, write_revealing_vocab
+from hub_models import MODELS
 from huggingface_hub import snapshot_download
 from tokenizers import AddedToken, Tokenizer, models, normalizers, pre_tokenizers, processors
 
 ROOT = Path(__file__).resolve().parents[2]
-MODELS = [
-    "google-bert/bert-base-uncased",
-    "google-bert/bert-base-cased",
-    "google-bert/bert-base-multilingual-cased",
-    "sentence-transformers/all-MiniLM-L6-v2",
-    "sentence-transformers/all-mpnet-base-v2",
-]
 
 
 @functools.cache

@@ -9,16 +9,10 @@ import numpy as np
 import pytest
 import torch
 import transformers
+from hub_models import MODELS
 from wordpiece import Tokenizer
 
-MODELS = [
-    "google-bert/bert-base-uncased",
-    "google-bert/bert-base-cased",
-    "google-bert/bert-base-multilingual-cased",
-    "sentence-transformers/all-MiniLM-L6-v2",
-    "sentence-transformers/all-mpnet-base-v2",
-    "distilbert/distilbert-base-cased-distilled-squad",
-]
+QA_MODEL = "distilbert/distilbert-base-cased-distilled-squad"
 WORDS = [
     *[
         "the",
@@ -56,7 +50,7 @@ WORDS = [
 ]
 
 
-@pytest.fixture(scope="module", params=MODELS)
+@pytest.fixture(scope="module", params=[*MODELS, QA_MODEL])
 def both(request):
     theirs = transformers.AutoTokenizer.from_pretrained(request.param)  # Fills the local cache.
     return Tokenizer(request.param), theirs
