@@ -162,6 +162,15 @@ def test_answer_start_counts_a_lone_surrogate(convert, align):
     assert result.manifest["reasons"] == {"lone_surrogate": 4}
 
 
+def test_invalid_bytes_that_may_shift_a_label_are_pointed_out(convert):
+    document = nested(question("a", 7), context="ééé ?? a a")
+    data = json.dumps(document, ensure_ascii=False).encode().replace(b"??", b"\xff\xff")
+    assert "wrong occurrence" in convert(data).summary
+    assert "wrong occurrence" in convert(data, "--strict", status=1)
+    assert "wrong occurrence" not in convert(data, "--strict", split="eval").summary
+    assert "wrong occurrence" not in convert(document, "--strict").summary
+
+
 def test_rows_keep_their_own_context(convert):
     other = {**ROW, "context": MILL.replace("rye", "oats")}
     result = convert("\n\n".join(map(json.dumps, [ROW, ROW, other, ROW])).encode())

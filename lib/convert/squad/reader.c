@@ -219,6 +219,11 @@ bool wp_squad_read(wp_squad_reader *reader, size_t goal, wp_squad_batch *batch, 
     return wp_squad_cut(reader, goal, batch, ended, error) && wp_squad_parse(batch, error);
 }
 
+uint64_t wp_squad_dropped_bytes(const wp_squad_reader *reader)
+{
+    return wp_text_file_status_of(reader->file).dropped_bytes;
+}
+
 void wp_squad_progress(const wp_squad_reader *reader, uint64_t *done, uint64_t *total)
 {
     wp_text_file_status status = {0};

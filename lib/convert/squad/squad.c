@@ -17,7 +17,9 @@ typedef struct settings {
 typedef struct task {
     wp_job *job;
     const char *encoding;
+    bool is_strict;
     wp_squad_recipe recipe;
+    const char *path;
     wp_squad_reader *reader;
     atomic_bool *met_impossible; // In any split.
 } task;
@@ -25,7 +27,24 @@ typedef struct task {
 static bool open_file(void *context, const char *path, wp_error *error)
 {
     task *self = context;
+    self->path = path;
     return wp_squad_open(self->job, path, self->encoding, &self->reader, error);
+}
+
+// Nothing tells whether the file's author counted such bytes. An answer that they moved is nearly
+// always caught by its text, but not if the same text stands in its new place.
+static bool check_dropped_bytes(const task *self, wp_error *error)
+{
+    static const char risk[] = "an answer_start that counted invalid bytes may label the wrong "
+                               "occurrence of its text; mend them, or give --encoding";
+    if (!self->recipe.is_training || wp_squad_dropped_bytes(self->reader) == 0) {
+        return true;
+    }
+    if (self->is_strict) {
+        return wp_fail(error, WP_ERROR_DATA, "%s: %s", self->path, risk);
+    }
+    wp_job_warn(self->job, "%s: %s", self->path, risk);
+    return true;
 }
 
 static bool read_batch(void *context, void *worker, wp_reading *reading, wp_error *error)
@@ -34,7 +53,7 @@ static bool read_batch(void *context, void *worker, wp_reading *reading, wp_erro
     wp_squad_batch *batch = &((wp_squad_worker *)worker)->batch;
     bool ok = wp_squad_cut(self->reader, reading->goal, batch, &reading->ended, error);
     wp_squad_progress(self->reader, &reading->done, &reading->total);
-    return ok;
+    return ok && (!reading->ended || check_dropped_bytes(self, error));
 }
 
 static void close_file(void *context)
@@ -124,7 +143,13 @@ static bool convert(wp_job *job, const settings *chosen, const wp_tokenizer *tok
         .splits = chosen->splits,
     };
     atomic_bool met_impossible = false;
-    task train = {job, chosen->encoding, chosen->recipe, NULL, &met_impossible};
+    task train = {
+        .job = job,
+        .encoding = chosen->encoding,
+        .is_strict = chosen->output.strict,
+        .recipe = chosen->recipe,
+        .met_impossible = &met_impossible,
+    };
     task eval = train;
     wp_conversion *conversion = NULL;
     bool ok = wp_conversion_new(&plan, &conversion, error) &&
