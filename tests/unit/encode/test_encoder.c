@@ -3,6 +3,8 @@
 
 #include "encode/window.h"
 
+#include <sys/mman.h>
+
 static wp_status encode_pair(model opened, const char *first, const char *second,
                              wp_encode_options options, const wp_encoding **encoding,
                              wp_error *error)
@@ -84,6 +86,20 @@ static void impossible_options_name_their_cause(void **state)
     expect_refusal(state, options, "overlap (stride) of 2");
 }
 
+static void a_text_of_2_gib_is_refused_offsets_unread(void **state)
+{
+    size_t size = (size_t)1 << 31;
+    void *unreadable = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_true(unreadable != MAP_FAILED);
+    wp_encode_options options = {.size = sizeof options, .offsets = WP_BYTES};
+    const wp_encoding *encoding = NULL;
+    wp_error error;
+    assert_failed(wp_encode(((model *)*state)->encoder, (wp_text){unreadable, size}, &options,
+                            &encoding, &error),
+                  &error, WP_ERROR_LIMIT, "under 2 GiB");
+    assert_int_equal(munmap(unreadable, size), 0);
+}
+
 static void windows_cover_every_token(void **state)
 {
     (void)state;
@@ -147,6 +163,7 @@ int main(void)
         cmocka_unit_test_prestate(truncation_keeps_what_it_is_told, &opened),
         cmocka_unit_test_prestate(words_keep_their_own_index_and_offsets, &opened),
         cmocka_unit_test_prestate(impossible_options_name_their_cause, &opened),
+        cmocka_unit_test_prestate(a_text_of_2_gib_is_refused_offsets_unread, &opened),
         cmocka_unit_test(windows_cover_every_token),
         cmocka_unit_test(bert_drops_from_the_longer_text_and_on_a_tie_the_second),
         cmocka_unit_test_prestate(decoding_joins_pieces, &opened),

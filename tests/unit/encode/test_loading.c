@@ -112,6 +112,21 @@ static void a_template_has_up_to_eight_specials_in_a_row(void **state)
     expect_refusal(json, WP_ERROR_UNSUPPORTED, "no ids");
 }
 
+static void an_added_token_has_up_to_1024_bytes(void **state)
+{
+    (void)state;
+    static const char format[] = "{\n" BERT_PIPELINE ", \"model\": {" SMALL_VOCAB
+                                 "}, \"added_tokens\": [{\"id\": 5, \"content\": \"%0*d\"}]}";
+    char json[sizeof format + 1025];
+    (void)snprintf(json, sizeof json, format, 1024, 0);
+    model opened = open_model(json, defaults);
+    assert_int_equal(wp_tokenizer_token(opened.tokenizer, 5).length, 1024);
+    close_model(opened);
+
+    (void)snprintf(json, sizeof json, format, 1025, 0);
+    expect_refusal(json, WP_ERROR_LIMIT, "over 1024 bytes");
+}
+
 static void a_missing_model_is_not_found(void **state)
 {
     (void)state;
@@ -156,6 +171,7 @@ int main(void)
         cmocka_unit_test(a_tokenizer_json_sets_the_rules),
         cmocka_unit_test(bad_vocabularies_are_refused_by_name),
         cmocka_unit_test(a_template_has_up_to_eight_specials_in_a_row),
+        cmocka_unit_test(an_added_token_has_up_to_1024_bytes),
         cmocka_unit_test(a_missing_model_is_not_found),
         cmocka_unit_test(options_of_any_release_are_read),
     };
