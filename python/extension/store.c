@@ -3,7 +3,6 @@
 enum {
     SMALLEST_TABLE = 1 << 20,
     HUGE_PAGE = 2 << 20,
-    GROWTH = 8,
     LARGEST_STEP = 32 << 20,
 };
 
@@ -21,7 +20,7 @@ static size_t round_up(size_t size, size_t unit)
 
 static wp_py_store *extend(wp_py_store *previous, size_t room)
 {
-    size_t step = previous == NULL ? 0 : wp_min(GROWTH * previous->size, LARGEST_STEP);
+    size_t step = previous == NULL ? 0 : wp_min(2 * previous->size, LARGEST_STEP);
     size_t size = round_up(wp_max(sizeof *previous + room, step), sizeof(void *));
     bool is_table = size >= SMALLEST_TABLE;
     size = is_table ? round_up(size, HUGE_PAGE) : size;
