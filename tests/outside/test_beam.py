@@ -6,12 +6,20 @@ import json
 import random
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import apache_beam as beam
 import pytest
 import tensorflow as tf
 from apache_beam.options.pipeline_options import PipelineOptions
-from wordpiece.beam import RowsToExamples, SquadToExamples, TextsToExamples, WriteRecords
+from wordpiece.beam import (
+    RowsToExamples,
+    SquadToExamples,
+    TextsToExamples,
+    WriteRecords,
+    _files,
+    _text_files,
+)
 
 # DirectRunner would try to download another runner.
 ONE_PROCESS = ["--runner=FnApiRunner"]
@@ -181,10 +189,104 @@ def test_a_bad_row_fails(tmp_path, row, options, message):
 def test_bad_files_are_refused(tmp_path):
     source = tmp_path / "latin-1.txt"
     source.write_bytes(b"caf\xe9 au lait\n")
-    with pytest.raises(AssertionError, match="au lait' is not UTF-8"):
+    with pytest.raises(AssertionError, match=r"latin-1\.txt, line 1, column 4: this is not UTF-8"):
         run_module(tmp_path, "texts", f"--input={source}", *ONE_PROCESS)
+    flags = [f"--input={source}", "--encoding=windows-1252", *ONE_PROCESS]
+    assert run_module(tmp_path, "texts", *flags)["records"] == 1
     with pytest.raises(AssertionError, match=r"no file matches absent\.csv"):
         run_module(tmp_path, "rows", "--input=absent.csv", *ONE_PROCESS)
+
+
+def elements_of(reader, path, content, encoding=None):
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    match = SimpleNamespace(path=str(path), size_in_bytes=path.stat().st_size)
+    elements = [each for part in reader.parts(match, encoding) for each in reader.elements(part)]
+    return [getattr(each, "value", each) for each in elements]
+
+
+ROWS = [{"text": 'café, "x"', "label": "1"}, {"text": "b", "label": "0"}]
+CSV = 'text,label\n"café, ""x""",1\nb,0\n'
+JSON_LINES = "".join(json.dumps(row) + "\n" for row in ROWS)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        *[("t.csv", CSV.encode(code)) for code in ("utf-8-sig", "utf-16", "utf-32")],
+        *[("t.csv", CSV.replace("\n", end)) for end in ("\r\n", "\r")],
+        ("t.csv", gzip.compress(CSV.encode())),
+        ("t.csv", f"Reviews,\n,\n{CSV},\n\n"),
+        ("t.csv", 'sep=;\n Text ;LABEL;\n"café, ""x""";1;\n Text ;LABEL;\nb;0\n'),
+        ("t.tsv", 'text\tlabel\ncafé, "x"\t1\nb\t0\n'),
+        ("t.tsv", '\ttext\tlabel\n0\t"café, ""x"""\t1\n1\tb\t0\n'),
+        ("t.txt", 'text\tlabel\r\n"café, ""x"""\t1\r\nb\t0\r\n'.encode("utf-16")),
+        ("t.jsonl", JSON_LINES.encode("utf-16")),
+        ("t.json", JSON_LINES),
+        ("t.json", json.dumps(ROWS, indent=1)),
+    ],
+    ids=lambda value: value if str(value).startswith("t.") else "",
+)
+def test_rows_as_programs_save_them(tmp_path, name, content):
+    assert elements_of(_files.Rows(["text", "label"]), tmp_path / name, content) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("t.csv", CSV.encode("cp1252"), "t.csv, line 2, column 5: this is not UTF-8"),
+        ("t.csv", "text,label\na,1\n".encode("utf-16-le"), "t.csv, byte 1: a zero byte"),
+        ("t.csv", CSV + '"open,1\nc,0\n', "t.csv, line 4: a quote is not closed"),
+        ("t.csv", CSV + "a,b,1\n", "t.csv, line 4: 3 fields, but the header has 2"),
+        ("t.csv", "text,text,label\n", "t.csv, line 1: 2 columns are named 'text'"),
+        ("t.csv", "body,label\n", "t.csv: no header has the columns 'text', 'label'"),
+        ("t.jsonl", JSON_LINES + '{"text"}', "t.jsonl, line 3, column 8: this is not JSON"),
+        (
+            "t.jsonl.gz",
+            gzip.compress(JSON_LINES.encode(), mtime=0)[:-12],
+            "t.jsonl.gz: .* cut short",
+        ),
+    ],
+    ids=lambda value: value if str(value).startswith("t.") else "",
+)
+def test_a_bad_file_is_named_with_the_place(tmp_path, name, content, message):
+    with pytest.raises(ValueError, match=message):
+        elements_of(_files.Rows(["text", "label"]), tmp_path / name, content)
+
+
+def test_an_empty_file_and_a_row_of_totals_get_warnings(tmp_path, caplog):
+    for content in ("", CSV + "Total,1\n"):
+        elements_of(_files.Rows(["text", "label"]), tmp_path / "t.csv", content)
+    assert "t.csv is empty" in caplog.text and "line 4: a row of totals" in caplog.text
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("part_bytes", [1, 7, 64, 10**6])
+def test_each_line_is_in_one_part(tmp_path, monkeypatch, end, part_bytes):
+    monkeypatch.setattr(_text_files, "_PART_BYTES", part_bytes)
+    texts = [sentence(random.Random(seed), 5) for seed in range(20)]
+    assert elements_of(_files.Texts(), tmp_path / "t.txt", end.join(["", *texts])) == texts
+    rows = [{"text": text} for text in texts]
+    content = end.join(map(json.dumps, rows))
+    assert elements_of(_files.Rows(["text"]), tmp_path / "t.json", content) == rows
+
+
+def test_paragraphs_in_any_layout(paragraphs, tmp_path):
+    some = paragraphs[:3]
+    document = {"data": [{"paragraphs": some}]}
+    layouts = [json.dumps(document), json.dumps(document, indent=1), json.dumps(some)]
+    for content in [*layouts, "\n".join(map(json.dumps, some))]:
+        for name in ("t.json", "t.txt"):
+            found = elements_of(_files.Paragraphs(), tmp_path / name, content.encode("utf-16"))
+            assert [json.loads(each) if isinstance(each, str) else each for each in found] == some
+
+
+def test_a_bad_element_is_named_with_its_place(paragraphs, tmp_path):
+    (tmp_path / "t.csv").write_text("text,y\na,1.0\nb,maybe\n")
+    with pytest.raises(AssertionError, match=r"t\.csv, line 3: the label 'maybe'"):
+        run_module(tmp_path, "rows", f"--input={tmp_path}/t.csv", "--label=y", *ONE_PROCESS)
+    (tmp_path / "t.jsonl").write_text(json.dumps(paragraphs[1]) + '\n{"a": 1}')
+    with pytest.raises(AssertionError, match=r"t\.jsonl, line 2: in the element"):
+        run_module(tmp_path, "squad", f"--input={tmp_path}/t.jsonl", *ONE_PROCESS)
 
 
 def test_a_mistyped_flag_is_refused(tmp_path):

@@ -12,12 +12,23 @@ from apache_beam.options.pipeline_options import PipelineOptions
 
 from wordpiece.beam import RowsToExamples, SquadToExamples, TextsToExamples, WriteRecords, _files
 
-# For each task: what reads its files, and what converts that.
-_TASKS = {
-    "texts": (_files.read_lines, TextsToExamples),
-    "rows": (_files.read_rows, RowsToExamples),
-    "squad": (_files.read_paragraphs, SquadToExamples),
-}
+
+def _steps(task: str, flags: dict[str, Any]) -> tuple[_files.Reader, Any]:
+    """What reads the task's files, and what converts that."""
+    if task == "texts":
+        return _files.Texts(), TextsToExamples(**flags)
+    if task == "squad":
+        return _files.Paragraphs(), SquadToExamples(**flags)
+    columns = [flags[name] for name in ("text", "text_pair", "example_id") if name in flags]
+    return _files.Rows([*columns, *flags.get("label", [])]), RowsToExamples(**flags)
+
+
+def _encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise argparse.ArgumentTypeError(f"there is no encoding {name!r}") from None
+    return name
 
 
 def _boolean(text: str) -> bool:
@@ -41,14 +52,16 @@ def _parser() -> argparse.ArgumentParser:
         task.add_argument("--input", required=True, help=f"a file or a glob: {files}")
         task.add_argument("--output", required=True, help="the start of each shard's name")
         task.add_argument("--num_shards", type=int, default=0, help="by default the runner chooses")
+        task.add_argument("--encoding", type=_encoding, help="of files without a BOM (UTF-8)")
         task.add_argument("--vocab_file", dest="tokenizer", metavar="NAME_OR_PATH")
         task.add_argument("--max_seq_length", type=int)
         task.add_argument("--names", choices=["bert", "huggingface"])
         return task
 
     add_task("texts", "one text a line")
-    rows = add_task("rows", "*.csv or *.tsv with a header, or JSON Lines")
-    for column in ("--text", "--text_pair", "--example_id"):
+    rows = add_task("rows", "CSV or TSV with a header, or JSON rows")
+    rows.add_argument("--text", metavar="COLUMN", default="text")
+    for column in ("--text_pair", "--example_id"):
         rows.add_argument(column, metavar="COLUMN")
     rows.add_argument("--label", type=_names, metavar="COLUMN,...", help="without it, all are 0")
     rows.add_argument("--labels", type=_names, metavar="A,B,...")
@@ -81,13 +94,17 @@ def main() -> None:
     ):
         parser.error(f"unknown flags: {', '.join(sorted(unknown))}")
     flags = vars(known)
-    read, transform = _TASKS[flags.pop("task")]
+    task, encoding = flags.pop("task"), flags.pop("encoding", None)
     pattern, output, shards = (flags.pop(name) for name in ("input", "output", "num_shards"))
     pipeline = beam.Pipeline(options=options)
     try:
-        _ = read(pipeline, pattern) | transform(**flags) | WriteRecords(output, num_shards=shards)
+        reader, convert = _steps(task, flags)
+        records = reader.read(pipeline, pattern, encoding) | convert
+        _ = records | WriteRecords(output, num_shards=shards)
     except (ValueError, OSError) as error:
         sys.exit(f"wordpiece.beam: {error}")
+    if task == "rows" and "label" not in flags:
+        print("wordpiece.beam: warning: without --label, every label is 0", file=sys.stderr)
     result = pipeline.run()
     result.wait_until_finish()
     print(json.dumps(_counters(result)))

@@ -1,104 +1,130 @@
-"""The runnable pipeline's readers. The layout is told by the name, which may end in .gz too.
-
-Files of lines are split between workers. Any other file is read by one worker.
-"""
+"""The runnable pipeline's readers. Each gives the parts of a file, and then a part's elements."""
 
 from __future__ import annotations
 
-import csv
 import json
-from collections.abc import Iterator
+import logging
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import apache_beam as beam
 from apache_beam.io import fileio
-from apache_beam.io.filesystem import CompressionTypes
 from apache_beam.io.filesystems import FileSystems
 
-_BOM = b"\xef\xbb\xbf"
-_LONGEST_FIELD = 256 << 20
+from wordpiece.beam._tables import table_rows
+from wordpiece.beam._text_files import TextFile
+from wordpiece.beam._transforms import Placed
+
+_SPACE = re.compile(r"\s*")
 
 
-def _has_suffix(pattern: str, *suffixes: str) -> bool:
-    return pattern.lower().removesuffix(".gz").endswith(suffixes)
+def _is_document(file: TextFile) -> bool:
+    """As against JSON Lines, which the `datasets` library also names *.json."""
+    first = file.first_line
+    return first[:1] == "[" or first == "{" or (file.has_suffix(".json") and first[-1:] != "}")
 
 
-def _without_bom(line: bytes) -> bytes:
-    return line.removeprefix(_BOM)
+def _json_values(file: TextFile, decoder: json.JSONDecoder) -> Iterator[tuple[str, Any, str]]:
+    """The place, value and text of each value at the top."""
+    is_document = file.start is None and _is_document(file)
+    for number, text in enumerate(["".join(file.lines())] if is_document else file.lines(), 1):
+        end = 0
+        while (start := _SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
+            try:
+                value, end = decoder.raw_decode(text, start)
+            except json.JSONDecodeError as error:
+                line = error.lineno if is_document else number
+                column = error.colno if is_document else error.pos + 1
+                raise ValueError(
+                    f"{file.place(line)}, column {column}: this is not JSON: {error.msg}"
+                ) from None
+            yield file.path if is_document else file.place(number), value, text[start:end]
 
 
-def _checked(line: bytes) -> bytes:
-    """The library would drop the bytes that are not UTF-8, and so change words without a sign."""
-    try:
-        line.decode()
-    except UnicodeDecodeError:
-        raise ValueError(f"the line {line!r:.200} is not UTF-8") from None
-    return _without_bom(line)
+def _objects(place: str, items: Any, noun: str) -> Iterator[Placed]:
+    if not isinstance(items, list):
+        raise ValueError(f"{place}: expected objects, not {items!r:.200}")
+    for number, item in enumerate(items, 1):
+        if not isinstance(item, dict):
+            raise ValueError(f"{place}, {noun} {number}: expected an object, not {item!r:.200}")
+        yield Placed(f"{place}, {noun} {number}", item)
 
 
-def read_lines(pipeline: Any, pattern: str) -> Any:
-    """As bytes, and without the blank ones."""
-    lines = pipeline | beam.io.ReadFromText(pattern, coder=beam.coders.BytesCoder())
-    return lines | beam.Map(_checked) | beam.Filter(bytes.strip)
+class Reader:
+    def has_lines(self, file: TextFile) -> bool:
+        """Whether each line stands alone, so that workers can share the file."""
+        raise NotImplementedError
+
+    def elements(self, file: TextFile) -> Iterator[Any]:
+        raise NotImplementedError
+
+    def parts(self, match: Any, encoding: str | None) -> list[TextFile]:
+        file = TextFile.examine(match.path, encoding)
+        if not file.first_line:
+            logging.getLogger("wordpiece").warning("%s is empty", file.path)
+        return file.parts(match.size_in_bytes) if self.has_lines(file) else [file]
+
+    def read(self, pipeline: Any, pattern: str, encoding: str | None) -> Any:
+        if not FileSystems.match([pattern], limits=[1])[0].metadata_list:  # Before the launch.
+            raise FileNotFoundError(f"no file matches {pattern}")
+        return (
+            pipeline
+            | fileio.MatchFiles(pattern, fileio.EmptyMatchTreatment.DISALLOW)
+            | "Split" >> beam.FlatMap(self.parts, encoding).with_output_types(Any)
+            | beam.Reshuffle()
+            | "Read" >> beam.FlatMap(self.elements).with_output_types(Any)
+        )
 
 
-def _whole_files(pipeline: Any, pattern: str) -> Any:
-    if not FileSystems.match([pattern], limits=[1])[0].metadata_list:  # Before the launch.
-        raise FileNotFoundError(f"no file matches {pattern}")
-    matches = pipeline | fileio.MatchFiles(pattern, fileio.EmptyMatchTreatment.DISALLOW)
-    return matches | beam.Reshuffle() | fileio.ReadMatches(CompressionTypes.AUTO)
+class Texts(Reader):
+    def has_lines(self, file: TextFile) -> bool:
+        return True
+
+    def elements(self, file: TextFile) -> Iterator[str]:
+        return (line.rstrip("\r\n") for line in file.lines() if line.strip())
 
 
-def _paragraphs(file: Any) -> Iterator[Any]:
-    with file.open() as stream:
-        content = b"".join(iter(lambda: stream.read(1 << 20), b""))
-    try:
-        document = json.loads(content)
-    except ValueError as error:
-        raise ValueError(f"{file.metadata.path}: {error}") from None
-    items = document.get("data") if isinstance(document, dict) else document
-    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
-        raise ValueError(f'{file.metadata.path}: expected a list of objects, alone or as "data"')
-    for item in items:
-        yield from item.get("paragraphs", [item])
+class Paragraphs(Reader):
+    def has_lines(self, file: TextFile) -> bool:
+        return not _is_document(file)
+
+    def elements(self, file: TextFile) -> Iterator[Placed]:
+        for place, value, text in _json_values(file, json.JSONDecoder()):
+            if not isinstance(value, dict):
+                items = _objects(place, value, "item")
+            elif "data" in value:
+                items = _objects(place, value["data"], "item")
+            else:
+                items = iter([Placed(place, value)])
+            for item in items:
+                if "paragraphs" in item.value:
+                    yield from _objects(item.place, item.value["paragraphs"], "paragraph")
+                else:
+                    yield Placed(place, text) if item.value is value else item
 
 
-def read_paragraphs(pipeline: Any, pattern: str) -> Any:
-    if _has_suffix(pattern, ".json"):
-        return _whole_files(pipeline, pattern) | beam.FlatMap(_paragraphs)
-    return read_lines(pipeline, pattern)
+@dataclass
+class Rows(Reader):
+    columns: Sequence[str]
 
+    def _is_table(self, file: TextFile) -> bool:
+        if file.start is not None or not file.first_line:
+            return False
+        is_json = file.has_suffix(".json", ".jsonl") or file.first_line.startswith(("{", "["))
+        return file.has_suffix(".csv", ".tsv") or not is_json
 
-def _table_rows(file: Any) -> Iterator[dict[str, str]]:
-    """A TSV file has no quoting, as in GLUE."""
-    path = file.metadata.path
-    layout: dict[str, Any] = {"strict": True}
-    if _has_suffix(path, ".tsv"):
-        layout |= {"delimiter": "\t", "quoting": csv.QUOTE_NONE}
-    csv.field_size_limit(_LONGEST_FIELD)
-    with file.open() as stream:
-        lines = (_without_bom(line).decode() for line in iter(stream.readline, b""))
-        reader = csv.reader(lines, **layout)
-        try:
-            header = [name.strip() for name in next(reader, [])]
-            for cells in filter(None, reader):
-                if len(cells) != len(header):
-                    raise csv.Error(f"{len(cells)} fields, but the header has {len(header)}")
-                yield dict(zip(header, cells, strict=True))
-        except csv.Error as error:
-            raise ValueError(f"{path}, line {reader.line_num}: {error}") from None
-        except UnicodeDecodeError:
-            raise ValueError(f"{path}, line {reader.line_num + 1}: this is not UTF-8") from None
+    def has_lines(self, file: TextFile) -> bool:
+        return not self._is_table(file) and not _is_document(file)
 
-
-def _json_row(line: bytes) -> Any:
-    try:
-        return json.loads(line)
-    except ValueError as error:
-        raise ValueError(f"the line {line!r:.200} is not JSON: {error}") from None
-
-
-def read_rows(pipeline: Any, pattern: str) -> Any:
-    if _has_suffix(pattern, ".csv", ".tsv"):
-        return _whole_files(pipeline, pattern) | beam.FlatMap(_table_rows)
-    return read_lines(pipeline, pattern) | beam.Map(_json_row)
+    def elements(self, file: TextFile) -> Iterator[Placed]:
+        if self._is_table(file):
+            yield from table_rows(file, self.columns)
+            return
+        # A number that is a text keeps its spelling.
+        for place, value, _ in _json_values(file, json.JSONDecoder(parse_float=str)):
+            if isinstance(value, dict):
+                yield Placed(place, value)
+            else:
+                yield from _objects(place, value, "row")

@@ -28,6 +28,14 @@ _ROWS_A_BATCH = 1024
 _PARAGRAPHS_A_BATCH = 64
 
 
+@dataclass(frozen=True, slots=True)
+class Placed:
+    """An element from the runnable pipeline's readers, with its file and line for errors."""
+
+    place: str
+    value: Any
+
+
 def _count(counts: Mapping[str, int]) -> None:
     for name, count in counts.items():
         if count:
@@ -71,8 +79,16 @@ class _Columns:
     label_type: type = int
     example_id: str | int | None = None
 
-    def read(self, row: Any, counts: Counter[str]) -> tuple[Any, ...] | None:
+    def read(self, element: Any, counts: Counter[str]) -> tuple[Any, ...] | None:
         """(text, second text, labels, example id), or None for a row that is skipped."""
+        if not isinstance(element, Placed):
+            return self._read_row(element, counts)
+        try:
+            return self._read_row(element.value, counts)
+        except ValueError as error:
+            raise ValueError(f"{element.place}: {error}") from None
+
+    def _read_row(self, row: Any, counts: Counter[str]) -> tuple[Any, ...] | None:
         labels = tuple(_cell(row, column) for column in self.labels)
         if any(map(_is_empty, labels)):
             counts["no_label"] += 1
@@ -87,7 +103,7 @@ class _Columns:
         if self.label_numbers is not None:
             return choose("a label", str(label).strip(), self.label_numbers)
         try:
-            number: float = self.label_type(label)
+            number: float = self.label_type(_without_zero_decimals(label))
             if math.isfinite(number) and (isinstance(label, str) or number == label):
                 return number
         except (ValueError, TypeError, OverflowError):
@@ -97,10 +113,15 @@ class _Columns:
         )
 
 
+def _without_zero_decimals(cell: Any) -> Any:
+    """pandas writes 1 as 1.0 in a column that has a gap."""
+    return cell.strip().removesuffix(".0") if isinstance(cell, str) else cell
+
+
 def _number_example(cell: Any) -> int:
     with contextlib.suppress(ValueError, TypeError, OverflowError):
         if isinstance(cell, str) or int(cell) == cell:
-            return int(cell)
+            return int(_without_zero_decimals(cell))
     raise ValueError(f"the example id {cell!r:.200} is no whole number")
 
 
@@ -218,10 +239,14 @@ class TextsToExamples(beam.PTransform):
         return texts | "AsRows" >> beam.Map(lambda text: (text,)) | self._rows
 
 
-def _deal(paragraph: Mapping[str, Any] | str | bytes, lanes: int) -> tuple[int, bytes]:
+def _deal(element: Any, lanes: int) -> tuple[int, tuple[str, bytes]]:
+    """The lane, then the element's place if it has one, and its JSON."""
+    place, paragraph = (
+        (element.place, element.value) if isinstance(element, Placed) else ("", element)
+    )
     text = paragraph if isinstance(paragraph, (str, bytes)) else json.dumps(paragraph)
     encoded = text.encode(errors="ignore") if isinstance(text, str) else text
-    return zlib.crc32(encoded) % lanes, encoded
+    return zlib.crc32(encoded) % lanes, (place, encoded)
 
 
 class _ConvertLane(_Converter):
@@ -235,22 +260,24 @@ class _ConvertLane(_Converter):
         super().setup()
         self._serializer = _core.new_squad_serializer(self._model.handle, self._recipe)
 
-    def _blame(self, batch: list[bytes]) -> None:
+    def _blame(self, batch: list[tuple[str, bytes]]) -> None:
         """A place in a batch would tell the user nothing, so this finds the element at fault."""
-        for element in batch:
+        for place, element in batch:
             try:
                 _core.serialize_squad(self._serializer, element, 0)
             except ValueError as error:
-                raise ValueError(f"in the element {element!r:.200}: {error}") from None
+                where = f"{place}: " if place else ""
+                raise ValueError(f"{where}in the element {element!r:.200}: {error}") from None
 
     @beam.DoFn.yields_batches  # type: ignore[untyped-decorator]
-    def process(self, group: tuple[int, Iterable[bytes]]) -> Iterator[list[bytes]]:
+    def process(self, group: tuple[int, Iterable[tuple[str, bytes]]]) -> Iterator[list[bytes]]:
         lane, paragraphs = group[0], iter(group[1])
         next_id = _FIRST_UNIQUE_ID + lane * self._ids_per_lane
         end = next_id + self._ids_per_lane
         while batch := list(islice(paragraphs, _PARAGRAPHS_A_BATCH)):
+            joined = b"\n".join(text for _, text in batch)
             try:
-                converted = _core.serialize_squad(self._serializer, b"\n".join(batch), next_id)
+                converted = _core.serialize_squad(self._serializer, joined, next_id)
             except ValueError:
                 self._blame(batch)
                 raise
@@ -314,7 +341,7 @@ class SquadToExamples(beam.PTransform):
         return (
             paragraphs
             | "OneWindow" >> beam.WindowInto(beam.window.GlobalWindows())
-            | "Deal" >> beam.Map(_deal, self._lanes).with_output_types(tuple[int, bytes])
+            | "Deal" >> beam.Map(_deal, self._lanes)
             | beam.GroupByKey()
             | "Convert" >> beam.ParDo(self._convert).with_output_types(bytes)
         )
