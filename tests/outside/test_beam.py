@@ -7,11 +7,14 @@ import random
 import subprocess
 import sys
 from types import SimpleNamespace
+from typing import Any
 
 import apache_beam as beam
+import numpy as np
 import pytest
 import tensorflow as tf
 from apache_beam.options.pipeline_options import PipelineOptions
+from apache_beam.testing.util import assert_that, equal_to
 from wordpiece.beam import (
     RowsToExamples,
     SquadToExamples,
@@ -113,6 +116,20 @@ def test_our_sink_writes_the_bytes_that_beams_does(tmp_path, count):
     assert sorted(each.numpy() for each in tf.data.TFRecordDataset(shards)) == sorted(payloads)
 
 
+@pytest.mark.parametrize("flags", [[], ["--runtime_type_check"]])
+def test_other_steps_can_follow(paragraphs, flags):
+    def same(record: bytes) -> bytes:
+        assert isinstance(record, bytes)
+        return record
+
+    with beam.Pipeline(options=PipelineOptions([*ONE_PROCESS, *flags])) as pipeline:
+        texts = pipeline | "Texts" >> beam.Create(["a", "b", "c"])
+        questions = pipeline | beam.Create(paragraphs[1:3])
+        singly = texts | TextsToExamples() | beam.Map(same)
+        records = (singly, questions | SquadToExamples(max_seq_length=512)) | beam.Flatten()
+        assert_that(records | beam.Reshuffle() | beam.combiners.Count.Globally(), equal_to([7]))
+
+
 def test_our_sink_takes_only_bytes(tmp_path):
     with (
         pytest.raises(Exception, match="expected bytes, str found"),
@@ -130,6 +147,18 @@ def test_bad_json_is_quoted(paragraphs, tmp_path):
     lines = [*map(json.dumps, paragraphs[:9]), '{"context": "unclosed']
     with pytest.raises(Exception, match=r"in the element .*unclosed"):
         run_transform(tmp_path, lines, SquadToExamples(lanes=1))
+
+
+def test_flat_rows_in_any_form(tmp_path):
+    answers = {"text": ["b"], "answer_start": [4]}
+    row = {"id": "1", "context": "a é b c", "question": "q", "answers": answers}
+    arrays = row | {"answers": {name: np.array(each) for name, each in answers.items()}}
+    forms = [row, arrays, beam.Row(**row), json.dumps(row, ensure_ascii=False)]
+    with beam.Pipeline(options=PipelineOptions(ONE_PROCESS)) as pipeline:
+        rows = pipeline | beam.Create([0]) | beam.FlatMap(lambda _: forms).with_output_types(Any)
+        _ = rows | SquadToExamples() | WriteRecords(tmp_path / "x.tf_record")
+    records = read(tmp_path)[0]
+    assert records == records[:1] * len(forms)
 
 
 def test_a_table(wordpiece, tmp_path):
@@ -179,6 +208,9 @@ def test_texts(wordpiece, tmp_path):
         ({"text": "a", "y": "maybe"}, {"label": "y", "labels": ["no", "yes"]}, "not 'maybe'"),
         ({"text": "a", "y": 0.5}, {"label": "y"}, "0.5 is no int"),
         ({"text": "a", "n": 1.5}, {"doc_stride": 8, "example_id": "n"}, "1.5 is no whole number"),
+        ({"text": "a", "y": 1e300}, {"label": "y", "label_type": float}, "is no float"),
+        ({"text": b"caf\xe9"}, {}, "byte 3 of .* is not UTF-8"),
+        ("a text", {"text": 0}, "use TextsToExamples"),
     ],
 )
 def test_a_bad_row_fails(tmp_path, row, options, message):
@@ -299,5 +331,9 @@ def test_bad_settings_fail_before_the_launch():
         SquadToExamples(max_seq_length=32)
     with pytest.raises(ValueError, match="max_seq_length"):
         TextsToExamples(max_seq_length=2)
+    with pytest.raises(ValueError, match="too large for unique_ids"):
+        SquadToExamples(ids_per_lane=2**62)
+    with pytest.raises(ValueError, match="start of a file name"):
+        WriteRecords("out/")
     with pytest.raises(ValueError, match="none is inferred"):
         RowsToExamples(labels=["bad", "good"])

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,6 +12,7 @@ from apache_beam.io.filebasedsink import FileBasedSink
 from apache_beam.io.filesystem import CompressionTypes
 
 from wordpiece import _core
+from wordpiece._model import PathLike
 
 # Shards are dealt whole blocks, so a larger one would leave them uneven.
 _RECORDS_A_BLOCK = 32
@@ -36,8 +38,11 @@ class WriteRecords(beam.PTransform):
     The shards are named `prefix`-00000-of-0000N. With `num_shards` 0, the runner chooses N.
     """
 
-    def __init__(self, prefix: str, *, num_shards: int = 0) -> None:
+    def __init__(self, prefix: PathLike, *, num_shards: int = 0) -> None:
         super().__init__()
+        prefix = os.fspath(prefix)
+        if not prefix or prefix.endswith("/"):  # Beam would fail only after all the work.
+            raise ValueError(f"{prefix!r} needs the start of a file name, such as train.tf_record")
         if num_shards < 0:
             raise ValueError(f"num_shards must not be negative, but is {num_shards}")
         self._sink = _BlockSink(

@@ -14,6 +14,7 @@ from typing import Any
 
 import apache_beam as beam
 from apache_beam.metrics import Metrics
+from apache_beam.options.pipeline_options import TypeOptions
 from apache_beam.utils.shared import Shared
 
 from wordpiece import _core
@@ -24,6 +25,7 @@ from wordpiece._tokenizer import Tokenizer
 _HUGGINGFACE_NAMES = {"bert": False, "huggingface": True}
 _ALIGNS_BY_OFFSETS = {"reference": False, "offsets": True}
 _FIRST_UNIQUE_ID = 1_000_000_000
+_LARGEST = {int: 2**63 - 1, float: 3.4028235e38}  # A record holds int64 and float32.
 _ROWS_A_BATCH = 1024
 _PARAGRAPHS_A_BATCH = 64
 
@@ -69,6 +71,25 @@ class _Converter(beam.DoFn):
         return bytes
 
 
+class _Singly(beam.DoFn):
+    def __init__(self, converter: _Converter) -> None:
+        self._converter = converter
+
+    def setup(self) -> None:
+        self._converter.setup()
+
+    def process(self, element: Any) -> Iterator[bytes]:
+        for records in self._converter.process(element):
+            yield from records
+
+
+def _convert(inputs: Any, converter: _Converter) -> Any:
+    # This check wraps each DoFn in one that knows nothing of batches.
+    is_checked = inputs.pipeline.options.view_as(TypeOptions).runtime_type_check
+    step = _Singly(converter) if is_checked else converter
+    return inputs | "Convert" >> beam.ParDo(step).with_output_types(bytes)
+
+
 @dataclass(frozen=True)
 class _Columns:
     """What to take from a row. A column is a name, or an index into a tuple."""
@@ -104,12 +125,14 @@ class _Columns:
             return choose("a label", str(label).strip(), self.label_numbers)
         try:
             number: float = self.label_type(_without_zero_decimals(label))
-            if math.isfinite(number) and (isinstance(label, str) or number == label):
+            fits = abs(number) <= _LARGEST[self.label_type]
+            if fits and (isinstance(label, str) or number == label):
                 return number
         except (ValueError, TypeError, OverflowError):
             pass
         raise ValueError(
-            f"the label {label!r} is no {self.label_type.__name__}: pass labels or label_type"
+            f"the label {label!r} is no {self.label_type.__name__} that a record can hold: "
+            "pass labels or label_type"
         )
 
 
@@ -126,11 +149,21 @@ def _number_example(cell: Any) -> int:
 
 
 def _cell(row: Any, column: str | int) -> Any:
+    if isinstance(row, (str, bytes)):  # An index would take one character of it.
+        raise TypeError(f"expected a row, but got the text {row!r:.200}: use TextsToExamples")
     try:
         by_attribute = isinstance(column, str) and not isinstance(row, Mapping)
         return getattr(row, str(column)) if by_attribute else row[column]
     except (AttributeError, LookupError):
         raise ValueError(f"there is no column {column!r} in the row {row!r:.200}") from None
+
+
+def _decode(text: bytes) -> str:
+    """The library would drop the bytes that are not UTF-8, and so change words without a sign."""
+    try:
+        return text.decode()
+    except UnicodeDecodeError as error:
+        raise ValueError(f"byte {error.start} of {text!r:.200} is not UTF-8") from None
 
 
 def _is_empty(cell: object) -> bool:
@@ -141,7 +174,7 @@ def _is_empty(cell: object) -> bool:
 
 def _text(cell: Any) -> Any:
     if isinstance(cell, (str, bytes)):
-        return cell
+        return cell if isinstance(cell, str) else _decode(cell)
     return "" if _is_empty(cell) else str(cell) if isinstance(cell, (int, float)) else cell
 
 
@@ -219,7 +252,7 @@ class RowsToExamples(beam.PTransform):
 
     def expand(self, rows: Any) -> Any:
         batches = rows | beam.BatchElements(_ROWS_A_BATCH, _ROWS_A_BATCH)
-        return batches | "Convert" >> beam.ParDo(self._convert).with_output_types(bytes)
+        return _convert(batches, self._convert)
 
 
 class TextsToExamples(beam.PTransform):
@@ -239,13 +272,31 @@ class TextsToExamples(beam.PTransform):
         return texts | "AsRows" >> beam.Map(lambda text: (text,)) | self._rows
 
 
+def _as_json(value: Any) -> Any:
+    """For beam.Row, and the numpy arrays that pandas gives for lists."""
+    if hasattr(value, "_asdict"):
+        return value._asdict()
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise TypeError(f"a paragraph cannot hold {value!r:.200}")
+
+
+def _json_of(paragraph: Any) -> bytes:
+    if isinstance(paragraph, bytes):
+        _decode(paragraph)
+        return paragraph
+    if not isinstance(paragraph, str):
+        fields = paragraph._asdict() if hasattr(paragraph, "_asdict") else paragraph
+        paragraph = json.dumps(fields, default=_as_json)
+    return str.encode(paragraph)
+
+
 def _deal(element: Any, lanes: int) -> tuple[int, tuple[str, bytes]]:
     """The lane, then the element's place if it has one, and its JSON."""
     place, paragraph = (
         (element.place, element.value) if isinstance(element, Placed) else ("", element)
     )
-    text = paragraph if isinstance(paragraph, (str, bytes)) else json.dumps(paragraph)
-    encoded = text.encode(errors="ignore") if isinstance(text, str) else text
+    encoded = _json_of(paragraph)
     return zlib.crc32(encoded) % lanes, (place, encoded)
 
 
@@ -335,13 +386,15 @@ class SquadToExamples(beam.PTransform):
         )
         self._lanes = lanes
         ids_per_lane = ids_per_lane or (2**31 - _FIRST_UNIQUE_ID) // lanes
+        if not ids_per_lane or _FIRST_UNIQUE_ID + lanes * ids_per_lane > _LARGEST[int]:
+            raise ValueError("lanes or ids_per_lane is too large for unique_ids")
         self._convert = _ConvertLane(_model_of(tokenizer), recipe, ids_per_lane)
 
     def expand(self, paragraphs: Any) -> Any:
-        return (
+        lanes = (
             paragraphs
             | "OneWindow" >> beam.WindowInto(beam.window.GlobalWindows())
             | "Deal" >> beam.Map(_deal, self._lanes)
             | beam.GroupByKey()
-            | "Convert" >> beam.ParDo(self._convert).with_output_types(bytes)
         )
+        return _convert(lanes, self._convert)
