@@ -4,7 +4,8 @@ Each converter makes the records of the `wordpiece` command, and takes its flags
 It counts, in the namespace "wordpiece", its examples and records, and what it skipped or repaired.
 """
 
+from wordpiece.beam._rows import RowsToExamples, TextsToExamples
 from wordpiece.beam._sink import WriteRecords
-from wordpiece.beam._transforms import RowsToExamples, SquadToExamples, TextsToExamples
+from wordpiece.beam._squad import SquadToExamples
 
 __all__ = ["RowsToExamples", "SquadToExamples", "TextsToExamples", "WriteRecords"]

@@ -13,9 +13,9 @@ import apache_beam as beam
 from apache_beam.io import fileio
 from apache_beam.io.filesystems import FileSystems
 
+from wordpiece.beam._converter import Placed
 from wordpiece.beam._tables import table_rows
 from wordpiece.beam._text_files import TextFile
-from wordpiece.beam._transforms import Placed
 
 _SPACE = re.compile(r"\s*")
 

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
+from wordpiece.beam._converter import Placed
 from wordpiece.beam._text_files import TextFile
-from wordpiece.beam._transforms import Placed
 
 _LONGEST_FIELD = 256 << 20
 _MOST_TITLE_ROWS = 20

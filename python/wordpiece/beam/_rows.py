@@ -1,0 +1,204 @@
+# mypy: disallow-subclassing-any=False
+"""Table rows and texts to the records of `wordpiece classify`."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import apache_beam as beam
+
+from wordpiece import _core
+from wordpiece._arguments import choose, require_positive
+from wordpiece._model import Model, PathLike
+from wordpiece._tokenizer import Tokenizer
+from wordpiece.beam._converter import (
+    HUGGINGFACE_NAMES,
+    LARGEST,
+    Converter,
+    Placed,
+    apply_converter,
+    decode_utf8,
+    model_of,
+    report_counts,
+)
+
+_ROWS_A_BATCH = 1024
+
+
+@dataclass(frozen=True)
+class _Columns:
+    """What to take from a row. A column is a name, or an index into a tuple."""
+
+    texts: tuple[str | int, ...]
+    labels: tuple[str | int, ...] = ()
+    label_numbers: Mapping[str, int] | None = None
+    label_type: type = int
+    example_id: str | int | None = None
+
+    def read(self, element: Any, counts: Counter[str]) -> tuple[Any, ...] | None:
+        """(text, second text, labels, example id), or None for a row that is skipped."""
+        if not isinstance(element, Placed):
+            return self._read_row(element, counts)
+        try:
+            return self._read_row(element.value, counts)
+        except ValueError as error:
+            raise ValueError(f"{element.place}: {error}") from None
+
+    def _read_row(self, row: Any, counts: Counter[str]) -> tuple[Any, ...] | None:
+        labels = tuple(_cell(row, column) for column in self.labels)
+        if any(map(_is_empty, labels)):
+            counts["no_label"] += 1
+            return None
+        texts = tuple(_text(_cell(row, column)) for column in self.texts)
+        counts["empty_text"] += any(map(_is_empty, texts))
+        number = 0 if self.example_id is None else _number_example(_cell(row, self.example_id))
+        numbered = tuple(map(self._number_label, labels)) or (0,)
+        return texts[0], texts[1] if len(texts) > 1 else "", numbered, number
+
+    def _number_label(self, label: Any) -> float:
+        if self.label_numbers is not None:
+            return choose("a label", str(label).strip(), self.label_numbers)
+        try:
+            number: float = self.label_type(_without_zero_decimals(label))
+            fits = abs(number) <= LARGEST[self.label_type]
+            if fits and (isinstance(label, str) or number == label):
+                return number
+        except (ValueError, TypeError, OverflowError):
+            pass
+        raise ValueError(
+            f"the label {label!r} is no {self.label_type.__name__} that a record can hold: "
+            "pass labels or label_type"
+        )
+
+
+def _without_zero_decimals(cell: Any) -> Any:
+    """pandas writes 1 as 1.0 in a column that has a gap."""
+    return cell.strip().removesuffix(".0") if isinstance(cell, str) else cell
+
+
+def _number_example(cell: Any) -> int:
+    with contextlib.suppress(ValueError, TypeError, OverflowError):
+        if isinstance(cell, str) or int(cell) == cell:
+            return int(_without_zero_decimals(cell))
+    raise ValueError(f"the example id {cell!r:.200} is no whole number")
+
+
+def _cell(row: Any, column: str | int) -> Any:
+    if isinstance(row, (str, bytes)):  # An index would take one character of it.
+        raise TypeError(f"expected a row, but got the text {row!r:.200}: use TextsToExamples")
+    try:
+        by_attribute = isinstance(column, str) and not isinstance(row, Mapping)
+        return getattr(row, str(column)) if by_attribute else row[column]
+    except (AttributeError, LookupError):
+        raise ValueError(f"there is no column {column!r} in the row {row!r:.200}") from None
+
+
+def _is_empty(cell: object) -> bool:
+    if isinstance(cell, (str, bytes)):
+        return not cell or cell.isspace()
+    return cell is None or (isinstance(cell, float) and math.isnan(cell))
+
+
+def _text(cell: Any) -> Any:
+    if isinstance(cell, (str, bytes)):
+        return cell if isinstance(cell, str) else decode_utf8(cell)
+    return "" if _is_empty(cell) else str(cell) if isinstance(cell, (int, float)) else cell
+
+
+class _ConvertRows(Converter):
+    def __init__(
+        self, model: Model, columns: _Columns, lengths: tuple[int, int], names: str
+    ) -> None:
+        super().__init__(model)
+        self._columns = columns
+        self._shape = (
+            *lengths,
+            len(columns.texts) == 2,
+            max(len(columns.labels), 1),
+            columns.label_type is float,
+            choose("names", names, HUGGINGFACE_NAMES),
+        )
+        _core.serialize_rows(model.handle, self._shape, [])  # Bad settings fail before the launch.
+
+    @beam.DoFn.yields_batches  # type: ignore[untyped-decorator]
+    def process(self, batch: list[Any]) -> Iterator[list[bytes]]:
+        counts = Counter(examples=len(batch))
+        rows = [row for each in batch if (row := self._columns.read(each, counts))]
+        records, counts["truncated"] = _core.serialize_rows(self._model.handle, self._shape, rows)
+        counts["records"] = len(records)
+        report_counts(counts)
+        if records:
+            yield records
+
+
+class RowsToExamples(beam.PTransform):
+    """Table rows to the records of `wordpiece classify`.
+
+    A row is a dict, a beam.Row or a tuple. No worker sees all rows, so nothing is inferred from
+    them: labels are whole numbers, unless `labels` lists their names or `label_type` is float.
+    With `doc_stride`, each window carries the number in the column `example_id`.
+    """
+
+    def __init__(
+        self,
+        tokenizer: Tokenizer | PathLike = "bert-base-uncased",
+        *,
+        text: str | int = "text",
+        text_pair: str | int | None = None,
+        label: str | int | Sequence[str | int] = (),
+        labels: Sequence[object] | None = None,
+        label_type: type = int,
+        max_seq_length: int = 128,
+        doc_stride: int | None = None,
+        example_id: str | int | None = None,
+        names: str = "bert",
+    ) -> None:
+        super().__init__()
+        require_positive(max_seq_length=max_seq_length, doc_stride=doc_stride)
+        if (doc_stride is None) != (example_id is None):
+            raise ValueError("doc_stride and example_id need each other")
+        if isinstance(labels, str):
+            raise TypeError("labels takes a list of names, not one text")
+        if labels is not None and label_type is not int:
+            raise ValueError("labels numbers the names that it lists, so label_type must be int")
+        label_columns = (label,) if isinstance(label, (str, int)) else tuple(label)
+        if not label_columns and (labels is not None or label_type is not int):
+            raise ValueError("pass label, the column that holds the labels: none is inferred")
+        numbers = None if labels is None else {str(name): i for i, name in enumerate(labels)}
+        if labels is not None and len(numbers or ()) != len(labels):
+            raise ValueError("labels lists a name twice")
+        columns = _Columns(
+            (text,) if text_pair is None else (text, text_pair),
+            label_columns,
+            numbers,
+            choose("label_type", label_type, {int: int, float: float}),
+            example_id,
+        )
+        lengths = (max_seq_length, doc_stride or 0)
+        self._convert = _ConvertRows(model_of(tokenizer), columns, lengths, names)
+
+    def expand(self, rows: Any) -> Any:
+        batches = rows | beam.BatchElements(_ROWS_A_BATCH, _ROWS_A_BATCH)
+        return apply_converter(batches, self._convert)
+
+
+class TextsToExamples(beam.PTransform):
+    """Texts (str or bytes) to the records that `wordpiece classify` makes of rows to predict."""
+
+    def __init__(
+        self,
+        tokenizer: Tokenizer | PathLike = "bert-base-uncased",
+        *,
+        max_seq_length: int = 128,
+        names: str = "bert",
+    ) -> None:
+        super().__init__()
+        self._rows = RowsToExamples(tokenizer, text=0, max_seq_length=max_seq_length, names=names)
+
+    def expand(self, texts: Any) -> Any:
+        return texts | "AsRows" >> beam.Map(lambda text: (text,)) | self._rows
