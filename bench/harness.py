@@ -145,7 +145,7 @@ def race(contenders: Sequence[Contender], passes: int = 5) -> list[Timing]:
 
 
 def paired_ratio(timing: Timing, other: Timing) -> float:
-    """The median ratio of neighbouring passes, which holds still when the machine's speed drifts."""
+    """The median ratio of neighbouring passes, which holds when the machine's speed drifts."""
     return statistics.median(a / b for a, b in zip(timing.seconds, other.seconds, strict=True))
 
 
