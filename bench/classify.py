@@ -62,7 +62,7 @@ def compare_with_peer(table: Path, folder: Path, passes: int) -> None:
             "tokenizers and TensorFlow",
             lambda tokenizer: tf_records.write(theirs, peer_records(tokenizer, table)),
             set_up=new_peer,
-            most_passes=1,
+            most_passes=3,
         ),
     ]
     timings = harness.race(contenders, passes)
