@@ -237,7 +237,7 @@ static void put_means(const scoring *self, const subset *chosen, wp_json_writer 
             wp_json_put_double(wp_json_key(json, chosen->keys[which]),
                                100.0 * sums[which] / (double)count);
         }
-        wp_json_put_integer(wp_json_key(json, chosen->keys[METRIC_COUNT]), (int64_t)count);
+        wp_json_put_count(json, chosen->keys[METRIC_COUNT], count);
     }
 }
 
@@ -287,7 +287,7 @@ static void put_missing(const scoring *self, wp_json_writer *json)
         }
     }
     if (missing > 0) {
-        wp_json_put_integer(wp_json_key(json, "missing"), (int64_t)missing);
+        wp_json_put_count(json, "missing", missing);
         wp_job_warn(self->job,
                     "%zu of %zu questions have no prediction, and score 0; the first is \"%.*s\"",
                     missing, self->asked_count, wp_quoted_length(first), first.data);

@@ -221,9 +221,9 @@ void wp_labels_put_meta_data(const wp_labels *labels, size_t label_count, wp_jso
     if (is_regression) {
         wp_json_put_string(wp_json_key(writer, "label_type"), "float");
     } else if (label_count > 1) {
-        wp_json_put_integer(wp_json_key(writer, "num_labels"), (int64_t)label_count);
+        wp_json_put_count(writer, "num_labels", label_count);
     } else if (labels->kind == WP_LABELS_NAMED) {
-        wp_json_put_integer(wp_json_key(writer, "num_labels"), (int64_t)labels->names.count);
+        wp_json_put_count(writer, "num_labels", labels->names.count);
     } else if (labels->kind == WP_LABELS_INTEGER && labels->greatest >= 0 &&
                labels->greatest < INT64_MAX) {
         wp_json_put_integer(wp_json_key(writer, "num_labels"), labels->greatest + 1);

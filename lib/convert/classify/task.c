@@ -230,8 +230,7 @@ static void describe(void *context, wp_manifest_part part, wp_json_writer *write
         wp_json_put_string(wp_json_key(writer, "text_pair"), flags->text_pair);
         wp_json_put_string(wp_json_key(writer, "label"), flags->label);
         if (classifier->shape.doc_stride != 0) {
-            wp_json_put_integer(wp_json_key(writer, "doc_stride"),
-                                (int64_t)classifier->shape.doc_stride);
+            wp_json_put_count(writer, "doc_stride", classifier->shape.doc_stride);
         }
     }
 }

@@ -125,11 +125,6 @@ static bool convert_examples(void *context, void *own, wp_encoder *encoder, wp_s
     return true;
 }
 
-static void put_size(wp_json_writer *writer, const char *key, size_t size)
-{
-    wp_json_put_integer(wp_json_key(writer, key), (int64_t)size);
-}
-
 static void describe(void *context, wp_manifest_part part, wp_json_writer *writer)
 {
     static const char *const answer_types[] = {"UNKNOWN", "YES", "NO", "SHORT", "LONG"};
@@ -142,16 +137,16 @@ static void describe(void *context, wp_manifest_part part, wp_json_writer *write
         wp_json_end_array(writer);
         return;
     }
-    put_size(writer, "max_query_length", chosen->windows.max_query_length);
-    put_size(writer, "doc_stride", chosen->windows.doc_stride);
+    wp_json_put_count(writer, "max_query_length", chosen->windows.max_query_length);
+    wp_json_put_count(writer, "doc_stride", chosen->windows.doc_stride);
     if (part == WP_MANIFEST_SETTINGS) {
         wp_json_put_double(wp_json_key(writer, "include_unknowns"),
                            chosen->windows.include_unknowns);
-        put_size(writer, "max_contexts", chosen->rules.max_contexts);
-        put_size(writer, "max_position", chosen->rules.max_position);
+        wp_json_put_count(writer, "max_contexts", chosen->rules.max_contexts);
+        wp_json_put_count(writer, "max_position", chosen->rules.max_position);
         wp_json_put_boolean(wp_json_key(writer, "skip_nested_contexts"),
                             chosen->rules.skip_nested_contexts);
-        put_size(writer, "max_examples", chosen->max_examples);
+        wp_json_put_count(writer, "max_examples", chosen->max_examples);
     }
 }
 

@@ -98,11 +98,11 @@ static void describe(void *context, wp_manifest_part part, wp_json_writer *json)
         wp_json_put_string(wp_json_key(json, "align"),
                            recipe->align == WP_ALIGN_OFFSETS ? "offsets" : "reference");
     }
-    wp_json_put_integer(wp_json_key(json, "max_query_length"), (int64_t)windows->max_query_length);
+    wp_json_put_count(json, "max_query_length", windows->max_query_length);
     if (windows->doc_stride > 0) {
-        wp_json_put_integer(wp_json_key(json, "doc_stride"), (int64_t)windows->doc_stride);
+        wp_json_put_count(json, "doc_stride", windows->doc_stride);
     } else {
-        wp_json_put_integer(wp_json_key(json, "doc_overlap"), (int64_t)windows->doc_overlap);
+        wp_json_put_count(json, "doc_overlap", windows->doc_overlap);
     }
     bool is_version_2 =
         recipe->version_2 == WP_DEFAULT ? *self->met_impossible : recipe->version_2 == WP_ON;
