@@ -30,20 +30,19 @@ bool wp_grow(void *items, size_t *capacity, size_t needed, size_t item_size, wp_
 void *wp_table_new(size_t size)
 {
     // Only an aligned range gets huge pages, so map more than needed and give back both ends.
-    enum { HUGE_PAGE = 2 << 20 };
-    size_t rounded = (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
-    char *mapped =
-        mmap(NULL, rounded + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    size_t rounded = (size + WP_HUGE_PAGE - 1) / WP_HUGE_PAGE * WP_HUGE_PAGE;
+    char *mapped = mmap(NULL, rounded + WP_HUGE_PAGE, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapped == MAP_FAILED) {
         return NULL;
     }
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    size_t before = -(uintptr_t)mapped % HUGE_PAGE;
+    size_t before = -(uintptr_t)mapped % WP_HUGE_PAGE;
     size_t used = before + (size + page - 1) / page * page;
     if (before > 0) {
         (void)munmap(mapped, before);
     }
-    (void)munmap(mapped + used, rounded + HUGE_PAGE - used);
+    (void)munmap(mapped + used, rounded + WP_HUGE_PAGE - used);
 #ifdef MADV_HUGEPAGE
     (void)madvise(mapped + before, size, MADV_HUGEPAGE); // Only advice: small pages work too.
 #endif

@@ -23,6 +23,8 @@ bool wp_grow(void *items, size_t *capacity, size_t needed, size_t item_size, wp_
 #define WP_RESERVE(items, capacity, needed, error)                                                 \
     ((needed) <= (capacity) || wp_grow(&(items), &(capacity), needed, sizeof *(items), error))
 
+enum { WP_HUGE_PAGE = 2 << 20 };
+
 // Zeroed pages for a table of megabytes that is read at random, or NULL. They cost nothing until
 // they are touched, and are huge where the system allows, which saves most TLB misses and faults.
 void *wp_table_new(size_t size);

@@ -9,6 +9,8 @@ enum {
     WP_CPU_CRC32C = 1 << 1, // SSE4.2 on x86-64; the CRC extension on AArch64.
 };
 
+enum { WP_CACHE_LINE = 64 };
+
 // The WP_CPU_* bits of this CPU. None if the environment has WORDPIECE_PORTABLE=1.
 unsigned wp_cpu_features(void);
 

@@ -1,5 +1,6 @@
 #include "encode/tokens.h"
 
+#include "base/cpu.h"
 #include "encode/encoder.h"
 #include "text/offsets.h"
 
@@ -102,9 +103,9 @@ static bool take_text(wp_tokenization *call, wp_text text)
 // A caller's texts may lie anywhere in memory. After their first lines the hardware takes over.
 static inline __attribute__((always_inline)) void prefetch_text(wp_text text)
 {
-    enum { CACHE_LINE = 64, LINES = 4 };
+    enum { LINES = 4 };
     for (size_t i = 0; text.length > 0 && i < LINES; i++) {
-        __builtin_prefetch(text.data + wp_min(i * CACHE_LINE, text.length - 1));
+        __builtin_prefetch(text.data + wp_min(i * WP_CACHE_LINE, text.length - 1));
     }
 }
 

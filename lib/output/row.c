@@ -1,5 +1,7 @@
 #include "output/row.h"
 
+#include "base/cpu.h"
+
 #include <string.h>
 
 void wp_output_row_reader_init(wp_output_row_reader *reader, const wp_schema *schema)
@@ -146,8 +148,7 @@ void wp_shelf_prefetch(const wp_shelf *shelf, const wp_sample_entry *next)
     enum {
         TEXTS_AHEAD = 3,
         SAMPLES_AHEAD = 8,
-        CACHE_LINE = 64,
-        MOST_TEXT = 8 * CACHE_LINE, // Beyond that, the hardware sees the pattern.
+        MOST_TEXT = 8 * WP_CACHE_LINE, // Beyond that, the hardware sees the pattern.
     };
     if (shelf->shuffled_end == NULL || shelf->spilled != NULL ||
         shelf->shuffled_end - next <= SAMPLES_AHEAD || next[TEXTS_AHEAD].records == 0) {
@@ -159,7 +160,7 @@ void wp_shelf_prefetch(const wp_shelf *shelf, const wp_sample_entry *next)
     wp_stored_sample sample;
     memcpy(&sample, near, sizeof sample);
     for (size_t i = 0; i < 2; i++) {
-        for (size_t at = 0; at < wp_min(sample.texts[i].size, MOST_TEXT); at += CACHE_LINE) {
+        for (size_t at = 0; at < wp_min(sample.texts[i].size, MOST_TEXT); at += WP_CACHE_LINE) {
             __builtin_prefetch(near - sample.texts[i].at + at);
         }
     }

@@ -1,5 +1,7 @@
 #include "inputs.h"
 
+#include "base/cpu.h"
+
 static const char capsule_name[] = "wordpiece.Inputs";
 
 // The strings of a long list lie all over memory, and waiting for them is most of the work here.
@@ -7,9 +9,9 @@ enum { LOOKAHEAD = 24 };
 
 static inline __attribute__((always_inline)) void prefetch_str(const PyObject *str)
 {
-    enum { CACHE_LINE = 64, LINES = 4 };
+    enum { LINES = 4 };
     for (size_t i = 0; i < LINES; i++) {
-        __builtin_prefetch((const char *)str + i * CACHE_LINE);
+        __builtin_prefetch((const char *)str + i * WP_CACHE_LINE);
     }
 }
 

@@ -2,7 +2,6 @@
 
 enum {
     SMALLEST_TABLE = 1 << 20,
-    HUGE_PAGE = 2 << 20,
     LARGEST_STEP = 32 << 20,
 };
 
@@ -23,7 +22,7 @@ static wp_py_store *extend(wp_py_store *previous, size_t room)
     size_t step = previous == NULL ? 0 : wp_min(2 * previous->size, LARGEST_STEP);
     size_t size = round_up(wp_max(sizeof *previous + room, step), sizeof(void *));
     bool is_table = size >= SMALLEST_TABLE;
-    size = is_table ? round_up(size, HUGE_PAGE) : size;
+    size = is_table ? round_up(size, WP_HUGE_PAGE) : size;
     wp_py_store *next = is_table ? wp_table_new(size) : malloc(size);
     if (next != NULL) {
         *next = (wp_py_store){previous, size, sizeof *next};
