@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <strings.h>
+
 const wp_flag wp_filter_flags[] = {
     {"output", WP_FLAG_TEXT, offsetof(wp_filter_settings, output), .alias = "o", .value = "FILE",
      .initial = "-", .help = "Where to write. A file appears only when it is complete."},
@@ -19,6 +21,17 @@ static bool check_not_input(const char *output, const char *input, wp_error *err
            wp_fail(error, WP_ERROR_ARGUMENT, "--output would overwrite the input %s", input);
 }
 
+void wp_warn_of_compressed_name(wp_job *job, const char *path, const char *advice)
+{
+    static const char *const endings[] = {".gz", ".zz", ".bz2", ".xz", ".zst", ".zip"};
+    const char *ending = strrchr(path, '.');
+    for (size_t i = 0; ending != NULL && i < WP_COUNT_OF(endings); i++) {
+        if (strcasecmp(ending, endings[i]) == 0) {
+            wp_job_warn(job, "%s will not be compressed, whatever its name; %s", path, advice);
+        }
+    }
+}
+
 static bool create_output(wp_filter *self, wp_error *error)
 {
     const char *output = self->settings->output;
@@ -29,11 +42,15 @@ static bool create_output(wp_filter *self, wp_error *error)
     for (size_t i = 0; ok && i < self->inputs.count; i++) {
         ok = check_not_input(output, self->inputs.items[i], error);
     }
+    if (!ok) {
+        return false;
+    }
+    wp_warn_of_compressed_name(self->job, output, "compress the output in a step of its own");
     wp_storage *storage = wp_job_storage(self->job);
     if (self->seekable) {
-        return ok && wp_storage_create_seekable(storage, output, &self->sink, error);
+        return wp_storage_create_seekable(storage, output, &self->sink, error);
     }
-    return ok && (is_standard(output) || wp_storage_create(storage, output, &self->sink, error));
+    return is_standard(output) || wp_storage_create(storage, output, &self->sink, error);
 }
 
 bool wp_filter_find_inputs(wp_filter *filter, wp_error *error)

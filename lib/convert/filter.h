@@ -20,6 +20,9 @@ typedef struct wp_filter_settings {
 // --output. Its struct is wp_filter_settings.
 extern const wp_flag wp_filter_flags[];
 
+// Warns if a file that will not be compressed is named as if it were, such as x.gz.
+void wp_warn_of_compressed_name(wp_job *job, const char *path, const char *advice);
+
 // Set the first five fields, and leave the rest zero.
 typedef struct wp_filter {
     wp_job *job;

@@ -243,10 +243,24 @@ static bool work_in_order(void *context, size_t worker, wp_error *error)
     return self->task->in_order(self->task->context, worker, &self->batches[worker], error);
 }
 
+// Whoever describes a table would not want its quotes and separators tokenized.
+static bool refuse_table_flags(const wp_job *job, wp_error *error)
+{
+    for (const wp_flag *flag = wp_table_flags; flag->name != NULL; flag++) {
+        const char *given = wp_job_given(job, flag->name);
+        bool is_default = given == NULL || (flag->initial && strcmp(given, flag->initial) == 0);
+        if (!is_default && flag->offset != offsetof(wp_table_choice, encoding)) {
+            return wp_fail(error, WP_ERROR_ARGUMENT,
+                           "--%s is for tables; to read a table, name a column with --text",
+                           flag->name);
+        }
+    }
+    return true;
+}
+
 static bool run(reading *self, wp_error *error)
 {
     wp_filter *filter = self->filter;
-    const wp_table_choice *flags = &filter->settings->table;
     bool is_table = self->task->select != NULL || filter->settings->text != NULL;
     const wp_pipeline pipeline = {
         .context = self,
@@ -257,10 +271,7 @@ static bool run(reading *self, wp_error *error)
                   {work_in_order, true}},
     };
     if (!is_table) {
-        return flags->separator == NULL && flags->header == WP_DEFAULT
-                   ? wp_filter_run(filter, &pipeline, error)
-                   : wp_fail(error, WP_ERROR_ARGUMENT,
-                             "to read a table, name a column with --text");
+        return refuse_table_flags(filter->job, error) && wp_filter_run(filter, &pipeline, error);
     }
     bool ok = true;
     for (size_t i = 0; ok && i < filter->inputs.count; i++) {

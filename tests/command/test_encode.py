@@ -78,3 +78,35 @@ def test_a_glob_of_hidden_folders_stays_in_its_folder(wordpiece, tmp_path):
         (tmp_path / name).write_text(text)
     result = wordpiece("encode", "--format=tokens", "./data/.*/*.txt", cwd=tmp_path)
     assert result.stdout == b"[CLS] a [SEP]\n"
+
+
+@pytest.mark.parametrize("name", ["x.gz", "x.jsonl.GZ", "x.zst", "x.gz.txt"])
+@pytest.mark.parametrize("command", ["encode", "decode", "chunk", "stats"])
+def test_plain_output_under_a_compressed_name_gets_a_warning(wordpiece, tmp_path, command, name):
+    result = wordpiece(command, f"--output={name}", "--quiet", stdin="101\n", cwd=tmp_path)
+    assert (b"will not be compressed" in result.stderr) == (name != "x.gz.txt")
+    assert (tmp_path / name).read_bytes() == wordpiece(command, stdin="101\n").stdout
+
+
+@pytest.mark.parametrize(
+    "flag",
+    [
+        "header=false",
+        "separator=;",
+        "quoting=csv",
+        "quote_char='",
+        "escape_char=^",
+        "bad_rows=skip",
+    ],
+)
+@pytest.mark.parametrize(
+    "line", ["encode", "chunk", "stats", "train --vocab_size=9 --output_dir=."]
+)
+def test_a_flag_for_tables_needs_a_column(wordpiece, tmp_path, line, flag):
+    result = wordpiece(*line.split(), f"--{flag}", stdin="a\n", status=2, cwd=tmp_path)
+    assert f"--{flag.split('=')[0]} is for tables" in result.stderr.decode()
+
+
+def test_lines_take_an_encoding_and_the_defaults_for_tables(wordpiece):
+    flags = ["--encoding=latin1", "--quoting=auto", "--bad_rows=error"]
+    assert wordpiece("encode", *flags, stdin=TEXT.encode("latin1")).stdout == IDS
