@@ -258,3 +258,13 @@ def test_inspect_shows_each_tag_beside_its_token(run, wordpiece, flag):
     files = [run.out / file["name"] for file in run.manifest()["files"]]
     shown = wordpiece("inspect", "--show=1", *files).stdout
     assert b"tokens: [CLS] paris/B-LOC a/O . [SEP]\n" in shown
+
+
+def test_the_summary_names_the_columns(run):
+    assert "words in column 1, tags in column 2;" in run(train=conll()).messages
+    assert (
+        'words in column "tokens", tags in column "ner_tags";'
+        in run(train=json_lines(ROWS)).messages
+    )
+    spans = json_lines([{"entities": [[0, 1, "X"]], "text": "a b"}])
+    assert 'text in column "text", spans in column "entities";' in run(train=spans).messages

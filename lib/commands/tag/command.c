@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "commands/tag/tagger.h"
 #include "convert/kept.h"
+#include "input/conll.h"
 #include "job/table_flags.h"
 
 typedef struct settings {
@@ -93,18 +94,30 @@ static bool convert_splits(wp_tagger *tagger, wp_conversion *conversion, const w
     return ok;
 }
 
+// A CoNLL file's columns have only the names that its reader made up.
+static bool describe_column(const wp_tag_input *input, const char *role, size_t cell,
+                            wp_buffer *line, wp_error *error)
+{
+    size_t column = input->selection.columns[cell];
+    return wp_buffer_printf(line, error, "%s in column ", role) &&
+           (input->table.format == &wp_conll_format
+                ? wp_buffer_printf(line, error, "%zu", column + 1)
+                : wp_column_describe(&input->table, column, line, error));
+}
+
 // Columns and tags may have been guessed, so the user should see what they came to.
 static bool summarize_choices(const wp_tagger *tagger, wp_error *error)
 {
     const wp_tag_input *input = tagger->model;
-    const size_t *columns = input->selection.columns;
     wp_buffer line = {0};
-    bool ok = wp_buffer_printf(&line, error, "%s in column %zu", input->is_text ? "text" : "words",
-                               columns[WP_WORDS_CELL] + 1) &&
-              (columns[WP_TAGS_CELL] == WP_NO_COLUMN ||
-               (wp_buffer_printf(&line, error, ", %s in column %zu; the tags are ",
-                                 input->is_text ? "spans" : "tags", columns[WP_TAGS_CELL] + 1) &&
-                wp_labels_describe(&tagger->tags.labels, &line, error)));
+    bool ok =
+        describe_column(input, input->is_text ? "text" : "words", WP_WORDS_CELL, &line, error);
+    if (ok && input->selection.columns[WP_TAGS_CELL] != WP_NO_COLUMN) {
+        ok = describe_column(input, input->is_text ? ", spans" : ", tags", WP_TAGS_CELL, &line,
+                             error) &&
+             wp_buffer_printf(&line, error, "; the tags are ") &&
+             wp_labels_describe(&tagger->tags.labels, &line, error);
+    }
     if (ok) {
         wp_job_summarize(tagger->job, "%s", line.data);
     }
