@@ -239,3 +239,14 @@ def test_pages_may_be_rows_of_a_table(run, convert, tmp_path):
         writer.writerows(pages)
     run("nq", "--predict_file=table", *WINDOWS, "--format=jsonl", "--output_dir=rows")
     assert (tmp_path / "rows/eval.jsonl").read_text() == (tmp_path / "eval.jsonl").read_text()
+
+
+@pytest.mark.parametrize("layout", ["original", "simplified"])
+def test_without_its_manifest_answers_asks_for_it(run, convert, tmp_path, layout):
+    convert([lay_out(random_page(random.Random(0), 0), layout)])
+    (tmp_path / "squad").write_text('{"id": "a", "question": "a", "context": "a"}')
+    run("squad", "--predict_file=squad", "--output_dir=other")
+    for flags in [], ["--version_2_with_negative"], ["--manifest=other/eval.manifest.json"]:
+        for logits in "logits.npy", "logits.jsonl":
+            result = run("answers", FILES[0], f"--logits={logits}", *flags, status=2)
+            assert b"pages holds Natural Questions, so --manifest must be" in result.stderr

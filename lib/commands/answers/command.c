@@ -39,7 +39,8 @@ static const wp_flag file_flags[] = {
      .help = "JSON Lines with unique_id, start_logits and end_logits, or a .npy array of shape "
              "[records, 2, length]."},
     {"manifest", WP_FLAG_TEXT, offsetof(settings, manifest), .value = "FILE",
-     .help = "The windows' eval.manifest.json, which supplies the flags that made them."},
+     .help = "The windows' eval.manifest.json, which supplies the flags that made them. Natural "
+             "Questions needs it."},
     {"output_dir", WP_FLAG_TEXT, offsetof(settings, output_dir), .value = "FOLDER", .initial = ".",
      .help = "Where to write the predictions."},
     {0},
@@ -444,14 +445,42 @@ static bool answer_all(answering *self, wp_error *error)
     return true;
 }
 
+static bool read_nq_example(void *example, wp_json *json)
+{
+    return wp_nq_example_read(example, json);
+}
+
+// Whatever goes wrong first when Natural Questions is taken for SQuAD, that is the cause to name.
+static void blame_missing_nq_manifest(const answering *self, wp_error *error)
+{
+    const char *path = self->folder.inputs.items[0];
+    if (self->is_nq || error->status != WP_ERROR_DATA || !wp_can_be_read_twice(path)) {
+        return;
+    }
+    wp_nq_reader reader = {self->job, &self->settings->table, .max_examples = 1};
+    wp_nq_example example = {0};
+    wp_error ignored;
+    if (wp_nq_visit(&reader, path, "answers", read_nq_example, &example, &ignored) &&
+        reader.examples > 0) {
+        wp_error_set(error, WP_ERROR_ARGUMENT, 0,
+                     "%s holds Natural Questions, so --manifest must be the eval.manifest.json "
+                     "that `nq --predict_file` wrote for it",
+                     path);
+    }
+    wp_nq_example_free(&example);
+}
+
 static bool run(wp_job *job, void *given, wp_error *error)
 {
     answering self = {.job = job, .settings = given};
     self.folder = (wp_folder){wp_job_storage(job), .path = self.settings->output_dir};
     wp_map_init(&self.ids);
-    bool ok = find_inputs(&self, error) && apply_manifest(&self, error) &&
-              load_tokenizer(&self, error) && prepare_windows(&self, error) &&
-              answer_all(&self, error);
+    bool ok =
+        find_inputs(&self, error) && apply_manifest(&self, error) && load_tokenizer(&self, error);
+    if (ok && !(prepare_windows(&self, error) && answer_all(&self, error))) {
+        blame_missing_nq_manifest(&self, error);
+        ok = false;
+    }
     wp_predictions_close(&self.predictions);
     wp_logits_close(&self.logits);
     wp_squad_batch_free(&self.batch);
