@@ -10,7 +10,8 @@ bool wp_folder_check(const wp_folder *folder, wp_error *error)
     }
     if (strncmp(path, "gs://", strlen("gs://")) == 0 && strcspn(path + strlen("gs://"), "/") == 0) {
         return wp_fail(error, WP_ERROR_ARGUMENT,
-                       "--output_dir=%s names no bucket: write it as gs://BUCKET/FOLDER", path);
+                       "the output folder %s names no bucket: write it as gs://BUCKET/FOLDER",
+                       path);
     }
     size_t standard_inputs = 0;
     for (size_t i = 0; i < folder->inputs.count; i++) {
@@ -66,7 +67,7 @@ bool wp_folder_create(const wp_folder *folder, const char *name, bool seekable, 
     bool ok = wp_folder_path(folder, name, &path, error);
     if (ok && is_input(folder, path.data)) {
         ok = wp_fail(error, WP_ERROR_ARGUMENT,
-                     "%s is an input, and would be overwritten: choose another --output_dir",
+                     "%s is an input, and would be overwritten: write the output elsewhere",
                      path.data);
     }
     ok = ok && wp_storage_watch(folder->storage, folder->path, name, error) &&

@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "convert/filter.h"
 #include "input/names.h"
 #include "output/formats.h"
 
@@ -94,6 +95,13 @@ bool wp_pretraining_paths_read(wp_pretraining_paths *paths, wp_output_settings *
     ok = ok && (files.count == 0 || name_shards(paths, &files, output, error));
     wp_paths_free(&files);
     return ok;
+}
+
+void wp_pretraining_paths_warn(const wp_output_settings *output, wp_job *job)
+{
+    if (output->shard_names != NULL && output->compression == WP_COMPRESSION_NONE) {
+        wp_warn_of_compressed_name(job, output->shard_names->items[0], "give --compression=gzip");
+    }
 }
 
 void wp_pretraining_paths_free(wp_pretraining_paths *paths)

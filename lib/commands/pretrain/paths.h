@@ -2,6 +2,7 @@
 #ifndef WP_COMMANDS_PRETRAIN_PATHS_H
 #define WP_COMMANDS_PRETRAIN_PATHS_H
 
+#include "job/job.h"
 #include "output/settings.h"
 
 // Start with the first two fields set, and the rest zero.
@@ -17,6 +18,10 @@ typedef struct wp_pretraining_paths {
 // borrow from `paths`. Free that whatever the outcome.
 bool wp_pretraining_paths_read(wp_pretraining_paths *paths, wp_output_settings *output,
                                wp_error *error);
+
+// Of an --output_file whose name promises compression that was not asked for.
+void wp_pretraining_paths_warn(const wp_output_settings *output, wp_job *job);
+
 void wp_pretraining_paths_free(wp_pretraining_paths *paths);
 
 #endif
