@@ -82,7 +82,7 @@ static bool refuse_to_replace_data(const wp_record_files *files, const char *pat
     return !is_data ||
            wp_fail(error, WP_ERROR_ARGUMENT,
                    "%s holds a table without token ids, which the output would replace; "
-                   "give another --output_dir",
+                   "write the output elsewhere",
                    path);
 }
 
