@@ -30,7 +30,7 @@ BY_NUMBER = ("--text=1", "--label=2")
     ("content", "flags"),
     [
         ("a\t1\nb\t0\n", BY_NUMBER),
-        ("a,0\nb,0\n", BY_NUMBER),
+        ("It was fine,0\nb,0\n", BY_NUMBER),
         ("3.5,It was fine\n3.5,b\n", ("--text=2", "--label=1")),
     ],
 )
@@ -46,6 +46,9 @@ def test_a_first_row_of_data_is_not_lost(run, content, flags):
         ("train", "What did it say?,spam\na,spam\n"),
         ("train", "What did you think?,2024\na,1\n"),
         ("train", "It was fine.,rare\nb,pos\n"),
+        ("train", "Lovely,rare\nIt was fine,pos\nIt was good,pos\n"),
+        ("train", "a,0\nb,0\n"),
+        ("predict", "hello\nIt is here.\n"),
         ("predict", "Where is it?\nIt is here.\n"),
         ("predict", "hello\nthanks\n"),
     ],
@@ -58,6 +61,28 @@ def test_a_first_row_that_may_be_data_gets_a_warning(run, split, content):
 @pytest.mark.parametrize("header", ["body,stars", "What did you think?,How many stars?"])
 def test_a_word_above_numbers_is_a_header(run, header):
     assert run(*BY_NUMBER, train=f"{header}\na b,1\nc,0\n").messages == ""
+
+
+@pytest.mark.parametrize("header", ["body,mood", "Utterance,Kind", "x,label"])
+def test_common_names_make_a_header(run, header):
+    assert run(*BY_NUMBER, train=f"{header}\na b,pos\nc,neg\n").messages == ""
+
+
+@pytest.mark.parametrize("header", ["text,1", "text,0", "1,2", "Free answer,0", "How was it?,0"])
+def test_a_header_may_hold_one_of_the_labels(run, header):
+    rows = "\na,1\nb,0\nc,2\n"
+    expected = run(train="text,label" + rows).records()
+    done = run(*BY_NUMBER, "--strict", train=header + rows)
+    assert done.records() == expected
+    assert "--header=true" in done.messages
+    done = run(*BY_NUMBER, "--header", train=header + rows)
+    assert (done.records(), done.messages) == (expected, "")
+
+
+@pytest.mark.parametrize("flag", ["--text_pair=more", "--keep=more", "--label=more"])
+def test_a_column_given_by_name_settles_the_header(run, flag):
+    done = run(*BY_NUMBER, flag, train="Say what you think,0,more\na,0,more\n")
+    assert (len(done.records()), done.messages) == (1, "")
 
 
 def test_the_text_is_never_the_label(run):

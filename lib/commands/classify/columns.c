@@ -146,6 +146,35 @@ static bool check_guess(wp_table *table, const wp_selection *selection, const ch
                          table->header_line, text, table->title_rows);
 }
 
+static bool lists_a_name(const char *list)
+{
+    int64_t number = 0;
+    wp_text item;
+    while (wp_list_next(&list, &item)) {
+        if (!wp_parse_integer(item, &number)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// A name that the user gave, and the first row has, shows that row to be the header.
+static bool is_header_named(const wp_column_flags *flags, const wp_selection *selection)
+{
+    return lists_a_name(flags->text_pair) || lists_a_name(flags->keep) ||
+           (lists_a_name(flags->label) && selection->columns[WP_FIRST_LABEL_CELL] != WP_NO_COLUMN);
+}
+
+// Under the header `text,1`, --text=1 --label=2 can only mean the first and the second column.
+static void prefer_position(const wp_table *table, int64_t text_number, size_t *columns)
+{
+    if (columns[WP_TEXT_CELL] == columns[WP_FIRST_LABEL_CELL] && text_number >= 1 &&
+        (uint64_t)text_number <= table->column_count && table->header_line > 0 &&
+        (table->options.is_header_certain || wp_columns_are_obvious(&table->index))) {
+        columns[WP_TEXT_CELL] = (size_t)text_number - 1;
+    }
+}
+
 // Rows to predict need no label, so they do without such a one.
 static bool separate_labels(const wp_table *table, wp_selection *selection, size_t label_count,
                             bool needs_label, wp_error *error)
@@ -203,12 +232,16 @@ bool wp_columns_select(const wp_column_flags *flags, wp_table *table, bool needs
     }
     int64_t number = 0;
     bool is_numbered = wp_parse_integer(wp_text_of(wanted.text), &number);
+    if (ok && is_numbered) {
+        prefer_position(table, number, columns);
+    }
     bool is_guessed = flags->text == NULL || flags->is_text_default;
     return ok && wp_table_require_texts(table, columns[WP_TEXT_CELL], error) &&
            wp_table_require_texts(table, columns[WP_TEXT_PAIR_CELL], error) &&
            separate_labels(table, selection, label_count, needs_label, error) &&
            wp_kept_select(flags->keep, table, columns + WP_FIRST_LABEL_CELL + label_count, error) &&
-           (!is_numbered || wp_columns_check_first_row(table, selection, error)) &&
+           (!is_numbered || is_header_named(flags, selection) ||
+            wp_columns_check_first_row(table, selection, error)) &&
            (!is_guessed || check_guess(table, selection, wanted.text, error));
 }
 

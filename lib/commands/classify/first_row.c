@@ -13,7 +13,6 @@ typedef enum verdict {
 // What the rows at the start of the file show.
 typedef struct evidence {
     size_t rows;
-    size_t one_word_texts;
     size_t numeric_labels;
     bool label_recurs; // The header's label is that of another row.
 } evidence;
@@ -42,6 +41,12 @@ static bool looks_like_sentence(wp_text text)
            (text.length > 0 && strchr(".!?", text.data[text.length - 1]) != NULL);
 }
 
+// A survey names its columns with questions.
+static bool looks_like_statement(wp_text text)
+{
+    return looks_like_sentence(text) && text.data[text.length - 1] != '?';
+}
+
 // pandas calls columns 0, 1 and so on, perhaps after an index that has no name.
 static bool has_numbered_columns(const wp_table *table)
 {
@@ -66,7 +71,6 @@ static bool gather_evidence(wp_table *table, const wp_selection *selection, wp_t
     for (; ok && found->rows < batch.row_count; found->rows++) {
         const wp_cell *cells = batch.cells + found->rows * selection->count;
         wp_text value = wp_text_strip(cells[WP_FIRST_LABEL_CELL].text);
-        found->one_word_texts += count_words(wp_text_strip(cells[WP_TEXT_CELL].text)) == 1;
         found->numeric_labels += is_number(value);
         found->label_recurs |= value.length > 0 && wp_text_equal(value, label);
     }
@@ -75,24 +79,50 @@ static bool gather_evidence(wp_table *table, const wp_selection *selection, wp_t
     return ok;
 }
 
-// A header may well be `What did it say?,spam` above the labels spam and ham, or `text,2024`. Only
-// a label that is a number and recurs shows the row to be data.
+static bool has_common_name(const wp_table *table)
+{
+    static const char *const names[] = {
+        "id",       "idx",       "index",       "url",      "date",     "name",    "title",
+        "headline", "body",      "post",        "input",    "document", "article", "query",
+        "question", "utterance", "description", "feedback", "abstract", "summary", "stars",
+        "rating",   "topic",     "intent",      "tag",      "type",     "genre",   "emotion",
+        "mood",     "polarity",  "language",    "output",
+    };
+    for (size_t i = 0; i < WP_COUNT_OF(names); i++) {
+        if (wp_name_index_has(&table->index, names[i])) {
+            return true;
+        }
+    }
+    return wp_columns_are_obvious(&table->index);
+}
+
+static bool any_cell(const wp_table *table, bool (*test)(wp_text))
+{
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (test(wp_text_strip(table->names[i]))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// A header may well be `text,1` above the labels 0 and 1, or `What did it say?,spam` above spam and
+// ham. Only a statement beside a label that is a number and recurs shows the row to be data.
 static verdict judge(const wp_table *table, wp_text text, wp_text label, evidence found)
 {
     if (found.label_recurs || is_number(label)) {
-        return found.label_recurs && is_number(label) ? DATA : DOUBTFUL;
+        bool is_data = found.label_recurs && is_number(label) &&
+                       any_cell(table, looks_like_statement) && !has_common_name(table);
+        return is_data ? DATA : DOUBTFUL;
     }
     if ((label.length > 0 && 2 * found.numeric_labels > found.rows) ||
         wp_columns_are_obvious(&table->index)) {
         return HEADER;
     }
-    bool is_doubtful =
-        looks_like_sentence(text) ||
-        (label.length == 0 && (count_words(text) > 1 || 2 * found.one_word_texts > found.rows));
-    for (size_t i = 0; i < table->column_count; i++) {
-        is_doubtful |= is_number(wp_text_strip(table->names[i]));
-    }
-    return is_doubtful ? DOUBTFUL : HEADER;
+    // Only the words themselves tell `body,mood` from a short text with a rare label.
+    return has_common_name(table) && !looks_like_sentence(text) && !any_cell(table, is_number)
+               ? HEADER
+               : DOUBTFUL;
 }
 
 bool wp_columns_check_first_row(wp_table *table, const wp_selection *selection, wp_error *error)
