@@ -113,12 +113,17 @@ static bool list_folder(wp_storage *storage, const char *folder, const char *pre
     return listed;
 }
 
+static bool is_just_no_match(const char *folder, int cause, wp_error *error)
+{
+    return cause == ENOENT || cause == ENOTDIR ||
+           wp_fail_errno(error, cause, "cannot list %s", folder);
+}
+
 static _Thread_local wp_error *glob_error; // glob() gives its callback no context.
 
 static int stops_glob(const char *folder, int cause)
 {
-    return cause != ENOENT && cause != ENOTDIR &&
-           !wp_fail_errno(glob_error, cause, "cannot list %s", folder);
+    return !is_just_no_match(folder, cause, glob_error);
 }
 
 // The parts of a path that are "." or "..". glob() lets ".*" match them, and so leave the folder.
@@ -132,6 +137,45 @@ static size_t count_dot_parts(const char *path)
     return count;
 }
 
+static bool add_matches(const char *pattern, bool keeps_folders, wp_paths *paths, wp_error *error)
+{
+    glob_t matches = {0};
+    glob_error = error;
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): that is for GLOB_TILDE.
+    int outcome = glob(pattern, GLOB_NOSORT, stops_glob, &matches);
+    bool added = outcome == GLOB_NOSPACE ? wp_fail_memory(error) : outcome != GLOB_ABORTED;
+    for (size_t i = 0; added && i < matches.gl_pathc; i++) {
+        const char *path = matches.gl_pathv[i];
+        added = count_dot_parts(path) > count_dot_parts(pattern) ||
+                (!keeps_folders && is_folder(AT_FDCWD, path)) ||
+                wp_paths_add(paths, wp_text_of(path), error);
+    }
+    globfree(&matches);
+    return added;
+}
+
+// glob() passes in silence over a folder that it cannot enter, such as a loop of links.
+static bool check_folders(const char *pattern, wp_error *error)
+{
+    wp_buffer path = {0};
+    wp_paths folders = {0};
+    bool ok = true;
+    for (const char *end = pattern; ok && (end = strchr(end, '/')) != NULL; end++) {
+        path.length = 0;
+        ok = wp_buffer_printf(&path, error, "%.*s", (int)(end - pattern), pattern) &&
+             (!wp_is_glob(path.data) || add_matches(path.data, true, &folders, error));
+    }
+    for (size_t i = 0; ok && i < folders.count; i++) {
+        struct stat status;
+        path.length = 0;
+        ok = wp_buffer_printf(&path, error, "%s/.", folders.items[i]) &&
+             (stat(path.data, &status) == 0 || is_just_no_match(folders.items[i], errno, error));
+    }
+    wp_paths_free(&folders);
+    wp_buffer_free(&path);
+    return ok;
+}
+
 static bool expand_pattern(wp_storage *storage, const char *pattern, wp_paths *paths,
                            wp_error *error)
 {
@@ -142,18 +186,7 @@ static bool expand_pattern(wp_storage *storage, const char *pattern, wp_paths *p
     if (!wp_is_glob(pattern)) {
         return wp_fail_errno(error, errno, "cannot open %s", pattern);
     }
-    glob_t matches = {0};
-    glob_error = error;
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): that is for GLOB_TILDE.
-    int outcome = glob(pattern, GLOB_NOSORT, stops_glob, &matches);
-    bool expanded = outcome == GLOB_NOSPACE ? wp_fail_memory(error) : outcome != GLOB_ABORTED;
-    for (size_t i = 0; expanded && i < matches.gl_pathc; i++) {
-        const char *path = matches.gl_pathv[i];
-        expanded = count_dot_parts(path) > count_dot_parts(pattern) || is_folder(AT_FDCWD, path) ||
-                   wp_paths_add(paths, wp_text_of(path), error);
-    }
-    globfree(&matches);
-    return expanded;
+    return check_folders(pattern, error) && add_matches(pattern, false, paths, error);
 }
 
 static bool remove_file(wp_storage *storage, const char *path, wp_error *error)

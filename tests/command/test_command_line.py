@@ -105,3 +105,16 @@ def test_a_closed_pipe_is_quiet_and_a_full_disk_is_not(wordpiece_path):
         full = encode_to(device)
     assert full.returncode == 1
     assert b"No space left" in full.stderr
+
+
+@pytest.mark.parametrize("pattern", ["*/part", "*/p*", "*/../a/part", "./*/", "[a]/../*/part"])
+def test_a_glob_reports_a_folder_that_it_cannot_enter(wordpiece, tmp_path, pattern):
+    (tmp_path / "a").mkdir()
+    (tmp_path / "a/part").write_text("a\n")
+    (tmp_path / "file").touch()
+    (tmp_path / "dangling").symlink_to("nowhere")
+    assert wordpiece("encode", "*/part", cwd=tmp_path).stdout == b"101 1037 102\n"
+    (tmp_path / "loop").symlink_to("loop")
+    message = wordpiece("encode", pattern, cwd=tmp_path, status=1).stderr
+    assert b"cannot list" in message
+    assert b"loop: " in message
