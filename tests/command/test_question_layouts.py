@@ -41,6 +41,7 @@ HUB_DETECTED = {"text": ["nine"], "char_spans": [{"start": [START], "end": [STAR
 NUMPY = (
     f"{{'text': array(['nine', \"it's\"],\n dtype=object), 'answer_start': array([{START}, 10])}}"
 )
+FLAT = {"answer_text": "nine", "answer_start": START}
 LAYOUTS = {
     "csv": table({**ASKED, "answer_text": "nine", "answer_start": START}),
     "tsv": table({**ASKED, "answers.text": "nine", "answers.answer_start": START}, delimiter="\t"),
@@ -58,6 +59,8 @@ LAYOUTS = {
     "other detected answers": lines(answered(detected_answers=["Zoë"])),
     "json cell": table({**ASKED, "answers": json.dumps([{"text": "nine", "answer_start": START}])}),
     "json keys": lines({"answer_start": START, **ASKED, "answer_text": "nine"}),
+    "beside an empty list": lines({**ASKED, "answers": [], **FLAT}),
+    "beside empty lists": table({**ASKED, **FLAT, "answers": {"text": [], "answer_start": []}}),
     "dotted keys": lines({**ASKED, "answers.text": ["nine"], "answers.answer_start": [START]}),
     "mrqa": mrqa("nine", START),
     "mrqa in another case": mrqa("NINE", START),
@@ -125,6 +128,23 @@ def test_a_row_without_an_answer_is_impossible(train):
     assert [record["is_impossible"] for record in train(table(*rows))[0]] == [0, 1, 1, 1, 1]
 
 
+def test_an_empty_list_stands_beside_a_placeholder(train):
+    others = [
+        {"answer_text": "", "answer_start": 0},
+        {"answer_text": "unanswerable", "answer_start": -1},
+        {"answer_text": "NA", "answer_start": "NA"},
+        {"answer": "unanswerable"},
+        {**FLAT, "is_impossible": True},
+    ]
+    records, _ = train(lines(*({**ASKED, "answers": [], **keys} for keys in others)), "--strict")
+    assert [record["is_impossible"] for record in records] == [1] * len(others)
+
+
+def test_an_answer_without_a_start_beside_an_empty_list_is_reported(train, tmp_path):
+    train(lines(answered(), {**ASKED, "answers": [], "answer_text": "nine"}))
+    assert reasons(tmp_path)["bad_answer_start"] == 1
+
+
 def test_a_table_needs_its_columns_and_whole_rows(train, tmp_path):
     assert '"question"' in train("query,context\nWhen?,At nine.\n", status=1)[1]
     ragged = LAYOUTS["csv"] + "b,Why?,Because,of,this,comma\r\n"
@@ -143,6 +163,7 @@ def test_a_table_needs_its_columns_and_whole_rows(train, tmp_path):
         ({"answer_text": ["nine", {"en": "nine"}]}, "answer_text"),
         ({"answer_text": "nine", "answer_start": {"en": START}}, "answer_start"),
         ({"answer": "nine", "answer_start": START}, "answer"),
+        ({"answers": [], "answer": "nine", "answer_start": START}, "answer"),
     ],
 )
 def test_answers_under_unknown_keys_are_an_error(wordpiece, train, score, tmp_path, answers, key):

@@ -284,12 +284,34 @@ static void parse_detected_answer(wp_squad_batch *batch, draft *given)
     }
 }
 
+// Goes to a value, or to the first in a list. It is false if that is missing or an object.
+static bool enter_first(wp_json *json, wp_json_cursor place)
+{
+    return return_to(json, place) && enter_lists(json) && wp_json_peek(json) != WP_JSON_OBJECT;
+}
+
+// Tables that were merged have `answers: []` beside an answer under another key. An empty text, or
+// a negative start as beside "unanswerable", agrees that there is none.
+static bool contradicts_empty_list(wp_json *json, const draft *given, wp_json_cursor texts)
+{
+    if (given->question.answer_count > 0 || given->question.is_impossible == WP_ON ||
+        !enter_first(json, texts)) {
+        return false;
+    }
+    wp_squad_answer first = {.text = parse_text(json)};
+    if (enter_first(json, given->flat_starts)) {
+        parse_start(json, &first);
+    }
+    return first.text.length > 0 && first.start >= 0;
+}
+
 static void complete_question(wp_squad_batch *batch, draft *given)
 {
     wp_squad_question *question = &given->question;
     wp_json_cursor end = batch->json.cursor;
     if (!question->has_answers ||
-        (question->stray_key.data != NULL && question->answer_count == 0)) {
+        (question->stray_key.data != NULL && question->answer_count == 0) ||
+        contradicts_empty_list(&batch->json, given, given->flat_texts)) {
         parse_flat_answers(batch, given);
     }
     // MRQA's answers have no offsets. A copy in SQuAD's layout may keep its keys beside its own.
@@ -299,7 +321,9 @@ static void complete_question(wp_squad_batch *batch, draft *given)
     if (is_mrqa) {
         parse_detected_answer(batch, given);
     }
-    if (!question->has_answers && given->lone_answer.at != NULL) {
+    if (question->has_answers ? given->flat_starts.at != NULL &&
+                                    contradicts_empty_list(&batch->json, given, given->lone_answer)
+                              : given->lone_answer.at != NULL) {
         question->stray_key = wp_text_of("answer");
     }
     // MRQA scores by qid, and keeps the id of the set that a question came from.
