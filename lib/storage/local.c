@@ -234,6 +234,23 @@ bool wp_storage_make_folder(wp_storage *storage, const char *folder, wp_error *e
     return made;
 }
 
+bool wp_storage_find_folder(const char *folder, bool *is_missing, wp_error *error)
+{
+    *is_missing = !wp_storage_is_remote(folder) && access(folder, F_OK) != 0 && errno == ENOENT;
+    int cause = *is_missing ? ENOENT : 0;
+    wp_buffer parent = {0};
+    bool ok = true;
+    for (size_t end = strlen(folder); ok && cause == ENOENT && end-- > 0;) {
+        if (end == 0 || folder[end - 1] == '/') {
+            parent.length = 0;
+            ok = wp_buffer_printf(&parent, error, "%.*s.", (int)end, folder);
+            cause = ok && access(parent.data, W_OK | X_OK) != 0 ? errno : 0;
+        }
+    }
+    wp_buffer_free(&parent);
+    return ok && (cause == 0 || wp_fail_errno(error, cause, "cannot make the folder %s", folder));
+}
+
 // The folder itself is locked, since a lock file would be left behind.
 bool wp_storage_lock(wp_storage *storage, const char *folder, wp_folder_lock *lock, wp_error *error)
 {

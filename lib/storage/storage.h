@@ -119,6 +119,9 @@ bool wp_storage_list(wp_storage *storage, const char *folder, const char *prefix
 bool wp_storage_remove(wp_storage *storage, const char *path, wp_error *error);
 bool wp_storage_make_folder(wp_storage *storage, const char *folder, wp_error *error);
 
+// Makes nothing, but fails for a missing folder whose nearest parent cannot be written.
+bool wp_storage_find_folder(const char *folder, bool *is_missing, wp_error *error);
+
 // Keeps other runs from publishing into a folder, after waiting for any that is doing so. Hold it
 // from removing the old manifest to publishing the new one. It ends with the process, however that
 // ends. In a bucket, and on a file system without locks, it does nothing.
