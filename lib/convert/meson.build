@@ -5,6 +5,7 @@ convert_sources += files(
   'holdout.c',
   'kept.c',
   'model_checks.c',
+  'publish.c',
   'split.c',
   'texts.c',
 )
