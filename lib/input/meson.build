@@ -6,6 +6,7 @@ convert_sources += files(
   'csv.c',
   'csv_format.c',
   'csv_header.c',
+  'encoding.c',
   'formats.c',
   'json_format.c',
   'json_keys.c',
@@ -15,5 +16,6 @@ convert_sources += files(
   'signatures.c',
   'table.c',
   'text_file.c',
+  'transcoder.c',
   'valid_utf8.c',
 )

@@ -1,16 +1,16 @@
 // Stored bytes pass through gzip and iconv where they need to, and what comes out is checked.
 #include "input/text_file.h"
 
-#include "base/bytes.h"
 #include "base/place.h"
 #include "base/text.h"
+#include "input/encoding.h"
 #include "input/signatures.h"
+#include "input/transcoder.h"
 #include "input/valid_utf8.h"
 #include "storage/compression.h"
 #include "storage/scratch.h"
 
 #include <errno.h>
-#include <iconv.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -21,33 +21,17 @@ enum {
     LOOKAHEAD_SIZE = 1 << 20, // From the first invalid byte on, in a file that is read once.
 };
 
-static const char UTF_8[] = "UTF-8";
-static const char WINDOWS_1252[] = "WINDOWS-1252";
-
-typedef struct byte_counts {
-    uint64_t all;
-    uint64_t non_ascii;
-    uint64_t sequences; // Valid ones, of more than one byte.
-    uint64_t invalid;
-    uint8_t first_invalid;
-    wp_place place; // Of the first invalid byte, or else of the end.
-} byte_counts;
-
 // One reading from the first byte.
 typedef struct pass {
     wp_source counted; // Reads `stored`, and counts its bytes.
     wp_source *stored;
     wp_source *inflated; // NULL until the pass begins.
     bool ended;
-    iconv_t converter;   // NULL for UTF-8.
-    size_t unit_size;    // What to drop at a time, to stay in step.
-    bool is_strict;      // Passes an invalid unit on as a byte that is not UTF-8.
-    bool restores_ascii; // The converter turns a backslash that is syntax into a currency sign.
-    wp_buffer encoded;   // Waiting for the converter.
-    wp_buffer decoded;   // Waiting for the caller, from `used` on.
+    wp_transcoder transcoder; // Not opened for UTF-8.
+    wp_buffer decoded;        // Waiting for the caller, from `used` on.
     size_t used;
     size_t valid; // So many bytes from there are checked.
-    byte_counts counts;
+    wp_byte_counts counts;
     wp_text_file_status status;
 } pass;
 
@@ -79,69 +63,22 @@ static void drop_front(wp_buffer *buffer, size_t count)
     }
 }
 
-// What Shift JIS and Johab have at the bytes of the backslash and the tilde.
-static uint32_t ascii_of(uint32_t code)
+static bool is_converting(const pass *self)
 {
-    enum { YEN = 0xA5, OVERLINE = 0x203E, WON = 0x20A9 };
-    return code == YEN || code == WON ? '\\' : code == OVERLINE ? '~' : code;
+    return self->transcoder.converter != NULL;
 }
 
-static void restore_ascii(wp_buffer *decoded, size_t start)
-{
-    wp_text text = wp_buffer_text(decoded);
-    decoded->length = start;
-    for (size_t at = start; at < text.length;) {
-        wp_char next = wp_text_char_at(text, at);
-        if (ascii_of(next.code) != next.code) {
-            decoded->data[decoded->length++] = (char)ascii_of(next.code);
-        } else {
-            memmove(decoded->data + decoded->length, text.data + at, next.size);
-            decoded->length += next.size;
-        }
-        at += next.size;
-    }
-}
-
-// Leaves in `encoded` only the start of a character that the next read may complete.
 static bool convert(pass *self, wp_error *error)
 {
-    wp_buffer *decoded = &self->decoded;
-    char *in = self->encoded.data;
-    size_t left = self->encoded.length;
-    size_t start = decoded->length;
-    for (bool done = left == 0 && !self->ended; !done;) {
-        if (!wp_buffer_reserve(decoded, READ_SIZE, error)) {
-            return false;
-        }
-        char *out = decoded->data + decoded->length;
-        size_t room = READ_SIZE;
-        bool flushes = left == 0; // Some converters hold a letter back, in case an accent follows.
-        size_t result = iconv(self->converter, flushes ? NULL : &in, &left, &out, &room);
-        int fault = result == (size_t)-1 ? errno : 0;
-        decoded->length += READ_SIZE - room;
-        if (fault == EILSEQ || (fault == EINVAL && self->ended)) {
-            size_t dropped = wp_min(self->unit_size, left);
-            in += dropped;
-            left -= dropped;
-            self->status.dropped_bytes += dropped;
-            if (self->is_strict && !wp_buffer_append(decoded, "\xFF", 1, error)) {
-                return false;
-            }
-        }
-        done = self->ended ? flushes : left == 0 || fault == EINVAL;
-    }
-    drop_front(&self->encoded, self->encoded.length - left);
-    if (self->restores_ascii) {
-        restore_ascii(decoded, start);
-    }
-    return true;
+    return wp_transcode(&self->transcoder, self->ended, &self->decoded, &self->status.dropped_bytes,
+                        error);
 }
 
 static bool read_more(pass *self, wp_error *error)
 {
     drop_front(&self->decoded, self->used);
     self->used = 0;
-    wp_buffer *into = self->converter != NULL ? &self->encoded : &self->decoded;
+    wp_buffer *into = is_converting(self) ? &self->transcoder.encoded : &self->decoded;
     size_t count = 0;
     if (!wp_buffer_reserve(into, READ_SIZE, error) ||
         !self->inflated->read(self->inflated, into->data + into->length, READ_SIZE, &count,
@@ -150,39 +87,7 @@ static bool read_more(pass *self, wp_error *error)
     }
     into->length += count;
     self->ended = count == 0;
-    return self->converter == NULL || convert(self, error);
-}
-
-// The fewest zero bytes that make a whole character. The converter is left as new.
-static size_t unit_size_of(iconv_t converter)
-{
-    char zeros[sizeof(uint32_t)] = {0};
-    size_t size = 1;
-    for (; size < sizeof zeros; size *= 2) {
-        char decoded[16];
-        char *in = zeros;
-        char *out = decoded;
-        size_t in_left = size;
-        size_t out_left = sizeof decoded;
-        if (iconv(converter, &in, &in_left, &out, &out_left) != (size_t)-1 || errno != EINVAL) {
-            break;
-        }
-    }
-    (void)iconv(converter, NULL, NULL, NULL, NULL);
-    return size;
-}
-
-// The converter is left as new.
-static bool lacks_backslash(iconv_t converter)
-{
-    char backslash = '\\';
-    char decoded[16] = "";
-    char *in = &backslash;
-    char *out = decoded;
-    (void)iconv(converter, &in, &(size_t){1}, &out, &(size_t){sizeof decoded});
-    (void)iconv(converter, NULL, NULL, NULL, NULL);
-    uint32_t code = wp_utf8_decode(decoded, decoded + sizeof decoded).code;
-    return code != '\\' && ascii_of(code) == '\\';
+    return !is_converting(self) || convert(self, error);
 }
 
 static bool starts_like_json(wp_text text)
@@ -195,11 +100,14 @@ static bool starts_like_json(wp_text text)
 static bool start_converting(wp_text_file *file, wp_error *error)
 {
     pass *self = &file->pass;
-    if (file->encoding == NULL || strcasecmp(file->encoding, UTF_8) == 0) {
+    if (file->encoding == NULL || strcasecmp(file->encoding, WP_UTF_8) == 0) {
         return true;
     }
-    iconv_t converter = iconv_open(UTF_8, file->encoding);
-    if ((intptr_t)converter == -1) {
+    self->transcoder = (wp_transcoder){
+        .is_strict = file->options.strict,
+        .has_backslashes = file->options.has_backslashes || starts_like_json(unread(self)),
+    };
+    if (!wp_transcoder_open(&self->transcoder, file->encoding)) {
         return errno == EINVAL && file->encoding == file->options.encoding
                    ? wp_fail(error, WP_ERROR_ARGUMENT,
                              "--encoding: this system has no encoding named \"%s\"; `iconv -l` "
@@ -209,14 +117,9 @@ static bool start_converting(wp_text_file *file, wp_error *error)
                              "%s is in %s, for which iconv has no module, or no memory",
                              file->source.name, file->encoding);
     }
-    self->converter = converter;
-    self->is_strict = file->options.strict;
-    self->unit_size = unit_size_of(converter);
-    self->restores_ascii = (file->options.has_backslashes || starts_like_json(unread(self))) &&
-                           lacks_backslash(converter);
-    self->encoded = self->decoded;
+    drop_front(&self->decoded, self->used);
+    self->transcoder.encoded = self->decoded;
     self->decoded = (wp_buffer){0};
-    drop_front(&self->encoded, self->used);
     self->used = 0;
     return convert(self, error);
 }
@@ -232,27 +135,6 @@ static bool read_start(pass *self, wp_error *error)
         }
     }
     return wp_refuse_binary(self->counted.name, unread(self), error);
-}
-
-static void read_bom(wp_text_file *file)
-{
-    static const struct {
-        wp_text bytes;
-        const char *encoding;
-    } boms[] = {
-        {{"\xEF\xBB\xBF", 3}, UTF_8},      {{"\xFF\xFE\0\0", 4}, "UTF-32LE"},
-        {{"\xFF\xFE", 2}, "UTF-16LE"},     {{"\xFE\xFF", 2}, "UTF-16BE"},
-        {{"\0\0\xFE\xFF", 4}, "UTF-32BE"},
-    };
-    pass *self = &file->pass;
-    for (size_t i = 0; i < WP_COUNT_OF(boms); i++) {
-        wp_text bom = boms[i].bytes;
-        if (wp_text_starts_with(unread(self), bom)) {
-            self->used = bom.length;
-            file->encoding = boms[i].encoding;
-            break;
-        }
-    }
 }
 
 static bool read_counted(wp_source *source, void *data, size_t capacity, size_t *count,
@@ -304,7 +186,7 @@ static bool begin_pass(wp_text_file *file, wp_error *error)
     if (!wp_source_inflate_if_gzip(&self->inflated, error) || !read_start(self, error)) {
         return false;
     }
-    read_bom(file);
+    self->used = wp_read_bom(unread(self), &file->encoding);
     return start_converting(file, error);
 }
 
@@ -314,42 +196,9 @@ void wp_text_file_rewind(wp_text_file *file)
     if (self->inflated != NULL) {
         self->inflated->close(self->inflated);
     }
-    if (self->converter != NULL) {
-        iconv_close(self->converter);
-    }
-    wp_buffer_free(&self->encoded);
+    wp_transcoder_free(&self->transcoder);
     wp_buffer_free(&self->decoded);
     *self = (pass){0};
-}
-
-static void count_valid(byte_counts *counts, wp_text text)
-{
-    size_t non_ascii = wp_count_bytes(text.data, text.length, 0x80, 0x80);
-    counts->all += text.length;
-    counts->non_ascii += non_ascii;
-    counts->sequences += non_ascii == 0 ? 0 : wp_count_bytes(text.data, text.length, 0xC0, 0xC0);
-    if (counts->invalid == 0) {
-        counts->place = wp_place_after(counts->place, text);
-    }
-}
-
-// Returns how much it counted. Unless the text `is_last`, that leaves out a few bytes at the end
-// which the next ones may complete.
-static size_t count_bytes(byte_counts *counts, wp_text text, bool is_last)
-{
-    for (size_t at = 0;; at++) {
-        size_t valid = wp_utf8_valid_length(wp_text_slice(text, at, text.length));
-        count_valid(counts, wp_text_slice(text, at, at + valid));
-        at += valid;
-        if (text.length - at < (is_last ? 1 : WP_UTF8_MAX_SIZE)) {
-            return at;
-        }
-        counts->all++;
-        counts->non_ascii++;
-        if (counts->invalid++ == 0) {
-            counts->first_invalid = (uint8_t)text.data[at];
-        }
-    }
 }
 
 // For a file that is read once, from its first invalid byte on.
@@ -361,27 +210,18 @@ static bool count_ahead(pass *self, wp_error *error)
         }
     }
     size_t length = wp_min(unread(self).length, LOOKAHEAD_SIZE);
-    count_bytes(&self->counts, wp_text_slice(unread(self), 0, length), length < LOOKAHEAD_SIZE);
+    wp_byte_counts_add(&self->counts, wp_text_slice(unread(self), 0, length),
+                       length < LOOKAHEAD_SIZE);
     return true;
 }
 
-// The rule for a file without a BOM or --encoding. It is applied once.
+// This is done once, for all passes.
 static bool choose_encoding(wp_text_file *file, wp_error *error)
 {
-    const byte_counts *counts = &file->pass.counts;
+    const wp_byte_counts *counts = &file->pass.counts;
     file->is_valid_utf8 = counts->invalid == 0;
     file->place = file->is_valid_utf8 ? file->place : counts->place;
-    if (file->is_valid_utf8 || counts->sequences > counts->invalid) {
-        file->encoding = UTF_8;
-    } else if (counts->non_ascii < counts->all - counts->non_ascii) {
-        file->encoding = WINDOWS_1252;
-    }
-    return file->encoding != NULL ||
-           wp_fail_in(error, file->place, WP_ERROR_DATA,
-                      "the byte 0x%02X is not UTF-8, and the text does not look like "
-                      "Windows-1252 either; name its encoding with --encoding, such as "
-                      "--encoding=GB18030, SHIFT_JIS or CP1251",
-                      counts->first_invalid);
+    return wp_guess_encoding(counts, &file->encoding, error);
 }
 
 static bool only_counts(const wp_text_file *file)
@@ -393,11 +233,11 @@ static bool only_counts(const wp_text_file *file)
 static size_t check_encoding(wp_text_file *file, wp_text text)
 {
     if (only_counts(file)) {
-        return count_bytes(&file->pass.counts, text, file->pass.ended);
+        return wp_byte_counts_add(&file->pass.counts, text, file->pass.ended);
     }
     text.length = file->is_valid_utf8 ? text.length : wp_utf8_valid_length(text);
     if (file->options.strict || file->encoding == NULL) {
-        count_valid(&file->pass.counts, text);
+        wp_byte_counts_add_valid(&file->pass.counts, text);
     }
     return text.length;
 }
@@ -460,7 +300,7 @@ static bool read_text(wp_source *source, void *data, size_t capacity, size_t *co
     if (self->inflated == NULL && !begin_pass(file, error)) {
         return false;
     }
-    if (self->converter == NULL && unread(self).length == 0 && !self->ended &&
+    if (!is_converting(self) && unread(self).length == 0 && !self->ended &&
         capacity >= SMALL_READ) {
         bool ok = read_in_place(file, data, capacity, count, error);
         if (!ok || *count > 0) {
@@ -586,11 +426,11 @@ const char *wp_text_file_warning(wp_text_file *file)
         wp_error_set(warning, WP_OK, 0,
                      "the text holds NUL bytes, and is read as %s; if it is UTF-16 without a BOM, "
                      "give --encoding=UTF-16LE or UTF-16BE",
-                     file->encoding != NULL ? file->encoding : UTF_8);
+                     file->encoding != NULL ? file->encoding : WP_UTF_8);
         if (dropped > 0) {
             wp_error_prefix(warning, "dropped %" PRIu64 " %s not valid", dropped, bytes_are);
         }
-    } else if (file->encoding == WINDOWS_1252) {
+    } else if (file->encoding == WP_WINDOWS_1252) {
         wp_error_set(warning, WP_OK, 0,
                      "not UTF-8, so the text is read as Windows-1252; --encoding names another");
         if (dropped > 0) {
