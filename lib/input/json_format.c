@@ -149,8 +149,9 @@ static bool gather_columns(wp_table *table, const char *wanted, bool goes_on, wp
     return ok;
 }
 
-// So that an endless row is refused at its limit, and not after a pass over all of it. A fault
-// in the data may come from the encoding, which is not known yet, and so waits.
+// A huge file that is one object is refused at the limit for a row, and not after a pass over all
+// of it. The search for late keys could not do that, since it does not know where rows end. A
+// fault in the data may come from the encoding, which is not known yet, and so waits.
 static bool try_first_rows(wp_table *table, wp_error *error)
 {
     wp_table_batch batch = {0};
