@@ -126,19 +126,22 @@ static bool expects_quoting(char separator)
     return separator == ',' || separator == ';';
 }
 
-static bool check_quotes(wp_table *table, wp_table_batch *batch, wp_error *error)
+static bool check_quotes(wp_table *table, wp_error *error)
 {
     csv_table *self = table->state;
-    const wp_block *block = &((const csv_batch *)batch->state)->block;
     wp_quote_check *quotes = &self->quotes;
     *quotes = (wp_quote_check){.separator = self->dialect.separator};
-    bool ended = false;
-    do {
-        if (!read_batch(table, WP_TABLE_SAMPLE_SIZE, batch, &ended, error)) {
-            return false;
-        }
-    } while (wp_quote_check_add(quotes, wp_buffer_text(&block->text), block->place) && !ended);
-    return true;
+    wp_table_batch batch = {0};
+    bool ok = true;
+    wp_table_rewind(table);
+    for (bool ended = false; ok && !ended;) {
+        ok = wp_table_read(table, WP_TABLE_SAMPLE_SIZE, &batch, &ended, error);
+        const csv_batch *rows = batch.state;
+        ended |=
+            ok && !wp_quote_check_add(quotes, wp_buffer_text(&rows->block.text), rows->block.place);
+    }
+    wp_table_batch_free(&batch);
+    return ok;
 }
 
 static const char *escape_hint(const wp_quote_check *quotes)
@@ -171,11 +174,11 @@ static bool open_table(wp_table *table, wp_error *error)
     wp_quoting quoting = table->options.quoting;
     wp_table_batch batch = {0};
     // Quotes are ASCII, so the pass that shows the encoding can check them too.
-    bool ok = quoting != WP_QUOTING_AUTO ||
-              (find_header(table, &batch, error) && check_quotes(table, &batch, error));
+    bool ok = find_header(table, &batch, error) &&
+              (quoting != WP_QUOTING_AUTO || check_quotes(table, error)) &&
+              wp_text_file_choose_encoding(table->file, error);
     wp_csv_header checked = self->header;
-    ok = ok && wp_text_file_choose_encoding(table->file, error) &&
-         find_header(table, &batch, error) &&
+    ok = ok && (!wp_text_file_has_changed(table->file) || find_header(table, &batch, error)) &&
          add_columns(table, &((const csv_batch *)batch.state)->parser, error);
     bool is_checked = self->quotes.fault == WP_QUOTES_CONFORM &&
                       checked.separator == self->header.separator &&
@@ -183,7 +186,7 @@ static bool open_table(wp_table *table, wp_error *error)
     if (quoting == WP_QUOTING_AUTO
             ? !is_checked
             : self->dialect.lenient && !expects_quoting(self->dialect.separator)) {
-        ok = ok && check_quotes(table, &batch, error) && report_quotes(table, error);
+        ok = ok && check_quotes(table, error) && report_quotes(table, error);
     }
     self->dialect.quoted = quoting != WP_QUOTING_NONE && self->quotes.fault == WP_QUOTES_CONFORM;
     wp_table_batch_free(&batch);

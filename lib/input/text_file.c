@@ -333,6 +333,11 @@ bool wp_text_file_choose_encoding(wp_text_file *file, wp_error *error)
     return ok;
 }
 
+bool wp_text_file_has_changed(const wp_text_file *file)
+{
+    return file->place.name != NULL;
+}
+
 void wp_text_file_close(wp_text_file *file)
 {
     if (file != NULL) {

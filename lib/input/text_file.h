@@ -54,6 +54,9 @@ void wp_text_file_rewind(wp_text_file *file);
 // reading gives the bytes as they are, so the same pass can look for ASCII such as quotes.
 bool wp_text_file_choose_encoding(wp_text_file *file, wp_error *error);
 
+// Whether that choice makes the text differ from the bytes that were read before it.
+bool wp_text_file_has_changed(const wp_text_file *file);
+
 typedef struct wp_text_file_status {
     uint64_t bytes_read;    // Of the file as it is stored, for progress.
     uint64_t size;          // Likewise, or 0 if it is not known.
