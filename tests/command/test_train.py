@@ -154,3 +154,21 @@ def test_a_reserved_token_that_is_special_has_one_entry(wordpiece, tmp_path):
     flags = ["--special_tokens=[unused1]", "--reserved_tokens=3", "--vocab_size=9"]
     train(wordpiece, tmp_path, "a", *flags)
     assert entries(tmp_path)[5:] == ["[unused1]", "[unused0]", "[unused2]", "a"]
+
+
+def test_a_failure_makes_no_folder(wordpiece, tmp_path):
+    train(wordpiece, tmp_path / "a/b", "abc", "--vocab_size=9", status=2)
+    train(wordpiece, tmp_path / "a/b", "", "--vocab_size=9", status=1)
+    assert list(tmp_path.iterdir()) == []
+    wordpiece("train", "--output_dir=a/b/", "--vocab_size=10", stdin="abc", cwd=tmp_path)
+    assert len(entries(tmp_path / "a/b")) == 10
+
+
+@pytest.mark.parametrize("obstacle", ["file", "read-only"])
+def test_a_folder_that_cannot_be_made_is_refused_before_the_corpus(wordpiece, tmp_path, obstacle):
+    (tmp_path / "file").touch()
+    (tmp_path / "read-only").mkdir(0o555)
+    if os.access(tmp_path / "read-only", os.W_OK) and obstacle == "read-only":
+        pytest.skip("this user may write anywhere")
+    result = train(wordpiece, tmp_path / obstacle / "a/b", "", "--vocab_size=9", status=1)
+    assert b"cannot make the folder" in result.stderr

@@ -66,6 +66,7 @@ typedef struct trainer {
     wp_word_counter *counters;
     wp_corpus corpus;
     wp_folder folder;
+    bool is_folder_missing;
     wp_sink *sinks[WP_COUNT_OF(WRITTEN_FILES)];
     wp_token_list entries;
     wp_model_files files;
@@ -342,17 +343,10 @@ static bool add_model_to_inputs(wp_folder *folder, const char *model, wp_error *
     return ok;
 }
 
-// Before the work, so that a folder that cannot be written is heard of at once.
 static bool create_files(trainer *self, wp_error *error)
 {
-    const char *model = self->settings->filter.tokenizer.vocab_file;
-    wp_folder *folder = &self->folder;
-    bool ok = model == NULL || add_model_to_inputs(folder, model, error);
-    for (size_t i = 0; ok && i < self->filter.inputs.count; i++) {
-        ok = wp_paths_add(&folder->inputs, wp_text_of(self->filter.inputs.items[i]), error);
-    }
-    ok = ok && wp_folder_check(folder, error) && refuse_leftovers(folder, error) &&
-         wp_storage_make_folder(folder->storage, folder->path, error);
+    const wp_folder *folder = &self->folder;
+    bool ok = wp_storage_make_folder(folder->storage, folder->path, error);
     for (size_t i = 0; ok && i < WP_COUNT_OF(WRITTEN_FILES); i++) {
         ok = wp_folder_create(folder, wp_model_file_names[WRITTEN_FILES[i]], false, &self->sinks[i],
                               error);
@@ -360,9 +354,24 @@ static bool create_files(trainer *self, wp_error *error)
     return ok;
 }
 
+// Before the work, so that a folder that cannot be written is heard of at once. A missing one is
+// made only at the end, since a failed run cannot remove what another may have begun to use.
+static bool prepare_folder(trainer *self, wp_error *error)
+{
+    const char *model = self->settings->filter.tokenizer.vocab_file;
+    wp_folder *folder = &self->folder;
+    bool ok = model == NULL || add_model_to_inputs(folder, model, error);
+    for (size_t i = 0; ok && i < self->filter.inputs.count; i++) {
+        ok = wp_paths_add(&folder->inputs, wp_text_of(self->filter.inputs.items[i]), error);
+    }
+    return ok && wp_folder_check(folder, error) && refuse_leftovers(folder, error) &&
+           wp_storage_find_folder(folder->path, &self->is_folder_missing, error) &&
+           (self->is_folder_missing || create_files(self, error));
+}
+
 static bool publish(trainer *self, wp_error *error)
 {
-    bool ok = true;
+    bool ok = !self->is_folder_missing || create_files(self, error);
     for (size_t i = 0; ok && i < WP_COUNT_OF(WRITTEN_FILES); i++) {
         const wp_buffer *content = &self->files.contents[WRITTEN_FILES[i]];
         wp_sink *sink = self->sinks[i];
@@ -389,7 +398,7 @@ static bool train(trainer *self, wp_error *error)
     }
     training.base = self->filter.tokenizer;
     comparison tokens = {0};
-    bool ok = create_files(self, error) && count_words(self, error) &&
+    bool ok = prepare_folder(self, error) && count_words(self, error) &&
               wp_train(self->filter.job, &training, &self->corpus, &self->entries, error) &&
               wp_buffer_printf(&self->files.name, error, "%s", self->folder.path) &&
               wp_model_files_write(training.base, &self->entries, &self->files, error) &&
