@@ -34,6 +34,12 @@ bool wp_path_has_ending(const char *path, const char *ending)
            strncasecmp(path + length - strlen(ending), ending, strlen(ending)) == 0;
 }
 
+bool wp_path_names_arrow(const char *path)
+{
+    return wp_path_has_ending(path, ".parquet") || wp_path_has_ending(path, ".arrow") ||
+           wp_path_has_ending(path, ".feather");
+}
+
 // ---- Lines and whole files
 
 static size_t cut_between_words(const void *tokenizer, wp_text text)

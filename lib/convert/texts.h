@@ -12,6 +12,9 @@ extern const wp_flag wp_text_column_flags[];
 // In either letter case, and before any ".gz".
 bool wp_path_has_ending(const char *path, const char *ending);
 
+// Whether it ends as a Parquet or Arrow file does.
+bool wp_path_names_arrow(const char *path);
+
 // Warns if a file that is read as plain text looks like JSON Lines or a table, by its first block.
 void wp_warn_of_table(wp_job *job, const wp_block *first, const char *json_advice,
                       const char *table_advice);

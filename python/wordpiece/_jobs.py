@@ -58,6 +58,8 @@ def score(data: Input, predictions: PathLike, **flags: Any) -> dict[str, Any]:
 
 def stats(*files: Input, **flags: Any) -> dict[str, Any]:
     """Runs `wordpiece stats`, and returns what it would print with --json."""
+    if flags.get("output") is not None:
+        raise TypeError("stats returns its figures, and takes no output")
     figures: dict[str, Any] = json.loads(_output(_run("stats", {**flags, "json": True}, files)))
     return figures
 
@@ -74,6 +76,12 @@ def train(*files: Input, **flags: Any) -> None:
 
 def pretrain(**flags: Any) -> Manifests:
     """Runs `wordpiece pretrain`, and returns the manifest of its one split, "train"."""
+    given = flags.get("input_file")
+    if any(map(is_table, given if isinstance(given, (list, tuple)) else [given])):
+        raise TypeError(
+            "pretrain reads files of plain text, not tables: save the texts with a sentence on "
+            "each line, and a blank line after each document"
+        )
     return _manifests(_run("pretrain", flags))
 
 

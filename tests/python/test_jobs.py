@@ -9,7 +9,7 @@ import sysconfig
 from pathlib import Path
 
 import pytest
-from wordpiece import __version__, answers, classify, score, squad
+from wordpiece import __version__, answers, classify, score, squad, stats
 
 CONTEXT = "The lighthouse was built in 1851 by Ada Marsh."
 ROW = {
@@ -100,3 +100,9 @@ def test_ctrl_c_stops_a_conversion_that_would_never_end(tmp_path):
                 child.stdin.write(rows)
         assert b"KeyboardInterrupt" in child.stderr.read()
     assert [name for _, _, names in os.walk(tmp_path) for name in names] == []
+
+
+def test_stats_returns_its_figures_and_writes_none(data, tmp_path):
+    assert stats(data)["input_format"] == "squad"
+    with pytest.raises(TypeError, match="takes no output"):
+        stats(data, output=tmp_path / "figures")

@@ -1,0 +1,33 @@
+"""The files that `pretrain --output_file` names."""
+
+import gzip
+
+import pytest
+
+TEXT = "One.\nTwo.\n\nThree.\nFour.\n"
+
+
+@pytest.fixture
+def run(wordpiece, tmp_path):
+    (tmp_path / "in.txt").write_text(TEXT)
+
+    def call(*flags, status=0):
+        result = wordpiece("pretrain", "--input_file=*.txt", *flags, status=status, cwd=tmp_path)
+        return result.stderr.decode()
+
+    return call
+
+
+@pytest.mark.parametrize(
+    ("path", "message"), [("in.txt", "in.txt is an input"), ("gs://x", "names no bucket")]
+)
+def test_a_refusal_does_not_blame_output_dir(run, tmp_path, path, message):
+    refusal = run(f"--output_file={path}", status=2)
+    assert message in refusal and "--output_dir" not in refusal
+    assert (tmp_path / "in.txt").read_text() == TEXT
+
+
+def test_plain_records_under_a_compressed_name_get_a_warning(run, tmp_path):
+    assert "a.gz will not be compressed" in run("--output_file=a.gz")
+    assert "warning" not in run("--output_file=b.gz", "--compression=gzip")
+    assert gzip.decompress((tmp_path / "b.gz").read_bytes()) == (tmp_path / "a.gz").read_bytes()
