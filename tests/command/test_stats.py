@@ -117,3 +117,21 @@ def test_a_table_read_as_text_gets_a_warning(wordpiece, tmp_path, command):
     assert b"--text=COLUMN" in wordpiece(command, tmp_path / "two.csv").stderr
     assert wordpiece(command, tmp_path / "two.csv", "--text=text").stderr == b""
     assert wordpiece(command, tmp_path / "one.csv").stderr == b""
+
+
+def test_a_table_with_squads_columns_is_squad_unless_a_column_is_named(wordpiece, tmp_path):
+    def figures(*flags):
+        found = json.loads(wordpiece("stats", "rows.csv", "--json", *flags, cwd=tmp_path).stdout)
+        return found["input_format"], found["lengths"]["max"]
+
+    (tmp_path / "rows.csv").write_text("id,context,question\n1,a b c,who\n")
+    assert figures() == ("squad", 7)
+    assert figures("--text=context") == ("table", 5)
+
+
+def test_a_context_counts_once_however_many_batches_its_rows_fill(wordpiece):
+    row = json.dumps({"context": "😀 unaffable " * 500, "question": "who"}) + "\n"
+    result = wordpiece("stats", "--input_format=squad", "--json", stdin=row * 100)
+    found = json.loads(result.stdout)
+    assert (found["examples"], found["words"], found["tokens"]) == (100, 1100, 2100)
+    assert found["unknown_words"] == [{"word": "😀", "count": 500}]

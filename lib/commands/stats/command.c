@@ -4,6 +4,7 @@
 #include "commands/squad/features.h"
 #include "commands/stats/report.h"
 #include "convert/texts.h"
+#include "storage/arrow_host.h"
 
 #include <stdlib.h>
 
@@ -47,12 +48,19 @@ typedef struct counting {
     uint64_t open_length; // Of a line that comes in parts, so far.
     wp_squad_reader *reader;
     bool reader_ended;
+    wp_buffer last_context; // Of the batch before.
     bool has_named_columns;
+    bool is_squad_table; // So the first table was refused, and is to be read again as SQuAD.
 } counting;
 
 static size_t special_count(const counting *self, bool is_pair)
 {
     return wp_template_length(wp_tokenizer_template(self->filter.tokenizer, is_pair));
+}
+
+static bool names_column(const wp_column_flags *flags)
+{
+    return flags->text != NULL || flags->text_pair != NULL || flags->label != NULL;
 }
 
 // ---- Lines and tables
@@ -88,6 +96,13 @@ static bool select_columns(void *context, wp_table *table, wp_selection *selecti
     const wp_column_flags *flags = &self->settings->columns;
     if (wp_label_column_count(flags) > 1) {
         return wp_fail(error, WP_ERROR_ARGUMENT, "stats takes one column as --label");
+    }
+    self->is_squad_table = self->settings->input == WP_STATS_AUTO && !names_column(flags) &&
+                           !self->has_named_columns &&
+                           wp_name_index_has(&table->index, "question") &&
+                           wp_name_index_has(&table->index, "context");
+    if (self->is_squad_table) {
+        return wp_fail(error, WP_ERROR_DATA, "%s holds SQuAD's rows", table->name);
     }
     bool ok = wp_columns_select(flags, table, flags->label != NULL, selection, error) &&
               (self->has_named_columns || name_columns(self, table, selection, error));
@@ -127,7 +142,7 @@ static bool count_lines(void *context, size_t index, const wp_text_batch *batch,
             self->open_length = 0;
         }
     }
-    return wp_counts_add_words(&self->counts, texts, error);
+    return wp_counts_add_words(&self->counts, texts, false, error);
 }
 
 static bool count_rows(void *context, size_t index, const wp_text_batch *batch, wp_error *error)
@@ -144,7 +159,7 @@ static bool count_rows(void *context, size_t index, const wp_text_batch *batch, 
             return false;
         }
     }
-    return wp_counts_add_words(&self->counts, texts, error);
+    return wp_counts_add_words(&self->counts, texts, false, error);
 }
 
 // ---- SQuAD
@@ -183,6 +198,21 @@ static bool tokenize_questions(void *context, size_t index, wp_error *error)
     return ok && wp_tokenized_texts_finish(&mine->texts, tokenizer, mine->encoder, error);
 }
 
+// The flat rows of one context may lie in two batches, and it must still count once.
+static bool count_squad_words(counting *self, const worker *mine, wp_error *error)
+{
+    const wp_squad_batch *batch = &mine->questions;
+    if (batch->paragraph_count == 0) {
+        return true;
+    }
+    bool is_counted =
+        wp_text_equal(batch->paragraphs[0].context, wp_buffer_text(&self->last_context));
+    wp_text last = batch->paragraphs[batch->paragraph_count - 1].context;
+    self->last_context.length = 0;
+    return wp_buffer_append(&self->last_context, last.data, last.length, error) &&
+           wp_counts_add_words(&self->counts, &mine->texts, is_counted, error);
+}
+
 static bool count_questions(void *context, size_t index, wp_error *error)
 {
     counting *self = context;
@@ -205,7 +235,7 @@ static bool count_questions(void *context, size_t index, wp_error *error)
             }
         }
     }
-    return wp_counts_add_words(&self->counts, &mine->texts, error);
+    return count_squad_words(self, mine, error);
 }
 
 static bool count_squad(counting *self, wp_error *error)
@@ -260,31 +290,33 @@ static bool choose_input(const counting *self, wp_stats_input *input, wp_error *
 {
     const wp_column_flags *columns = &self->settings->columns;
     const char *path = self->filter.inputs.items[0];
-    bool names_column = columns->text || columns->text_pair || columns->label;
     *input = self->settings->input;
     if (*input != WP_STATS_AUTO) {
-        return *input == WP_STATS_TABLE || !names_column ||
+        return *input == WP_STATS_TABLE || !names_column(columns) ||
                wp_fail(error, WP_ERROR_ARGUMENT, "only --input_format=table has columns to name");
     }
     bool is_json = wp_path_has_ending(path, ".json") || wp_path_has_ending(path, ".jsonl") ||
                    wp_path_has_ending(path, ".ndjson");
-    if (is_json && !names_column) {
+    if (is_json && !names_column(columns)) {
         return choose_between_json_inputs(self, input, error);
     }
-    bool is_table = names_column || wp_path_has_ending(path, ".csv") ||
-                    wp_path_has_ending(path, ".tsv") || wp_path_has_ending(path, ".parquet") ||
-                    wp_path_has_ending(path, ".arrow") || wp_path_has_ending(path, ".feather");
+    bool is_table = names_column(columns) || wp_path_has_ending(path, ".csv") ||
+                    wp_path_has_ending(path, ".tsv") || wp_path_names_arrow(path) ||
+                    wp_storage_has_table(wp_job_storage(self->filter.job), path);
     *input = is_table ? WP_STATS_TABLE : WP_STATS_LINES;
     return true;
 }
 
-static bool count(counting *self, wp_stats_input input, wp_error *error)
+static bool count(counting *self, wp_stats_input *input, wp_error *error)
 {
     wp_text_task lines = {self, tokenize_rows, count_lines, .select = NULL};
     wp_text_task rows = {self, tokenize_rows, count_rows, .select = select_columns, recognize};
-    bool ok = input == WP_STATS_SQUAD
-                  ? count_squad(self, error)
-                  : wp_texts_run(&self->filter, input == WP_STATS_TABLE ? &rows : &lines, error);
+    bool ok = *input != WP_STATS_SQUAD &&
+              wp_texts_run(&self->filter, *input == WP_STATS_TABLE ? &rows : &lines, error);
+    if (*input == WP_STATS_SQUAD || self->is_squad_table) {
+        *input = WP_STATS_SQUAD;
+        ok = count_squad(self, error);
+    }
     return ok && (self->counts.examples > 0 ||
                   wp_fail(error, WP_ERROR_DATA, "%s has no text", self->filter.inputs.items[0]));
 }
@@ -316,7 +348,7 @@ static bool run(wp_job *job, void *given, wp_error *error)
     }
     wp_stats_input input = WP_STATS_AUTO;
     bool ok = wp_counts_init(&self.counts, error) && wp_filter_open(&self.filter, error) &&
-              choose_input(&self, &input, error) && count(&self, input, error) &&
+              choose_input(&self, &input, error) && count(&self, &input, error) &&
               report(&self, input, error);
     for (size_t i = 0; i < threads; i++) {
         wp_tokenized_texts_free(&self.workers[i].texts);
@@ -324,6 +356,7 @@ static bool run(wp_job *job, void *given, wp_error *error)
         wp_encoder_free(self.workers[i].encoder);
     }
     free(self.workers);
+    wp_buffer_free(&self.last_context);
     wp_counts_free(&self.counts);
     wp_filter_close(&self.filter);
     return ok;

@@ -124,16 +124,21 @@ bool wp_tokenized_texts_finish(wp_tokenized_texts *batch, const wp_tokenizer *to
               wp_tokenize(encoder, batch->texts, batch->count, &batch->tokens, batch->ends, error);
     for (size_t i = 0; ok && i < batch->count; i++) {
         ok = find_odd_words(batch, i, unknown, error);
+        if (i == 0) {
+            batch->first_words = batch->words;
+            batch->first_odd_count = batch->odd_count;
+        }
     }
     return ok;
 }
 
-bool wp_counts_add_words(wp_counts *counts, const wp_tokenized_texts *batch, wp_error *error)
+bool wp_counts_add_words(wp_counts *counts, const wp_tokenized_texts *batch, bool skips_first,
+                         wp_error *error)
 {
-    counts->tokens += batch->tokens.count;
-    counts->words += batch->words;
+    counts->tokens += batch->tokens.count - (skips_first ? batch->ends[0] : 0);
+    counts->words += batch->words - (skips_first ? batch->first_words : 0);
     bool ok = true;
-    for (size_t i = 0; ok && i < batch->odd_count; i++) {
+    for (size_t i = skips_first ? batch->first_odd_count : 0; ok && i < batch->odd_count; i++) {
         const wp_frequency *word = &batch->odd_words[i];
         ok = wp_frequent_add(word->pieces == 0 ? &counts->unknown_words : &counts->split_words,
                              word->text, word->pieces, error);

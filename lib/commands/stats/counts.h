@@ -52,6 +52,8 @@ typedef struct wp_tokenized_texts {
     wp_frequency *odd_words; // Those that are [UNK], with 0 pieces, and those of many pieces.
     size_t odd_count;
     size_t odd_capacity;
+    uint64_t first_words;   // The first text's share of `words`,
+    size_t first_odd_count; // and of `odd_words`.
 } wp_tokenized_texts;
 
 void wp_tokenized_texts_free(wp_tokenized_texts *batch);
@@ -67,6 +69,7 @@ static inline size_t wp_tokenized_length(const wp_tokenized_texts *batch, size_t
 }
 
 // Call it for the batches in order, so that the result does not depend on the threads.
-bool wp_counts_add_words(wp_counts *counts, const wp_tokenized_texts *batch, wp_error *error);
+bool wp_counts_add_words(wp_counts *counts, const wp_tokenized_texts *batch, bool skips_first,
+                         wp_error *error);
 
 #endif
