@@ -35,6 +35,15 @@ QUESTIONS = [
     }
     for i in range(30)
 ]
+TAGS = ["O", "B-PER", "I-PER", "B-ORG"]
+SENTENCES = [
+    {"tokens": ["Zoë", '"', "unaffable"][: 1 + i % 3], "ner_tags": [1, 0, 2][: 1 + i % 3]}
+    for i in range(30)
+]
+SPANS = [
+    {"text": "日 in São Paulo", "spans": [{"start": 5, "end": 14, "label": "LOC"}][: i % 2]}
+    for i in range(1, 31)
+]
 
 
 @pytest.fixture(autouse=True)
@@ -91,6 +100,8 @@ FORMS = {
     [
         (wp.classify, ROWS, {"max_seq_length": 16}),
         (wp.squad, QUESTIONS, {"version_2_with_negative": True}),
+        (wp.tag, SENTENCES, {}),
+        (wp.tag, SPANS, {}),
     ],
 )
 def test_a_table_gives_the_records_of_json(convert, rows, flags, form):
@@ -138,6 +149,56 @@ def test_class_labels_keep_their_names_and_numbers(is_file):
     assert json.loads(Path("out/train.manifest.json").read_text())["labels"] == names
     sets = records(wp.classify, source, label="topics", multi_label=True)
     assert [row["label_ids"] for row in sets] == [[1, 1, 0], [0, 0, 0], [0, 1, 0]]
+
+
+def tagged(names, rows):
+    features = {
+        "tokens": [datasets.Value("string")],
+        "ner_tags": [datasets.ClassLabel(names=names)],
+    }
+    return datasets.Dataset.from_list(rows, datasets.Features(features))
+
+
+@pytest.mark.parametrize("is_file", [False, True])
+def test_lists_of_class_labels_are_tags_by_name(is_file):
+    def label_ids(source, **flags):
+        (record,) = records(wp.tag, source, padding=False, label_all_tokens=True, **flags)
+        return record["label_ids"][1:-1]
+
+    source = tagged(TAGS, [{"tokens": ["unaffable", "a", "b"], "ner_tags": [1, 0, 3]}])
+    if is_file:
+        source.to_parquet("rows.parquet")
+        source = "rows.parquet"
+    reordered = tagged(TAGS[::-1], [{"tokens": ["a", "b"], "ner_tags": [0, 3]}])
+    assert label_ids(source, eval_file=reordered) == [1, 2, 2, 0, 3]
+    assert json.loads(Path("out/train.manifest.json").read_text())["labels"] == TAGS
+    assert json.loads(Path("out/eval.jsonl").read_text())["label_ids"] == [-1, 3, 0, -1]
+    assert label_ids(source, labels=TAGS[::-1]) == [2, 1, 1, 3, 0]
+
+
+@pytest.mark.parametrize("flags", [{}, {"padding": False, "group_size": 0.001}, {"pack": True}])
+def test_pretraining_records_in_parquet_are_those_of_jsonl(flags):
+    Path("text").write_text("".join(f"Déjà vu, {i}.\n" + "\n" * (i % 9 == 0) for i in range(200)))
+    flags = {**flags, "input_file": "text", "max_seq_length": 32, "quiet": True}
+    wp.pretrain(format="jsonl", output_dir="out", **flags)
+    expected = [json.loads(line) for line in Path("out/train.jsonl").read_text().splitlines()]
+    assert len(expected) > 20
+    wp.pretrain(format="parquet", output_file=["a.parquet", "b.parquet"], **flags)
+    assert pq.read_table("a.parquet").to_pylist() == expected[::2]
+    assert pq.read_table("b.parquet").to_pylist() == expected[1::2]
+
+
+def test_pretrain_says_that_it_reads_no_table():
+    table = pa.Table.from_pylist(ROWS[:9])
+    for source, error in (table, TypeError), ([table], TypeError), (as_parquet(table), ValueError):
+        with pytest.raises(error, match="a sentence on each line"):
+            wp.pretrain(input_file=source, output_dir="out")
+
+
+def test_stats_finds_the_columns_of_a_table_in_memory():
+    assert wp.stats(pd.DataFrame(ROWS[:9])) == wp.stats(save_json(ROWS[:9]))
+    questions = pa.Table.from_pylist(QUESTIONS)
+    assert wp.stats(questions) == wp.stats(as_parquet(questions)) == wp.stats(save_json(QUESTIONS))
 
 
 def test_commands_that_read_texts_take_tables():
@@ -194,6 +255,7 @@ def test_a_bad_file_leaves_earlier_output_whole():
     [
         (wp.classify, ROWS, {"keep": "text", "max_seq_length": 256}),
         (wp.squad, QUESTIONS, {"version_2_with_negative": True}),
+        (wp.tag, SENTENCES, {}),
     ],
 )
 def test_datasets_loads_the_records_that_jsonl_has(convert, rows, flags, padding):
