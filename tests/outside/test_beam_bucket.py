@@ -3,18 +3,14 @@
 import base64
 import gzip
 import json
-import os
 import random
-import socket
 import sys
 from types import SimpleNamespace
 
 import google.auth
 import pytest
 from apache_beam.internal.gcp import auth
-from gcp_storage_emulator.server import Response, create_server
-from google.auth.credentials import AnonymousCredentials
-from google.cloud import storage
+from gcp_storage_emulator.server import Response
 from wordpiece.beam import WriteRecords, _files
 from wordpiece.beam.__main__ import main
 
@@ -22,28 +18,12 @@ MIB = 1 << 20
 ROWS = _files.Rows(None, None, ["label"])
 
 
-@pytest.fixture(scope="module")
-def endpoint():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    server = create_server("127.0.0.1", port, in_memory=True, default_bucket="bert")
-    server.start()
-    yield f"http://127.0.0.1:{port}"
-    server.stop()
-
-
 @pytest.fixture
-def bucket(endpoint, monkeypatch):
+def bucket(bucket, monkeypatch):
     """The stand-ins hold only in this process, so no test here may start workers."""
-    for name in list(os.environ):
-        if name.lower().endswith("_proxy"):
-            monkeypatch.delenv(name)
-    monkeypatch.setenv("STORAGE_EMULATOR_HOST", endpoint)
-    monkeypatch.setenv("DISABLE_GCS_PYTHON_CLIENT_OTEL_BUCKET_METADATA", "true")
     monkeypatch.setattr(auth, "get_service_credentials", lambda _: None)  # Anonymous.
     monkeypatch.setattr(google.auth, "default", lambda *_, **__: pytest.fail("a credential lookup"))
-    return storage.Client("project", AnonymousCredentials()).bucket("bert")
+    return bucket
 
 
 @pytest.fixture

@@ -1,36 +1,10 @@
 """The clean path against gcp-storage-emulator, with Google's own client on the other side."""
 
-import os
-import socket
 from pathlib import Path
 
 import pytest
-from gcp_storage_emulator.server import create_server
-from google.auth.credentials import AnonymousCredentials
-from google.cloud import storage
 
 ROOT = Path(__file__).resolve().parents[2]
-
-
-@pytest.fixture(scope="module")
-def endpoint():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    server = create_server("127.0.0.1", port, in_memory=True, default_bucket="bert")
-    server.start()
-    yield f"http://127.0.0.1:{port}"
-    server.stop()
-
-
-@pytest.fixture
-def bucket(endpoint, monkeypatch):
-    for name in list(os.environ):
-        if name.lower().endswith(("_proxy", "_access_token")):
-            monkeypatch.delenv(name)
-    monkeypatch.setenv("STORAGE_EMULATOR_HOST", endpoint)
-    monkeypatch.setenv("DISABLE_GCS_PYTHON_CLIENT_OTEL_BUCKET_METADATA", "true")
-    return storage.Client("project", AnonymousCredentials()).bucket("bert")
 
 
 @pytest.mark.parametrize("flag", ["--num_shards=2", "--format=npy", "--compression=gzip"])
