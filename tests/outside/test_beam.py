@@ -232,6 +232,12 @@ def elements_of(reader, path, content, encoding=None):
     return [getattr(each, "value", each) for each in elements]
 
 
+@pytest.mark.parametrize("codec", ["mac_roman", "utf_8_sig", "utf_16_le", "unicode_escape"])
+def test_encoding_takes_pythons_codecs_as_in_the_first_release(tmp_path, codec):
+    content = "café\n".encode(codec)
+    assert elements_of(_files.Texts(), tmp_path / "t.txt", content, codec) == ["café"]
+
+
 LABELLED = _files.Rows("text", None, ["label"])
 UNLABELLED = _files.Rows("text", None, [])
 ROWS = [{"text": 'café, "x"', "label": "1"}, {"text": "b", "label": "0"}]
