@@ -12,6 +12,7 @@ foreach name : [
   'squad',
   'table',
   'conll',
+  'arrow',
   'nq',
   'record',
   'npy',
