@@ -119,6 +119,15 @@ bool wp_selection_init(wp_selection *selection, size_t count, wp_error *error);
 bool wp_table_select(wp_table *table, wp_text name, bool is_needed, size_t *column,
                      wp_error *error);
 
+// Whether the first row is taken for the header only since the user has not said otherwise.
+bool wp_table_assumes_header(const wp_table *table);
+
+// Warns that the header may be a row of data.
+bool wp_table_doubt_header(wp_table *table, wp_error *error);
+
+// Selects a needed column of texts. If its name is a number, it doubts a header of unknown words.
+bool wp_table_select_texts(wp_table *table, wp_text name, size_t *column, wp_error *error);
+
 // Appends the column's name in quotes, or its number.
 bool wp_column_describe(const wp_table *table, size_t column, wp_buffer *out, wp_error *error);
 

@@ -81,19 +81,7 @@ static bool gather_evidence(wp_table *table, const wp_selection *selection, wp_t
 
 static bool has_common_name(const wp_table *table)
 {
-    static const char *const names[] = {
-        "id",       "idx",       "index",       "url",      "date",     "name",    "title",
-        "headline", "body",      "post",        "input",    "document", "article", "query",
-        "question", "utterance", "description", "feedback", "abstract", "summary", "stars",
-        "rating",   "topic",     "intent",      "tag",      "type",     "genre",   "emotion",
-        "mood",     "polarity",  "language",    "output",
-    };
-    for (size_t i = 0; i < WP_COUNT_OF(names); i++) {
-        if (wp_name_index_has(&table->index, names[i])) {
-            return true;
-        }
-    }
-    return wp_columns_are_obvious(&table->index);
+    return wp_has_common_name(&table->index) || wp_columns_are_obvious(&table->index);
 }
 
 static bool any_cell(const wp_table *table, bool (*test)(wp_text))
@@ -127,8 +115,7 @@ static verdict judge(const wp_table *table, wp_text text, wp_text label, evidenc
 
 bool wp_columns_check_first_row(wp_table *table, const wp_selection *selection, wp_error *error)
 {
-    if (table->names == NULL || table->header_line == 0 || table->options.is_header_certain ||
-        has_numbered_columns(table)) {
+    if (!wp_table_assumes_header(table) || has_numbered_columns(table)) {
         return true;
     }
     size_t label_column = selection->columns[WP_FIRST_LABEL_CELL];
@@ -146,9 +133,5 @@ bool wp_columns_check_first_row(wp_table *table, const wp_selection *selection, 
                        "--header=false, or --header=true if it does hold the names",
                        table->name, table->header_line);
     }
-    return first_row == HEADER ||
-           wp_table_warn(table, error,
-                         "line %zu: this row is taken for the header, but may be data; give "
-                         "--header=false if it is, or else --header=true",
-                         table->header_line);
+    return first_row == HEADER || wp_table_doubt_header(table, error);
 }
