@@ -1,8 +1,10 @@
-"""The memory of `wordpiece pretrain`. The records, tens of gigabytes, go to /dev/null."""
+"""The memory of `pretrain` and `train`. The records, tens of gigabytes, go to /dev/null."""
 
 import json
 import random
 import subprocess
+
+import pytest
 
 MB = 10**6
 # As in English prose, a token takes four to five bytes.
@@ -34,3 +36,21 @@ def test_the_defaults_take_at_most_six_times_the_input(wordpiece_path, tmp_path)
 
 def test_groups_of_16_mb_keep_2_gb_under_300_mb(wordpiece_path, tmp_path):
     assert peak_memory(wordpiece_path, tmp_path, 2000, "--group_size=16", "--threads=8") < 300 * MB
+
+
+@pytest.mark.parametrize("mebibytes", [64, 256, 1024])
+def test_train_stays_within_its_memory_on_words_that_never_repeat(
+    wordpiece_path, tmp_path, mebibytes
+):
+    draw = random.Random(1)
+    with (tmp_path / "text").open("w") as file:
+        for _ in range(2000):
+            file.write(draw.randbytes(60_000).hex(" ", 6) + "\n")
+    flags = ["--vocab_size=30522", f"--memory={mebibytes}", "--threads=8", "--output_dir=vocab"]
+    command = ["time", "--format=%M", "--output=usage", wordpiece_path, "train", "text", *flags]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=True)
+    (tmp_path / "text").unlink()
+    peak = int((tmp_path / "usage").read_text()) / 1024
+    print(f"\n20 million words with --memory={mebibytes}: {peak:.0f} MiB")
+    assert b"were forgotten" in done.stderr
+    assert peak < mebibytes

@@ -153,3 +153,31 @@ def test_an_array_beyond_4_gib(measure, folder, line, array):
     assert ids.shape == (rows, columns)
     assert ids[-2:, :4].tolist() == [[101, 1037, 102, 0], [101, 7592, 102, 0]]
     assert peak < ids.nbytes / 10
+
+
+@pytest.fixture(scope="module")
+def rows_of_2_gb(tmp_path_factory):
+    """Prose with words that never repeat and labels that seldom do, which fill every list."""
+    path = tmp_path_factory.mktemp("shared") / "rows"
+    draw = random.Random(0)
+    with path.open("wb") as file:
+        file.write(b"text\tlabel\n")
+        while file.tell() < 2000 * MB:
+            rare = (draw.getrandbits(48) for _ in range(1000))
+            file.writelines(b"%s%x.\t%x\n" % (PHRASE * 8, word, word >> 28) for word in rare)
+    yield path
+    path.unlink()
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["stats --json", "stats --json --text=text --label=label", "chunk", "chunk --text=text"],
+)
+def test_2_gb_take_under_100_mb(measure, folder, rows_of_2_gb, line):
+    seconds, peak = measure(f"{line} {rows_of_2_gb} --output=result")
+    print(f"\n{line}: {seconds:.1f} s and {peak / MB:.0f} MB")
+    if line.startswith("stats"):
+        assert json.loads((folder / "result").read_text())["examples"] > 4 * 10**6
+    else:
+        assert (folder / "result").stat().st_size > 2000 * MB
+    assert peak < 100 * MB
