@@ -12,18 +12,44 @@ static char *put_bytes(char *at, const void *data, size_t size)
     return at + size;
 }
 
-static char *put_repeated(char *at, int32_t value, size_t count)
+// A value that comes many times, such as the label -100, whose varint has ten bytes.
+typedef struct filler {
+    char varint[16]; // One vector.
+    size_t size;
+} filler;
+
+static filler filler_of(int32_t value)
 {
-    if (value >= 0 && value < 0x80) {
-        memset(at, value, count);
-        return at + count;
+    filler self = {0};
+    self.size = (size_t)(wp_put_varint(self.varint, (uint64_t)value) - self.varint);
+    return self;
+}
+
+static char *put_fillers(char *at, filler value, size_t count)
+{
+    enum { AT_ONCE = 4 };
+    for (size_t done = 0; done < count; done += AT_ONCE) {
+        for (size_t i = 0; i < AT_ONCE; i++) {
+            memcpy(at + (done + i) * value.size, value.varint, sizeof value.varint);
+        }
     }
-    char varint[WP_MAX_VARINT_SIZE] = {0};
-    size_t size = (size_t)(wp_put_varint(varint, (uint64_t)value) - varint);
-    for (size_t i = 0; i < count; i++, at += size) {
-        memcpy(at, varint, sizeof varint); // Every value has room for the longest.
+    return at + count * value.size;
+}
+
+static inline char *put_repeated(char *at, int32_t value, size_t count)
+{
+    if (value < 0 || value >= 0x80) {
+        return put_fillers(at, filler_of(value), count);
     }
-    return at;
+    memset(at, value, count);
+    return at + count;
+}
+
+static int32_t entry_at(const char *entries, size_t index)
+{
+    int32_t entry = 0;
+    memcpy(&entry, entries + index * sizeof entry, sizeof entry);
+    return entry;
 }
 
 enum { MAP_BLOCK = 16 };
@@ -35,8 +61,7 @@ static bool put_two_byte_entries(char *restrict at, const char *restrict entries
     int32_t misfits = 0;
 #pragma GCC unroll 1
     for (size_t i = 0; i < MAP_BLOCK; i++) {
-        int32_t entry = 0;
-        memcpy(&entry, entries + i * sizeof entry, sizeof entry);
+        int32_t entry = entry_at(entries, i);
         misfits |= (entry < 1 << 7) | (entry >= 1 << 14);
         uint16_t varint = (uint16_t)((entry & 0x7F) | 0x80 | (entry & 0x3F80) << 1);
         memcpy(at + i * sizeof varint, &varint, sizeof varint);
@@ -44,11 +69,8 @@ static bool put_two_byte_entries(char *restrict at, const char *restrict entries
     return misfits == 0;
 }
 
-static char *put_token_map(char *at, const wp_output_row *row, int32_t outside, size_t width)
+static char *put_map_entries(char *at, const char *entries, size_t count)
 {
-    const char *entries = row->token_map;
-    size_t count = entries == NULL ? 0 : row->last_length;
-    at = put_repeated(at, outside, row->last_start);
     for (size_t first = 0; first < count; first += MAP_BLOCK) {
         size_t end = wp_min(first + MAP_BLOCK, count);
         if (end - first == MAP_BLOCK &&
@@ -57,12 +79,40 @@ static char *put_token_map(char *at, const wp_output_row *row, int32_t outside, 
             continue;
         }
         for (size_t i = first; i < end; i++) {
-            int32_t entry = 0;
-            memcpy(&entry, entries + i * sizeof entry, sizeof entry);
-            at = wp_put_varint(at, (uint64_t)entry);
+            at = wp_put_varint(at, (uint64_t)entry_at(entries, i));
         }
     }
-    return put_repeated(at, outside, width - row->last_start - count);
+    return at;
+}
+
+// No CPU can predict which tokens are ignored, so that takes no branch.
+static char *put_labels(char *at, const char *labels, size_t count, int32_t ignored, filler outside)
+{
+    for (size_t i = 0; i < count; i++) {
+        int32_t label = entry_at(labels, i);
+        size_t if_ignored = -(size_t)(label == ignored); // All bits or none.
+        if (((size_t)label & ~if_ignored) >= 0x80) {
+            at = wp_put_varint(at, (uint64_t)label);
+            continue;
+        }
+        memcpy(at, outside.varint, sizeof outside.varint);
+        *at = (char)(((size_t)label & ~if_ignored) | ((size_t)outside.varint[0] & if_ignored));
+        at += 1 + ((outside.size - 1) & if_ignored);
+    }
+    return at;
+}
+
+static char *put_token_map(char *at, const wp_output_row *row, const wp_column *column,
+                           size_t width)
+{
+    int32_t value = wp_value_outside_text(column);
+    filler outside = filler_of(value);
+    size_t count = row->token_map == NULL ? 0 : row->last_length;
+    at = put_fillers(at, outside, row->last_start);
+    at = column->origin == WP_FROM_TOKEN_LABELS
+             ? put_labels(at, row->token_map, count, value, outside)
+             : put_map_entries(at, row->token_map, count);
+    return put_fillers(at, outside, width - row->last_start - count);
 }
 
 static inline __attribute__((always_inline)) char *put_field(char *at, const wp_output_row *row,
@@ -101,16 +151,48 @@ static char *put_values(char *at, wp_formatter *self, const wp_output_row *row,
     return at;
 }
 
+static wp_value value_at(const char *values, size_t index)
+{
+    wp_value value;
+    memcpy(&value, values + index * sizeof value, sizeof value);
+    return value;
+}
+
+// A WP_FROM_VALUES column that is no scalar, straight from the row.
+static char *put_vector(char *at, wp_formatter *self, const wp_output_row *row,
+                        const wp_column *column)
+{
+    const char *values = row->values + self->value_offsets[column - self->schema->columns];
+    size_t count = column->count;
+    if (column->type == WP_TYPE_FLOAT32) {
+        for (size_t i = 0; i < count; i++) {
+            wp_put_float32(at + i * sizeof(float), value_at(values, i).real);
+        }
+        return at + count * sizeof(float);
+    }
+    int32_t *small = self->small_values;
+    uint64_t all_bits = 0;
+    for (size_t i = 0; i < count; i++) {
+        all_bits |= (uint64_t)value_at(values, i).integer;
+        small[i] = (int32_t)value_at(values, i).integer;
+    }
+    return all_bits >> WP_SMALL_NUMBER_BITS == 0 ? self->put_varints(at, small, count)
+                                                 : put_values(at, self, row, column);
+}
+
 // The same bytes as put_values gives, but the long columns are copies and fills.
 static char *put_column(char *at, wp_formatter *self, const wp_output_row *row,
                         const wp_column *column)
 {
-    if (row->layout == NULL || !wp_column_is_sequence(column)) {
+    if (row->layout == NULL || wp_column_is_scalar(column)) {
         return put_values(at, self, row, column);
+    }
+    if (column->origin == WP_FROM_VALUES) {
+        return put_vector(at, self, row, column);
     }
     size_t width = wp_output_row_width(row, self->schema, column);
     if (column->origin == WP_FROM_TOKEN_MAP || column->origin == WP_FROM_TOKEN_LABELS) {
-        return put_token_map(at, row, wp_value_outside_text(column), width);
+        return put_token_map(at, row, column, width);
     }
     if (column->origin == WP_FROM_MASK) {
         return put_repeated(put_repeated(at, 1, row->length), 0, width - row->length);
@@ -152,10 +234,10 @@ static char *put_entry(char *at, wp_formatter *self, const wp_output_row *row, s
         return end;
     }
     wp_feature_type type = feature_type_of(column);
-    end =
-        fit_header(at, &header->length, wp_entry_size(self->names[index], type, size) - size, size);
-    wp_put_entry_header(at, self->names[index], type, size);
-    memcpy(header->bytes, at, sizeof header->bytes);
+    size_t length = (size_t)(wp_put_entry_header(header->bytes, self->names[index], type, size) -
+                             header->bytes);
+    end = fit_header(at, &header->length, length, size);
+    memcpy(at, header->bytes, length);
     header->values_size = size;
     return end;
 }

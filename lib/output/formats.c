@@ -1,5 +1,6 @@
 #include "output/formats.h"
 
+#include "base/cpu.h"
 #include "base/text.h"
 #include "record/example.h"
 #include "record/tfrecord.h"
@@ -20,13 +21,16 @@ const wp_format *wp_format_of(const wp_output_settings *settings)
 bool wp_formatter_init(wp_formatter *formatter, const wp_schema *schema, wp_error *error)
 {
     *formatter = (wp_formatter){.schema = schema, .column_count = wp_schema_column_count(schema)};
-    formatter->largest_record = WP_TFRECORD_OVERHEAD + WP_LONGEST_ENTRY_HEADER;
+    formatter->largest_record =
+        WP_TFRECORD_OVERHEAD + WP_LONGEST_ENTRY_HEADER + WP_RECORD_OVERSHOOT;
     size_t widest = 1;
     for (size_t i = 0; i < formatter->column_count; i++) {
         size_t width = wp_column_width(schema, &schema->columns[i]);
         size_t values_size = width * WP_MAX_VARINT_SIZE;
         wp_text name = formatter->names[i] = wp_text_of(schema->columns[i].name);
         formatter->headers[i].values_size = SIZE_MAX;
+        formatter->value_offsets[i] =
+            wp_schema_values_before(schema, &schema->columns[i]) * sizeof(wp_value);
         if (schema->columns[i].origin == WP_FROM_STRING) {
             formatter->largest_record += name.length;
         } else if (wp_entry_size(name, WP_FEATURE_INT64, values_size) - values_size >
@@ -37,12 +41,15 @@ bool wp_formatter_init(wp_formatter *formatter, const wp_schema *schema, wp_erro
         widest = wp_max(widest, width);
     }
     formatter->values = malloc(widest * sizeof(wp_value));
-    return formatter->values != NULL || wp_fail_memory(error);
+    formatter->small_values = malloc(widest * sizeof(int32_t));
+    formatter->put_varints = wp_varint_kernel_for(wp_cpu_features());
+    return (formatter->values != NULL && formatter->small_values != NULL) || wp_fail_memory(error);
 }
 
 void wp_formatter_free(wp_formatter *formatter)
 {
     free(formatter->values);
+    free(formatter->small_values);
     *formatter = (wp_formatter){0};
 }
 

@@ -10,7 +10,10 @@
 
 #include <string.h>
 
-enum { WP_LONGEST_ENTRY_HEADER = 48 };
+enum {
+    WP_LONGEST_ENTRY_HEADER = 48,
+    WP_RECORD_OVERSHOOT = 64, // The bytes after a record that formatting it may overwrite.
+};
 
 // What an Example has in front of a column's values. It is kept from row to row, since only the
 // size of the ids tends to change.
@@ -26,8 +29,11 @@ typedef struct wp_formatter {
     const wp_crc32c *crc; // Set it before `put_row`.
     size_t column_count;
     wp_text names[WP_MAX_COLUMNS];
+    size_t value_offsets[WP_MAX_COLUMNS]; // In bytes of a row's `values`.
     wp_entry_header headers[WP_MAX_COLUMNS];
-    wp_value *values;             // Of one column.
+    wp_value *values;      // Of one column,
+    int32_t *small_values; // and the same for `put_varints`.
+    wp_varint_kernel *put_varints;
     size_t example_header_length; // In the row before.
     size_t largest_record;        // Without the bytes of its strings.
 } wp_formatter;

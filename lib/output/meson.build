@@ -14,5 +14,10 @@ convert_sources += files(
   'serializer.c',
   'settings.c',
   'shuffle.c',
+  'varints.c',
   'writer.c',
 )
+
+if host_machine.cpu_family() == 'x86_64'
+  convert_sources += files('varints_avx2.c')
+endif

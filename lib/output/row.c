@@ -66,7 +66,7 @@ static bool find_token(stored_text text, size_t token, size_t *offset, wp_error 
                                       sizeof mark, error)) {
         return false;
     }
-    uint8_t bytes[WP_MARK_SPACING * WP_MAX_ID_SIZE];
+    uint8_t bytes[WP_MARK_SPACING * WP_MAX_SMALL_VARINT];
     size_t size = wp_min(sizeof bytes, text.passage.size - mark);
     if (!copy_out(text.store, text.at + mark, bytes, size, error)) {
         return false;
@@ -214,15 +214,6 @@ static void expand_token_map(const wp_output_row *row, int32_t outside, size_t w
     }
 }
 
-static size_t values_before(const wp_schema *schema, const wp_column *column)
-{
-    size_t count = 0;
-    for (const wp_column *earlier = schema->columns; earlier < column; earlier++) {
-        count += earlier->origin == WP_FROM_VALUES ? wp_column_width(schema, earlier) : 0;
-    }
-    return count;
-}
-
 wp_text wp_output_row_string(const wp_output_row *row, const wp_schema *schema,
                              const wp_column *column)
 {
@@ -276,7 +267,7 @@ void wp_output_row_column(const wp_output_row *row, const wp_schema *schema,
         values->integer = row->answer.end;
         break;
     case WP_FROM_VALUES:
-        memcpy(values, row->values + values_before(schema, column) * sizeof *values,
+        memcpy(values, row->values + wp_schema_values_before(schema, column) * sizeof *values,
                width * sizeof *values);
         if (column->adds_window) {
             values->integer = (int64_t)((uint64_t)values->integer + row->window);

@@ -1,5 +1,6 @@
 #include "output/samples.h"
 
+#include "base/cpu.h"
 #include "json/writer.h"
 
 #include <stdlib.h>
@@ -42,42 +43,6 @@ static bool reserve(wp_samples *samples, size_t size, wp_error *error)
     return wp_buffer_reserve(&samples->data, size, error);
 }
 
-// Puts up to WP_MARK_SPACING ids. The first loop has no branch, so compilers make it vectors. The
-// second stores WP_MAX_ID_SIZE bytes and keeps those that count.
-static char *put_ids(char *at, const int32_t *ids, size_t count)
-{
-    int32_t varints[WP_MARK_SPACING];
-    int32_t sizes[WP_MARK_SPACING];
-    for (size_t i = 0; i < count; i++) {
-        int32_t id = ids[i];
-        int32_t second = -(id >= 1 << 7); // All bits, if there is such a byte.
-        int32_t third = -(id >= 1 << 14);
-        int32_t fourth = -(id >= 1 << 21);
-        int32_t spread = id + (id & ~0x7F) + 2 * (id & ~0x3FFF) + 4 * (id & ~0x1FFFFF);
-        varints[i] = spread | (second & 0x80) | (third & 0x8000) | (fourth & 0x800000);
-        sizes[i] = 1 - second - third - fourth;
-    }
-    // Some are loaded at once, since a load may have to wait for the address of the store before
-    // it.
-    enum { AHEAD = 4 };
-    size_t done = 0;
-    for (; done + AHEAD <= count; done += AHEAD) {
-        int32_t next_varints[AHEAD];
-        int32_t next_sizes[AHEAD];
-        memcpy(next_varints, varints + done, sizeof next_varints);
-        memcpy(next_sizes, sizes + done, sizeof next_sizes);
-        for (size_t i = 0; i < AHEAD; i++) {
-            memcpy(at, &next_varints[i], WP_MAX_ID_SIZE);
-            at += next_sizes[i];
-        }
-    }
-    for (size_t i = done; i < count; i++) {
-        memcpy(at, &varints[i], WP_MAX_ID_SIZE);
-        at += sizes[i];
-    }
-    return at;
-}
-
 size_t wp_count_unknown(const wp_tokenizer *tokenizer, const int32_t *ids, size_t count)
 {
     int32_t unknown = wp_tokenizer_special_id(tokenizer, WP_SPECIAL_UNK);
@@ -88,34 +53,57 @@ size_t wp_count_unknown(const wp_tokenizer *tokenizer, const int32_t *ids, size_
     return found;
 }
 
+// Returns where the varints go, or NULL. `extra` bytes follow the room for them.
+static char *begin_passage(wp_samples *samples, size_t count, size_t extra, wp_error *error)
+{
+    if (samples->put_varints == NULL) {
+        samples->put_varints = wp_varint_kernel_for(wp_cpu_features());
+    }
+    return reserve(samples, wp_varints_room(count) + extra, error)
+               ? samples->data.data + samples->data.length
+               : NULL;
+}
+
+static wp_passage end_passage(wp_samples *samples, const char *end, size_t count)
+{
+    size_t at = samples->data.length;
+    samples->data.length = (size_t)(end - samples->data.data);
+    return (wp_passage){(uint32_t)at, (uint32_t)(samples->data.length - at), (uint32_t)count};
+}
+
 bool wp_samples_store(wp_samples *samples, const int32_t *ids, size_t count, wp_passage *passage,
                       wp_error *error)
 {
-    *passage = (wp_passage){.at = (uint32_t)samples->data.length};
-    if (count == 0) {
-        return true;
-    }
-    size_t marks_size = (count - 1) / WP_MARK_SPACING * sizeof(uint32_t);
-    if (!reserve(samples, count * WP_MAX_ID_SIZE + marks_size, error)) {
+    size_t mark_count = count > 0 ? (count - 1) / WP_MARK_SPACING : 0;
+    char *start = begin_passage(samples, count, mark_count * sizeof(uint32_t), error);
+    if (start == NULL) {
         return false;
     }
-    char *start = samples->data.data + samples->data.length;
-    char *marks = start + count * WP_MAX_ID_SIZE; // Until the end of the varints is known.
-    char *at = start;
-    for (size_t first = 0; first < count; first += WP_MARK_SPACING) {
-        if (first > 0) {
-            uint32_t mark = (uint32_t)(at - start);
-            memcpy(marks + (first / WP_MARK_SPACING - 1) * sizeof mark, &mark, sizeof mark);
-        }
-        at = put_ids(at, ids + first, wp_min(WP_MARK_SPACING, count - first));
-    }
-    memmove(at, marks, marks_size);
-    passage->size = (uint32_t)(at - start);
-    passage->length = (uint32_t)count;
-    samples->data.length += passage->size + marks_size;
-
     samples->tally.tokens += count;
     samples->tally.unknown_tokens += wp_count_unknown(samples->schema->tokenizer, ids, count);
+
+    char *marks = start + wp_varints_room(count); // Until the end of the varints is known.
+    char *at = start;
+    for (size_t i = 0; i < mark_count; i++, ids += WP_MARK_SPACING) {
+        at = samples->put_varints(at, ids, WP_MARK_SPACING);
+        uint32_t mark = (uint32_t)(at - start);
+        memcpy(marks + i * sizeof mark, &mark, sizeof mark);
+    }
+    at = samples->put_varints(at, ids, count - mark_count * WP_MARK_SPACING);
+    *passage = end_passage(samples, at, count);
+    memmove(at, marks, mark_count * sizeof(uint32_t));
+    samples->data.length += mark_count * sizeof(uint32_t);
+    return true;
+}
+
+bool wp_samples_store_planned(wp_samples *samples, const int32_t *ids, size_t count,
+                              wp_passage *passage, wp_error *error)
+{
+    char *start = begin_passage(samples, count, 0, error);
+    if (start == NULL) {
+        return false;
+    }
+    *passage = end_passage(samples, samples->put_varints(start, ids, count), count);
     return true;
 }
 

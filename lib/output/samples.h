@@ -8,6 +8,7 @@
 
 #include "encode/window.h"
 #include "output/schema.h"
+#include "output/varints.h"
 
 // Tokens that wp_samples_store has kept. Any number of the batch's samples may share them.
 typedef struct wp_passage {
@@ -95,6 +96,7 @@ struct wp_samples {
     wp_sample_entry *entries;
     size_t count;
     size_t capacity;
+    wp_varint_kernel *put_varints;
     wp_planned_samples planned; // In place of entries, for a task that `plans`.
 };
 
@@ -108,6 +110,11 @@ void wp_samples_free(wp_samples *samples);
 
 bool wp_samples_store(wp_samples *samples, const int32_t *ids, size_t count, wp_passage *passage,
                       wp_error *error);
+
+// The same for a planned sample. Its texts are never cut into windows, and are in the tally
+// already.
+bool wp_samples_store_planned(wp_samples *samples, const int32_t *ids, size_t count,
+                              wp_passage *passage, wp_error *error);
 
 // Copies the sample, with its values, strings and token map.
 bool wp_samples_add(wp_samples *samples, const wp_sample *sample, wp_error *error);
@@ -124,11 +131,9 @@ bool wp_samples_report(wp_samples *samples, wp_text id, size_t reason, wp_error 
 //     string:  a uint32 length, then the bytes
 //
 // Varints are what a TFRecord holds, so a window is one copy. They also halve the memory. A mark
-// is the offset of its token, so that a window far into a long text is found at once.
-enum {
-    WP_MARK_SPACING = 32,
-    WP_MAX_ID_SIZE = 4, // As a varint. A vocabulary has fewer than 2^28 entries.
-};
+// is the offset of its token, so that a window far into a long text is found at once. The passages
+// of planned samples have none.
+enum { WP_MARK_SPACING = 32 };
 
 typedef struct wp_stored_sample {
     wp_passage texts[2]; // Here `at` counts back from this struct.

@@ -100,16 +100,20 @@ static inline size_t wp_column_width(const wp_schema *schema, const wp_column *c
     return wp_column_is_sequence(column) ? schema->max_seq_length : wp_max(column->count, 1);
 }
 
+// How many of a sample's values belong to the columns before this one.
+static inline size_t wp_schema_values_before(const wp_schema *schema, const wp_column *column)
+{
+    size_t count = 0;
+    for (const wp_column *earlier = schema->columns; earlier < column; earlier++) {
+        count += earlier->origin == WP_FROM_VALUES ? wp_column_width(schema, earlier) : 0;
+    }
+    return count;
+}
+
 // How many values each sample brings.
 static inline size_t wp_schema_value_count(const wp_schema *schema)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < WP_MAX_COLUMNS && schema->columns[i].name != NULL; i++) {
-        if (schema->columns[i].origin == WP_FROM_VALUES) {
-            count += wp_column_width(schema, &schema->columns[i]);
-        }
-    }
-    return count;
+    return wp_schema_values_before(schema, schema->columns + wp_schema_column_count(schema));
 }
 
 // How many strings each sample brings.

@@ -22,6 +22,9 @@ enum {
 
 static inline size_t wp_varint_size(uint64_t value)
 {
+    if (value < 1 << 14) { // As nearly all are. Counting zeros is slow on some CPUs.
+        return 1 + (size_t)(value >= 1 << 7);
+    }
     return (size_t)(70 - __builtin_clzll(value | 1)) / 7;
 }
 

@@ -3,4 +3,5 @@ unit_tests += {
   'manifest': files('test_manifest.c'),
   'npy': files('test_npy.c'),
   'samples': files('test_samples.c'),
+  'varints': files('test_varints.c'),
 }
