@@ -8,13 +8,13 @@
 enum {
     WP_CPU_CRC32C = 1 << 0, // SSE4.2 on x86-64; the CRC extension on AArch64.
     WP_CPU_NEON = 1 << 1,
-    WP_CPU_AVX2 = 1 << 2,   // With BMI1, BMI2 and POPCNT.
+    WP_CPU_AVX2 = 1 << 2,   // With BMI1, BMI2, LZCNT and POPCNT.
     WP_CPU_AVX512 = 1 << 3, // F, BW and VBMI2, as in Ice Lake and Zen 4. It implies WP_CPU_AVX2.
     WP_CPU_WASM_SIMD = 1 << 4,
 };
 
 // Marks a function that runs only with WP_CPU_AVX2.
-#define WP_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
+#define WP_AVX2 __attribute__((target("avx2,bmi,bmi2,lzcnt,popcnt")))
 
 enum { WP_CACHE_LINE = 64 };
 

@@ -3,6 +3,7 @@
 #ifndef WP_OUTPUT_TWISTER_H
 #define WP_OUTPUT_TWISTER_H
 
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -11,15 +12,15 @@
 enum {
     WP_TWISTER_SIZE = 624,
     WP_TWISTER_MIDDLE = 397,
-    // A load may have to wait for the address of every store before it, as where speculative store
-    // bypass is off. So loops that store to drawn places load this many of their inputs at once.
-    WP_TWISTER_AHEAD = 4,
+    WP_TWISTER_AHEAD = 8, // The outputs that can be looked at without a check for each.
 };
 
+// It must not move once it is seeded.
 typedef struct wp_twister {
     uint32_t state[WP_TWISTER_SIZE];
-    uint32_t outputs[WP_TWISTER_SIZE + WP_TWISTER_AHEAD]; // The extra ones are never used.
-    uint32_t next;                                        // Of the outputs.
+    uint32_t
+        outputs[WP_TWISTER_AHEAD + WP_TWISTER_SIZE]; // The last of the round before come first.
+    const uint32_t *next;
 } wp_twister;
 
 static inline uint32_t wp_twister_scramble(uint32_t word, uint32_t factor)
@@ -60,7 +61,8 @@ static inline void wp_twister_seed(wp_twister *self, uint64_t seed)
         index = wp_twister_next_to_seed(state, index);
     }
     state[0] = 0x80000000;
-    self->next = WP_TWISTER_SIZE;
+    memset(self->outputs, 0, sizeof self->outputs);
+    self->next = self->outputs + WP_TWISTER_AHEAD + WP_TWISTER_SIZE;
 }
 
 static inline uint32_t wp_twister_twist(uint32_t word, uint32_t following, uint32_t middle)
@@ -81,38 +83,47 @@ static inline void wp_twister_refill(wp_twister *self)
         state[i] = wp_twister_twist(state[i], state[i + 1], state[i - WRAP]);
     }
     state[LAST] = wp_twister_twist(state[LAST], state[0], state[LAST - WRAP]);
+    memcpy(self->outputs, self->outputs + WP_TWISTER_SIZE, WP_TWISTER_AHEAD * sizeof *state);
     for (size_t i = 0; i < WP_TWISTER_SIZE; i++) {
         uint32_t word = state[i];
         word ^= word >> 11;
         word ^= word << 7 & 0x9D2C5680;
         word ^= word << 15 & 0xEFC60000;
-        self->outputs[i] = word ^ word >> 18;
+        self->outputs[WP_TWISTER_AHEAD + i] = word ^ word >> 18;
     }
-    self->next = 0;
+    self->next -= WP_TWISTER_SIZE;
+}
+
+// The next WP_TWISTER_AHEAD outputs. To use some up, add their number to `next`.
+static inline const uint32_t *wp_twister_peek(wp_twister *self)
+{
+    if (__builtin_expect(self->next > self->outputs + WP_TWISTER_SIZE, 0)) {
+        wp_twister_refill(self);
+    }
+    return self->next;
 }
 
 static inline uint32_t wp_twister_word(wp_twister *self)
 {
-    if (__builtin_expect(self->next == WP_TWISTER_SIZE, 0)) {
-        wp_twister_refill(self);
-    }
-    return self->outputs[self->next++];
+    uint32_t word = *wp_twister_peek(self);
+    self->next++;
+    return word;
 }
 
-// random(): from 0 to below 1, in 53 bits.
-static inline double wp_twister_fraction(wp_twister *self)
+// random() makes a fraction of 53 bits from two outputs. Whether that is below `chance`, which is
+// from 0 to 1.
+static inline bool wp_twister_is_below(const uint32_t outputs[2], double chance)
 {
-    int64_t high = wp_twister_word(self) >> 5;
-    int64_t low = wp_twister_word(self) >> 6;
-    return (double)(high << 26 | low) * 0x1p-53;
+    return (int64_t)(outputs[0] >> 5) * (1 << 26) + (outputs[1] >> 6) <
+           (int64_t)ceil(chance * 0x1p53);
 }
 
-// random() < 0.5, which the first of its two words decides.
-static inline bool wp_twister_coin(wp_twister *self)
+// random() < chance.
+static inline bool wp_twister_chance(wp_twister *self, double chance)
 {
-    bool is_low = wp_twister_word(self) >> 31 == 0;
-    wp_twister_word(self);
-    return is_low;
+    bool is_below = wp_twister_is_below(wp_twister_peek(self), chance);
+    self->next += 2;
+    return is_below;
 }
 
 // getrandbits(), for 1 to 64.
@@ -152,52 +163,69 @@ static inline void wp_twister_shuffle(wp_twister *self, uint64_t *items, size_t 
     }
 }
 
-// The draws of shuffle(): item i, from the last to the second, changes places with `partners[i]`.
-static inline void wp_twister_draw_partners(wp_twister *self, uint32_t *partners, size_t count)
+// Where speculative store bypass is off, a load waits for the address of every store before it. So
+// a loop that stores to drawn places takes its outputs from registers, two in each.
+typedef struct wp_twister_ahead {
+    uint64_t pairs[WP_TWISTER_AHEAD / 2];
+} wp_twister_ahead;
+
+static inline wp_twister_ahead wp_twister_load_ahead(wp_twister *self)
 {
-    size_t next = self->next;
-    while (count > 1) {
-        int shift = __builtin_clz((uint32_t)count);
-        for (size_t least = 0x80000000 >> shift; count >= least;) {
-            if (__builtin_expect(next == WP_TWISTER_SIZE, 0)) {
-                wp_twister_refill(self);
-                next = 0;
-            }
-            uint32_t words[WP_TWISTER_AHEAD];
-            memcpy(words, self->outputs + next, sizeof words);
-            for (size_t i = 0; i < WP_TWISTER_AHEAD && count >= least && next < WP_TWISTER_SIZE;
-                 i++, next++) {
-                uint32_t drawn = words[i] >> shift;
-                partners[count - 1] = drawn; // The next draw replaces one that is too large.
-                count -= drawn < count;
-            }
-        }
+    const uint32_t *outputs = wp_twister_peek(self);
+    wp_twister_ahead ahead;
+    for (size_t i = 0; i < WP_TWISTER_AHEAD / 2; i++) {
+        memcpy(&ahead.pairs[i], outputs + 2 * i, sizeof ahead.pairs[i]);
     }
-    self->next = (uint32_t)next;
+    return ahead;
 }
 
-static inline void wp_twister_swap(uint32_t *items, size_t first, size_t second)
+static inline uint32_t wp_twister_ahead_at(wp_twister_ahead ahead, size_t index)
 {
-    uint32_t item = items[first];
-    items[first] = items[second];
-    items[second] = item;
+    return (uint32_t)(ahead.pairs[index / 2] >> index % 2 * 32);
 }
 
-// shuffle() for a list that fits the cache. With all the draws made first, no swap waits for one.
-// `partners` is scratch, as long as the list.
-static inline void wp_twister_shuffle_short(wp_twister *self, uint32_t *items, uint32_t *partners,
-                                            size_t count)
+// shuffle(), for a caller that looks at only the first `wanted` items. The list has room for twice
+// its count, which is below 2^31.
+static inline void wp_twister_shuffle_front(wp_twister *self, uint32_t *items, uint32_t count,
+                                            uint32_t wanted)
 {
-    wp_twister_draw_partners(self, partners, count);
-    while (count > WP_TWISTER_AHEAD) {
-        uint32_t ahead[WP_TWISTER_AHEAD];
-        memcpy(ahead, partners + count - WP_TWISTER_AHEAD, sizeof ahead);
-        for (size_t i = WP_TWISTER_AHEAD; i > 0; i--) {
-            wp_twister_swap(items, --count, ahead[i - 1]);
+    // What a swap puts at the end of the list is not wanted, so half of it will do. A draw that is
+    // too large then does no harm either, and no store has to wait for `left`.
+    size_t left = count;
+    while (left > wanted && left > 1) {
+        int shift = __builtin_clz((uint32_t)left);
+        size_t least = 0x80000000 >> shift;
+        least = least > wanted ? least : wanted + 1;
+        while (left >= least) {
+            wp_twister_ahead ahead = wp_twister_load_ahead(self);
+            size_t used = 0;
+#pragma GCC unroll 8
+            for (size_t i = 0; i < WP_TWISTER_AHEAD; i++) {
+                size_t drawn = wp_twister_ahead_at(ahead, used++) >> shift;
+                items[drawn] = items[left - 1];
+                left -= drawn < left;
+                if (left < least) {
+                    break;
+                }
+            }
+            self->next += used;
         }
     }
-    for (; count > 1; count--) {
-        wp_twister_swap(items, count - 1, partners[count - 1]);
+    while (left > 1) {
+        wp_twister_ahead ahead = wp_twister_load_ahead(self);
+        size_t used = 0;
+#pragma GCC unroll 8
+        for (size_t i = 0; i < WP_TWISTER_AHEAD; i++) {
+            size_t drawn = wp_twister_ahead_at(ahead, i) >> __builtin_clz((uint32_t)left);
+            size_t last = left - 1;
+            size_t chosen = drawn < last ? drawn : last;
+            used += last > 0;
+            left -= (drawn < left) & (last > 0);
+            uint32_t item = items[last];
+            items[last] = items[chosen];
+            items[chosen] = item;
+        }
+        self->next += used;
     }
 }
 

@@ -1,9 +1,10 @@
 convert_sources += files(
   'command.c',
   'documents.c',
+  'draw.c',
   'groups.c',
+  'make.c',
   'pack.c',
   'paths.c',
-  'plan.c',
   'recipe.c',
 )

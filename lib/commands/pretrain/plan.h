@@ -1,5 +1,5 @@
 // The records of create_pretraining_data.py, in two steps. Drawing is serial, since the number of
-// draws varies with the data. It leaves a plan of about 70 bytes for each record, from which any
+// draws varies with the data. It leaves a plan of about 75 bytes for each record, from which any
 // thread can make the record itself.
 #ifndef WP_COMMANDS_PRETRAIN_PLAN_H
 #define WP_COMMANDS_PRETRAIN_PLAN_H
@@ -15,10 +15,10 @@ typedef struct wp_pretraining_plan {
     wp_job *job;          // It can cancel the drawing. May be NULL.
     size_t progress_size; // What the job's progress bar counts up to, or 0 to leave it alone.
 
-    // Varints, for each record: the start and the length of its two texts, its label, and the
-    // number of chosen tokens. For each of those: its index in the two texts, and its fate.
-    wp_buffer bytes;
-    uint64_t *records; // Where each starts in the bytes.
+    uint64_t *words; // The records, as planned_record.h lays them out.
+    size_t word_count;
+    size_t word_capacity;
+    uint64_t *records; // Where each starts in the words.
     size_t count;
     size_t capacity;
 } wp_pretraining_plan;
