@@ -77,6 +77,13 @@ def test_a_group_is_a_corpus_with_a_seed_of_its_own(pretrain):
         assert pretrain(*flags, text=text)[0] == expected
 
 
+def test_one_large_group_is_the_whole_corpus(pretrain):
+    """Without groups, threads tokenize pieces of the text, which must join without a seam."""
+    text = make_text(4, 200) + "the lamp\n" * 9000 + " \n\n\u200b\n\n" + make_text(5, 200)
+    whole, _ = pretrain("--threads=3", text=text)
+    assert whole == pretrain("--group_size=1000", text=text)[0]
+
+
 @pytest.mark.parametrize("flags", [[], ["--group_size=0.1"], ["--pack", "--max_seq_length=16"]])
 def test_the_bytes_do_not_depend_on_the_threads(wordpiece, tmp_path, flags):
     (tmp_path / "text").write_text(make_text(3, 1700 if "--pack" in flags else 400), "utf-8")

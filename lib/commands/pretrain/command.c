@@ -94,7 +94,13 @@ static bool mask_group(void *context, void *own, wp_encoder *encoder, wp_samples
     const settings *chosen = shared->chosen;
     worker *self = own;
     wp_text text = wp_buffer_text(&self->group.text);
-    if (!wp_documents_tokenize(&self->corpus, text, encoder, shared->job, error)) {
+    // Where there are groups, the other threads have their own.
+    bool ok =
+        chosen->group_size == 0
+            ? wp_documents_tokenize_in_parallel(&self->corpus, text, samples->schema->tokenizer,
+                                                encoder, shared->job, error)
+            : wp_documents_tokenize(&self->corpus, text, encoder, shared->job, error);
+    if (!ok) {
         return false;
     }
     wp_buffer_free(&self->group.text); // Before the plan takes its memory.

@@ -26,6 +26,11 @@ void wp_documents_free(wp_documents *corpus);
 bool wp_documents_tokenize(wp_documents *corpus, wp_text text, wp_encoder *encoder, wp_job *job,
                            wp_error *error);
 
+// The same on several of the job's threads. The encoder serves the calling one.
+bool wp_documents_tokenize_in_parallel(wp_documents *corpus, wp_text text,
+                                       const wp_tokenizer *tokenizer, wp_encoder *encoder,
+                                       wp_job *job, wp_error *error);
+
 // Sets the counts of tokens, and of unknown ones.
 void wp_documents_tally(const wp_documents *corpus, const wp_tokenizer *tokenizer, wp_tally *tally);
 
