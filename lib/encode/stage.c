@@ -85,7 +85,11 @@ static bool emit_at_once(wp_tokenization *call, wp_token_cursor *out)
         return false;
     }
     for (size_t i = 0, chunk = 0; call->ends != NULL && i < stage->segment_count; i++) {
-        chunk = wp_first_chunk_from(&stage->chunks, chunk, stage->segments[i].end);
+        // A list of words has one chunk in nearly every segment.
+        const uint16_t *starts = stage->chunks.starts;
+        size_t end = stage->segments[i].end;
+        bool has_one = starts[chunk] < end && starts[chunk + 1] >= end;
+        chunk = has_one ? chunk + 1 : wp_first_chunk_from(&stage->chunks, chunk, end);
         if (stage->segments[i].ends_text) {
             uint16_t count = (uint16_t)(stage->chunks.tokens_before[chunk] - first_token);
             call->ends[call->finished_texts++] = first_token + count;
