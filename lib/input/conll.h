@@ -18,9 +18,11 @@ typedef struct wp_conll_fields {
     const wp_text *items;
     const size_t *lines;
     size_t count;
+    size_t first; // Among those of the batch.
 } wp_conll_fields;
 
 // `cell` is a place in the selection, and has a column. They are valid as long as the cells.
 wp_conll_fields wp_conll_fields_of(const wp_table_batch *batch, size_t row, size_t cell);
+wp_conll_fields wp_conll_fields_of_batch(const wp_table_batch *batch, size_t cell);
 
 #endif

@@ -3,6 +3,7 @@ convert_sources += files(
   'arrow_format.c',
   'blocks.c',
   'conll_format.c',
+  'conll_layout.c',
   'csv.c',
   'csv_format.c',
   'csv_header.c',

@@ -70,7 +70,7 @@ void wp_tag_converter_free(wp_tag_converter *converter)
 {
     wp_buffer_free(&converter->name);
     wp_tokens_free(&converter->tokens);
-    free(converter->ends);
+    free(converter->token_starts);
     free(converter->numbers);
     free(converter->ids);
     free(converter->labels);
@@ -99,15 +99,52 @@ static bool skip_or_fail(wp_tag_converter *self, wp_tag_reason reason)
     return self->shape->bad_rows == WP_BAD_ROWS_SKIP && skip(self, reason);
 }
 
-static bool reserve_words(wp_tag_converter *self, size_t count, wp_error *error)
+// ---- Tokens
+
+static bool reserve_starts(wp_tag_converter *self, size_t word_count, wp_error *error)
 {
-    return WP_RESERVE(self->ends, self->end_capacity, count, error) &&
-           WP_RESERVE(self->numbers, self->number_capacity, count, error);
+    if (!WP_RESERVE(self->token_starts, self->start_capacity, word_count + 1, error)) {
+        return false;
+    }
+    self->token_starts[0] = 0;
+    self->starts = self->token_starts;
+    return true;
 }
 
-static size_t word_start(const wp_tag_converter *self, size_t word)
+static bool tokenize_words(wp_tag_converter *self, const wp_text *words, size_t count,
+                           wp_encoder *encoder, wp_error *error)
 {
-    return word == 0 ? 0 : self->ends[word - 1];
+    self->tokens.count = 0;
+    self->tokens.unit = WP_NO_OFFSETS;
+    return reserve_starts(self, count, error) &&
+           wp_tokenize(encoder, words, count, &self->tokens, self->token_starts + 1, error);
+}
+
+bool wp_tag_tokenize_batch(wp_tag_converter *converter, const wp_text *words, size_t count,
+                           wp_encoder *encoder, wp_error *error)
+{
+    converter->has_batch = tokenize_words(converter, words, count, encoder, error);
+    return converter->has_batch;
+}
+
+// The words of a text are those that the tokenizer finds.
+static bool tokenize_text(wp_tag_converter *self, wp_text text, wp_encoder *encoder,
+                          wp_error *error)
+{
+    wp_tokens *tokens = &self->tokens;
+    tokens->count = 0;
+    tokens->unit = WP_CODE_POINTS;
+    if (!wp_tokenize(encoder, &text, 1, tokens, NULL, error) ||
+        !reserve_starts(self, tokens->count, error)) {
+        return false;
+    }
+    self->word_count = 0;
+    for (size_t end = 1; end <= tokens->count; end++) {
+        if (end == tokens->count || tokens->words[end] != tokens->words[end - 1]) {
+            self->token_starts[++self->word_count] = end;
+        }
+    }
+    return true;
 }
 
 // ---- A tag for each word
@@ -154,18 +191,23 @@ static bool tag_words(wp_tag_converter *self, const wp_sentence *sentence, wp_en
                      count, wp_plural(count), sentence->tag_count, wp_plural(sentence->tag_count));
         return skip_or_fail(self, WP_TAG_UNEVEN_LISTS);
     }
-    if (!reserve_words(self, count, error)) {
+    if (!WP_RESERVE(self->numbers, self->number_capacity, count, error)) {
         return false;
     }
     for (size_t i = 0; i < count; i++) {
-        self->numbers[i] = 0;
-        if (i < sentence->tag_count &&
-            !number_tag(self, wp_text_strip(sentence->tags[i]), &self->numbers[i], error)) {
+        int32_t *number = &self->numbers[i];
+        *number = sentence->tag_count > 0 ? wp_tag_recall(&self->cache, sentence->tags[i]) : 0;
+        if (*number == WP_NO_TAG &&
+            !number_tag(self, wp_text_strip(sentence->tags[i]), number, error)) {
             self->fault_word = i;
             return false;
         }
     }
-    return wp_tokenize(encoder, sentence->words, count, &self->tokens, self->ends, error);
+    if (!self->has_batch) {
+        return tokenize_words(self, sentence->words, count, encoder, error);
+    }
+    self->starts = self->token_starts + sentence->first_word;
+    return true;
 }
 
 // By start, and the longest first.
@@ -205,7 +247,7 @@ static bool check_spans(wp_tag_converter *self, const wp_sentence *sentence, wp_
 static wp_span word_span(const wp_tag_converter *self, size_t word)
 {
     const wp_span *spans = self->tokens.spans;
-    return (wp_span){spans[word_start(self, word)].start, spans[self->ends[word] - 1].end};
+    return (wp_span){spans[self->starts[word]].start, spans[self->starts[word + 1] - 1].end};
 }
 
 static bool tag_span(wp_tag_converter *self, wp_labelled_span span, size_t first, size_t *end,
@@ -250,25 +292,19 @@ static bool tag_spans(wp_tag_converter *self, const wp_sentence *sentence, wp_er
     return ok;
 }
 
-// The words of a text are those that the tokenizer finds.
 static bool tag_text(wp_tag_converter *self, const wp_sentence *sentence, wp_encoder *encoder,
                      wp_error *error)
 {
-    wp_tokens *tokens = &self->tokens;
     int32_t outside = 0;
     bool has_tags = self->tags->labels.names.count > 0;
     if (!check_spans(self, sentence, error) ||
         (has_tags && !number_tag(self, wp_text_of("O"), &outside, error)) ||
-        !wp_tokenize(encoder, sentence->words, 1, tokens, NULL, error) ||
-        !reserve_words(self, tokens->count, error)) {
+        !tokenize_text(self, sentence->words[0], encoder, error) ||
+        !WP_RESERVE(self->numbers, self->number_capacity, self->word_count, error)) {
         return false;
     }
-    self->word_count = 0;
-    for (size_t end = 1; end <= tokens->count; end++) {
-        if (end == tokens->count || tokens->words[end] != tokens->words[end - 1]) {
-            self->numbers[self->word_count] = outside;
-            self->ends[self->word_count++] = end;
-        }
+    for (size_t word = 0; word < self->word_count; word++) {
+        self->numbers[word] = outside;
     }
     return is_skipped(self) || tag_spans(self, sentence, error);
 }
@@ -307,18 +343,18 @@ static bool close_record(const wp_tag_converter *self, record *open, wp_error *e
 static bool cut_at_length(wp_tag_converter *self, record *open, wp_error *error)
 {
     wp_tally *tally = &open->samples->tally;
-    for (size_t word = 0, start = 0; word < self->word_count; start = self->ends[word++]) {
-        size_t count = self->ends[word] - start;
+    for (size_t word = 0; word < self->word_count; word++) {
+        size_t count = self->starts[word + 1] - self->starts[word];
         if (count == 0) {
             note(self, WP_TAG_WORD_VANISHED);
-        } else if (start >= open->room) {
+        } else if (open->length == open->room) {
             tally->reasons[WP_TAG_WORDS_CUT]++;
         } else {
-            add_word(self, open, self->tokens.ids + start, wp_min(count, open->room - start),
-                     self->numbers[word]);
+            add_word(self, open, self->tokens.ids + self->starts[word],
+                     wp_min(count, open->room - open->length), self->numbers[word]);
         }
     }
-    if (self->tokens.count > open->room) {
+    if (self->starts[self->word_count] - self->starts[0] > open->room) {
         tally->truncated++;
         note(self, WP_TAG_TRUNCATED);
     }
@@ -329,8 +365,9 @@ static bool split_between_words(wp_tag_converter *self, const wp_sentence *sente
                                 wp_error *error)
 {
     int32_t unknown = wp_tokenizer_special_id(open->samples->schema->tokenizer, WP_SPECIAL_UNK);
-    for (size_t word = 0, start = 0; word < self->word_count; start = self->ends[word++]) {
-        size_t count = self->ends[word] - start;
+    for (size_t word = 0; word < self->word_count; word++) {
+        size_t start = self->starts[word];
+        size_t count = self->starts[word + 1] - start;
         if (count == 0 && sentence->words[word].length == 0) {
             note(self, WP_TAG_WORD_VANISHED);
             continue;
@@ -354,8 +391,6 @@ bool wp_tag_convert(wp_tag_converter *converter, const wp_sentence *sentence, in
     size_t room = shape->max_seq_length - special_count(samples->schema->tokenizer);
     converter->reasons = 0;
     converter->fault_word = 0;
-    converter->tokens.count = 0;
-    converter->tokens.unit = sentence->is_text ? WP_CODE_POINTS : WP_NO_OFFSETS;
     if (!WP_RESERVE(converter->ids, converter->id_capacity, room, error) ||
         !WP_RESERVE(converter->labels, converter->label_capacity, room, error) ||
         !(sentence->is_text ? tag_text : tag_words)(converter, sentence, encoder, error)) {

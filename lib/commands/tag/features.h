@@ -64,10 +64,13 @@ typedef struct wp_tag_converter {
     wp_tag_cache cache;
     wp_buffer name;
     wp_tokens tokens;
-    size_t word_count;
-    size_t *ends; // The token count after each word,
-    size_t end_capacity;
-    int32_t *numbers; // and its tag.
+    size_t *token_starts; // Of each word that `tokens` has, and then their end.
+    size_t start_capacity;
+    bool has_batch; // They are those of wp_tag_tokenize_batch.
+
+    size_t word_count;    // Of the sentence,
+    const size_t *starts; // its part of `token_starts`,
+    int32_t *numbers;     // and each word's tag.
     size_t number_capacity;
     int32_t *ids; // Of one record,
     size_t id_capacity;
@@ -76,6 +79,16 @@ typedef struct wp_tag_converter {
 } wp_tag_converter;
 
 void wp_tag_converter_free(wp_tag_converter *converter);
+
+// Tokenizing many sentences in one call is much faster. Until wp_tag_drop_batch, the words of each
+// sentence must be these, from its `first_word` on.
+bool wp_tag_tokenize_batch(wp_tag_converter *converter, const wp_text *words, size_t count,
+                           wp_encoder *encoder, wp_error *error);
+
+static inline void wp_tag_drop_batch(wp_tag_converter *converter)
+{
+    converter->has_batch = false;
+}
 
 // Adds the sentence's samples, unless it is skipped. It may reorder the spans. `kept` has the
 // schema's strings. Errors have no place.

@@ -170,7 +170,8 @@ bool wp_tag_input_sentence(const wp_tag_input *input, const wp_table_batch *batc
                wp_fail_at(error, "%s, line %zu", input->table.name, batch->lines[row]);
     }
     wp_conll_fields words = wp_conll_fields_of(batch, row, WP_WORDS_CELL);
-    *sentence = (wp_sentence){.words = words.items, .word_count = words.count, words.lines};
+    *sentence =
+        (wp_sentence){.words = words.items, .word_count = words.count, words.lines, words.first};
     if (input->selection.columns[WP_TAGS_CELL] != WP_NO_COLUMN) {
         sentence->tags = wp_conll_fields_of(batch, row, WP_TAGS_CELL).items;
         sentence->tag_count = words.count;

@@ -24,6 +24,7 @@ typedef struct wp_sentence {
     const wp_text *words; // A text is the only one.
     size_t word_count;
     const size_t *lines; // Of each word. NULL if they share one.
+    size_t first_word;   // Among those of a batch of CoNLL.
     const wp_text *tags; // Not stripped. There are none in a row to predict.
     size_t tag_count;
     wp_labelled_span *spans;

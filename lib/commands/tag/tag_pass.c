@@ -46,7 +46,8 @@ static bool gather_sentence(gatherer *self, const wp_sentence *sentence, wp_erro
 {
     bool ok = sentence->span_count == 0 || gather(self, wp_text_of("O"), error);
     for (size_t i = 0; ok && i < sentence->tag_count; i++) {
-        ok = gather(self, wp_text_strip(sentence->tags[i]), error);
+        ok = wp_tag_recall(&self->cache, sentence->tags[i]) != WP_NO_TAG ||
+             gather(self, wp_text_strip(sentence->tags[i]), error);
     }
     for (size_t i = 0; ok && i < 2 * sentence->span_count; i++) {
         wp_text label = sentence->spans[i / 2].label;

@@ -40,22 +40,18 @@ void wp_tag_set_free(wp_tag_set *tags)
 
 int32_t wp_tag_find(wp_tag_cache *cache, const wp_map *names, wp_text name)
 {
-    if (name.length == 0) {
+    int32_t recalled = wp_tag_recall(cache, name);
+    if (recalled != WP_NO_TAG || name.length == 0) {
+        return recalled;
+    }
+    size_t number = wp_map_find(names, name);
+    if (number == WP_NOT_IN_MAP) {
         return WP_NO_TAG;
     }
-    const uint8_t *bytes = (const uint8_t *)name.data;
-    size_t hash =
-        name.length + bytes[0] * 29U + bytes[name.length / 2] * 7U + bytes[name.length - 1] * 101U;
-    struct wp_cached_tag *slot = &cache->slots[hash % WP_COUNT_OF(cache->slots)];
-    if (slot->name.length != name.length || slot->name.data[0] != name.data[0] ||
-        (name.length > 1 && !wp_text_equal(slot->name, name))) {
-        size_t number = wp_map_find(names, name);
-        if (number == WP_NOT_IN_MAP) {
-            return WP_NO_TAG;
-        }
-        *slot = (struct wp_cached_tag){wp_map_key(names, number), (int32_t)number};
-    }
-    return slot->number;
+    uint64_t summary = wp_tag_summary(name);
+    cache->slots[wp_tag_slot(summary)] =
+        (struct wp_cached_tag){summary, wp_map_key(names, number).data, (int32_t)number};
+    return (int32_t)number;
 }
 
 int32_t wp_tag_number(wp_tag_cache *cache, const wp_tag_set *tags, wp_text tag)

@@ -4,6 +4,8 @@
 
 #include "commands/classify/labels.h"
 
+#include <string.h>
+
 enum { WP_MAX_TAGS = 1 << 16 };
 
 #define WP_NO_TAG (-1)
@@ -26,15 +28,43 @@ static inline int32_t wp_tag_inside(const wp_tag_set *tags, int32_t tag)
 // Replaces the content with a name such as B-PER, whose `position` is B.
 bool wp_tag_spell(wp_buffer *name, char position, wp_text label, wp_error *error);
 
-// Every word has a tag, and there are few, so most need no hash of the map. Start from zero.
+// Every word has a tag, and there are few, so most need no hash of the map. A cache serves one
+// map. Start from zero.
 typedef struct wp_tag_cache {
     struct wp_cached_tag {
-        wp_text name; // The map's.
+        uint64_t summary;
+        const char *name; // The map's.
         int32_t number;
     } slots[256];
 } wp_tag_cache;
 
-// WP_NO_TAG if the map lacks the name. A cache serves one map.
+// The length and three bytes of a name that is not empty, which are all of a short one.
+static inline uint64_t wp_tag_summary(wp_text name)
+{
+    const uint8_t *bytes = (const uint8_t *)name.data;
+    return (uint64_t)name.length << 24 | bytes[0] << 16 | bytes[name.length / 2] << 8 |
+           bytes[name.length - 1];
+}
+
+static inline size_t wp_tag_slot(uint64_t summary)
+{
+    return (size_t)(summary * 0x9E3779B97F4A7C15U >> 56);
+}
+
+// The number that wp_tag_find lately gave for the name, or WP_NO_TAG.
+static inline int32_t wp_tag_recall(const wp_tag_cache *cache, wp_text name)
+{
+    if (name.length == 0) {
+        return WP_NO_TAG;
+    }
+    uint64_t summary = wp_tag_summary(name);
+    const struct wp_cached_tag *slot = &cache->slots[wp_tag_slot(summary)];
+    bool is_same = slot->summary == summary &&
+                   (name.length <= 3 || memcmp(slot->name, name.data, name.length) == 0);
+    return is_same ? slot->number : WP_NO_TAG;
+}
+
+// WP_NO_TAG if the map lacks the name.
 int32_t wp_tag_find(wp_tag_cache *cache, const wp_map *names, wp_text name);
 
 // The same for a name or a number of the set, which is stripped.

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "commands/tag/tagger.h"
+#include "input/conll.h"
 #include "job/table_flags.h"
 
 #include <stdio.h>
@@ -116,6 +117,19 @@ static bool convert_row(const wp_tag_input *input, worker *self, size_t row, wp_
     return report(samples, line, self->converter.reasons, error);
 }
 
+// A holdout takes only some of the rows, and other formats give a row's words only as it is read.
+static bool tokenize_at_once(const wp_tagger *tagger, worker *self, wp_encoder *encoder,
+                             wp_error *error)
+{
+    wp_tag_drop_batch(&self->converter);
+    if (tagger->input->table.format != &wp_conll_format || self->batch.row_count == 0 ||
+        wp_holdout_shares_files(tagger->holdout, tagger->split)) {
+        return true;
+    }
+    wp_conll_fields words = wp_conll_fields_of_batch(&self->batch, WP_WORDS_CELL);
+    return wp_tag_tokenize_batch(&self->converter, words.items, words.count, encoder, error);
+}
+
 static bool convert_rows(void *context, void *own, wp_encoder *encoder, wp_samples *samples,
                          wp_error *error)
 {
@@ -126,7 +140,8 @@ static bool convert_rows(void *context, void *own, wp_encoder *encoder, wp_sampl
     self->converter.is_predicting = tagger->split == WP_SPLIT_PREDICT;
     self->word_rows = 0;
     size_t rows = 0;
-    bool ok = needs_numbers(tagger) || parse(tagger->input, self, error);
+    bool ok = (needs_numbers(tagger) || parse(tagger->input, self, error)) &&
+              tokenize_at_once(tagger, self, encoder, error);
     for (size_t row = 0; ok && row < self->batch.row_count; row++) {
         if (wp_holdout_admits(tagger->holdout, tagger->split, (uint64_t)self->first_number + row)) {
             rows++;
