@@ -193,9 +193,8 @@ static bool open_table(reading *self, const char *path, wp_error *error)
     bool ok = task->select != NULL
                   ? task->select(task->context, &self->table, &self->selection, error)
                   : wp_selection_init(&self->selection, 1, error) &&
-                        wp_table_select(&self->table, wp_text_of(settings->text), true,
-                                        self->selection.columns, error) &&
-                        wp_table_require_texts(&self->table, self->selection.columns[0], error);
+                        wp_table_select_texts(&self->table, wp_text_of(settings->text),
+                                              self->selection.columns, error);
     self->selection.keeps_quoted_blanks = true;
     return ok;
 }
