@@ -85,6 +85,16 @@ def test_a_column_given_by_name_settles_the_header(run, flag):
     assert (len(done.records()), done.messages) == (1, "")
 
 
+@pytest.mark.parametrize("command", [["encode"], ["chunk", "--max_tokens=9"]])
+def test_other_commands_doubt_a_first_row_too(wordpiece, command):
+    def messages(content, *flags):
+        return wordpiece(*command, "--quiet", "--text=1", *flags, stdin=content).stderr
+
+    assert b"--header=false" in messages(b"It was fine,0\nb,0\n")
+    assert messages(b"It was fine,0\nb,0\n", "--header") == b""
+    assert messages(b"text,n\nb,0\n") == b""
+
+
 def test_the_text_is_never_the_label(run):
     assert "both a text and the label" in run("--text=label", train=CLEAN, status=1).messages
 
