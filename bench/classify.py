@@ -56,21 +56,13 @@ def peer_records(tokenizer: Any, table: Path) -> Iterator[dict[str, Any]]:
 
 def compare_with_peer(table: Path, folder: Path, passes: int) -> None:
     ours, theirs = folder / "train.tf_record", folder / "peer.tf_record"
-    contenders = [
-        tf_records.contender("wordpiece", command(table, folder), ours),
-        tf_records.contender("wordpiece, one thread", command(table, folder, "--threads=1"), ours),
-        harness.Contender(
-            "tokenizers and TensorFlow",
-            lambda tokenizer: tf_records.write(theirs, peer_records(tokenizer, table)),
-            set_up=new_peer,
-            most_passes=3,
-        ),
-    ]
-    timings = harness.race(contenders, passes)
-    count = tf_records.require_equal(ours, theirs)
-    size = table.stat().st_size
-    print(f"\n{size / 1e6:.1f} MB to {count} records, the same from both")
-    print(harness.timing_table(timings, size))
+    peer = harness.Contender(
+        "tokenizers and TensorFlow",
+        lambda tokenizer: tf_records.write(theirs, peer_records(tokenizer, table)),
+        set_up=new_peer,
+        most_passes=3,
+    )
+    tf_records.race_peer(command(table, folder), (ours, theirs), peer, passes, table.stat().st_size)
 
 
 def measure_memory(corpus: harness.Corpus, folder: Path) -> None:

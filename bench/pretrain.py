@@ -9,7 +9,9 @@ from pathlib import Path
 
 import harness
 import numpy as np
-from harness import Command, Contender, Corpus
+import output_cost
+import tf_records
+from harness import Command, Corpus
 
 LINES_A_DOCUMENT = 40
 
@@ -61,7 +63,10 @@ def pretrain(text: Path, folder: Path, *flags: str) -> Command:
 def measure(corpus: Corpus, folder: Path, small_size: int, large_size: int) -> None:
     small = write_documents(corpus.part(small_size), folder / "small")
     large = write_documents(corpus.part(large_size), folder / "large")
+    ours = folder / "train.tf_record"
     results = [("the script", small, *run_script(small, folder))]
+    harness.run(pretrain(small, folder))
+    count = tf_records.require_equal(ours, folder / "script")
     for name, text, flags in (
         ("wordpiece", small, []),
         ("wordpiece, one thread", small, ["--threads=1"]),
@@ -69,7 +74,9 @@ def measure(corpus: Corpus, folder: Path, small_size: int, large_size: int) -> N
         ("wordpiece --group_size=4", large, ["--group_size=4"]),
     ):
         command = pretrain(text, folder, *flags)
-        (timing,) = harness.race([Contender.of_command(name, command)], 9 if text == small else 3)
+        (timing,) = harness.race(
+            [tf_records.contender(name, command, ours)], 9 if text == small else 3
+        )
         results.append((name, text, timing.median, harness.peak_memory(command)))
     rates = [text.stat().st_size / seconds for _, text, seconds, _ in results]
     rows = (
@@ -82,8 +89,11 @@ def measure(corpus: Corpus, folder: Path, small_size: int, large_size: int) -> N
         ]
         for (name, text, seconds, memory), rate in zip(results, rates, strict=True)
     )
-    print(f"\n{corpus.name}, at the defaults\n")
+    print(
+        f"\n{corpus.name}, at the defaults; the small text makes the same {count} records in both\n"
+    )
     print(harness.table(["", "MB", "time", "relative speed", "peak MB"], rows))
+    output_cost.compare(lambda out: pretrain(small, out), folder, 9)
     harness.run(pretrain(large, folder, "--pack", "--max_seq_length=512", "--format=npy"))
     print(f"\nPacked rows of 512 are {np.load(folder / 'train.input_mask.npy').mean():.1%} full.")
 

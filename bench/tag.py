@@ -72,21 +72,13 @@ def peer_records(tokenizer: Any, conll: Path) -> Iterator[dict[str, Any]]:
 
 def compare_with_peer(conll: Path, folder: Path, passes: int) -> None:
     ours, theirs = folder / "train.tf_record", folder / "peer.tf_record"
-    contenders = [
-        tf_records.contender("wordpiece", command(conll, folder), ours),
-        tf_records.contender("wordpiece, one thread", command(conll, folder, "--threads=1"), ours),
-        harness.Contender(
-            "run_ner.py's loop and TensorFlow",
-            lambda tokenizer: tf_records.write(theirs, peer_records(tokenizer, conll)),
-            set_up=new_peer,
-            most_passes=3,
-        ),
-    ]
-    timings = harness.race(contenders, passes)
-    count = tf_records.require_equal(ours, theirs)
-    size = conll.stat().st_size
-    print(f"\n{size / 1e6:.1f} MB to {count} records, the same from both")
-    print(harness.timing_table(timings, size))
+    peer = harness.Contender(
+        "run_ner.py's loop and TensorFlow",
+        lambda tokenizer: tf_records.write(theirs, peer_records(tokenizer, conll)),
+        set_up=new_peer,
+        most_passes=3,
+    )
+    tf_records.race_peer(command(conll, folder), (ours, theirs), peer, passes, conll.stat().st_size)
 
 
 def measure_memory(conll: Path, folder: Path, largest: int) -> None:

@@ -41,3 +41,21 @@ def require_equal(ours: Path, theirs: Path) -> int:
             raise SystemExit(f"record {count} differs between {ours} and {theirs}")
         count += 1
     return count
+
+
+def race_peer(
+    command: harness.Command,
+    outputs: tuple[Path, Path],
+    peer: harness.Contender,
+    passes: int,
+    size: int,
+) -> None:
+    """Prints the times for an input of `size` bytes. The outputs are ours and the peer's."""
+    contenders = [
+        contender("wordpiece", command, outputs[0]),
+        contender("wordpiece, one thread", [*command, "--threads=1"], outputs[0]),
+        peer,
+    ]
+    timings = harness.race(contenders, passes)
+    print(f"\n{size / 1e6:.1f} MB to {require_equal(*outputs)} records, the same from both")
+    print(harness.timing_table(timings, size))
