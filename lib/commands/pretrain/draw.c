@@ -230,6 +230,20 @@ static bool draw_document(drawing *self, uint64_t document, wp_error *error)
     return ok;
 }
 
+// Passes are nearly of one size. Growing step by step would copy the plan, and leave holes in the
+// heap as large as itself. The guess may be too high, so a failure is no error.
+static void reserve_like_first_pass(wp_pretraining_plan *plan)
+{
+    size_t passes = plan->masking->dupe_factor;
+    size_t words = 0;
+    if (!__builtin_mul_overflow(plan->word_count + plan->word_count / 8, passes, &words)) {
+        size_t records = (plan->count + plan->count / 8) * passes;
+        wp_error ignored;
+        (void)(WP_RESERVE(plan->words, plan->word_capacity, words, &ignored) &&
+               WP_RESERVE(plan->records, plan->capacity, records, &ignored));
+    }
+}
+
 static bool draw_passes(drawing *self, wp_error *error)
 {
     for (size_t i = 0; i < self->document_count; i++) {
@@ -240,6 +254,9 @@ static bool draw_passes(drawing *self, wp_error *error)
     for (size_t pass = 0; ok && pass < self->masking->dupe_factor; pass++) {
         for (size_t i = 0; ok && i < self->document_count; i++) {
             ok = draw_document(self, self->documents[i], error);
+        }
+        if (ok && pass == 0 && self->masking->dupe_factor > 1) {
+            reserve_like_first_pass(self->plan);
         }
     }
     if (ok && self->plan->shuffle) {
