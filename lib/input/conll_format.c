@@ -138,8 +138,12 @@ static void list_pending_words(parser *self)
     size_t count = self->pending_words;
     for (size_t i = 0; i < self->selection->count; i++) {
         size_t column = self->selection->columns[i];
+        if (column == WP_NO_COLUMN) {
+            continue;
+        }
         wp_text *items = words->fields[i].items + words->word_count;
-        for (size_t word = 0; column != WP_NO_COLUMN && word < count; word++) {
+#pragma GCC unroll 4
+        for (size_t word = 0; word < count; word++) {
             items[word] = self->pending[word * width + column];
         }
     }
@@ -291,9 +295,9 @@ static inline bool may_be_no_word(const wp_conll_layout *layout, wp_text first_f
 
 // Nearly every line is a plain one inside a sentence. This takes as many as there are, as
 // parse_line would, and returns the rest.
-static wp_text take_plain_lines(parser *self, wp_text rest)
+static inline __attribute__((always_inline)) wp_text
+take_plain_lines(parser *self, wp_conll_layout layout, wp_text rest)
 {
-    const wp_conll_layout layout = *layout_of(self->table);
     char separator = layout.has_tabs ? '\t' : ' ';
     size_t width = pending_width(&layout);
     wp_text *fields = next_fields(self);
@@ -321,6 +325,15 @@ static wp_text take_plain_lines(parser *self, wp_text rest)
     return wp_text_slice(rest, (size_t)(line - rest.data), rest.length);
 }
 
+// A word and its tag are the commonest layout, and get a loop of their own.
+static wp_text go_on_with_sentence(parser *self, wp_text rest)
+{
+    const wp_conll_layout *layout = layout_of(self->table);
+    return layout->field_count == 2 && !layout->is_numbered
+               ? take_plain_lines(self, (wp_conll_layout){2, .has_tabs = layout->has_tabs}, rest)
+               : take_plain_lines(self, *layout, rest);
+}
+
 static bool parse_batch(const wp_table *table, const wp_selection *selection, wp_table_batch *batch,
                         wp_error *error)
 {
@@ -331,7 +344,7 @@ static bool parse_batch(const wp_table *table, const wp_selection *selection, wp
     for (wp_text rest = wp_buffer_text(&words->block.text); ok && rest.length > 0;) {
         ok = parse_line(&self, wp_conll_take_line(&rest), error);
         self.line++;
-        rest = ok && self.cells != NULL ? take_plain_lines(&self, rest) : rest;
+        rest = ok && self.cells != NULL ? go_on_with_sentence(&self, rest) : rest;
     }
     if (ok) {
         end_sentence(&self);

@@ -87,16 +87,6 @@ void wp_patterns_check_words(wp_patterns *patterns, const wp_rules *rules)
     patterns->are_within_words = are_within;
 }
 
-bool wp_patterns_may_match(const wp_patterns *patterns, wp_text text)
-{
-    for (size_t i = 0; i < patterns->first_byte_count && text.length > 0; i++) {
-        if (memchr(text.data, patterns->first_bytes[i], text.length) != NULL) {
-            return true;
-        }
-    }
-    return false;
-}
-
 // The token that ends at a node, or else `shorter`. Only such a node links straight to the root.
 static const wp_added_token *token_at(const wp_patterns *patterns, uint32_t node,
                                       const wp_added_token *shorter)

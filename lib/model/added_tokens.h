@@ -6,6 +6,8 @@
 #include "basic/normalize.h"
 #include "matcher/trie_builder.h"
 
+#include <string.h>
+
 // A search may try this many bytes at each position, so the limit keeps its time linear.
 enum { WP_LONGEST_ADDED_TOKEN = 1024 };
 
@@ -48,7 +50,15 @@ void wp_patterns_free(wp_patterns *patterns);
 void wp_patterns_check_words(wp_patterns *patterns, const wp_rules *rules);
 
 // False if no token can be in the text. Much faster than a search.
-bool wp_patterns_may_match(const wp_patterns *patterns, wp_text text);
+static inline bool wp_patterns_may_match(const wp_patterns *patterns, wp_text text)
+{
+    for (size_t i = 0; i < patterns->first_byte_count && text.length > 0; i++) {
+        if (memchr(text.data, patterns->first_bytes[i], text.length) != NULL) {
+            return true;
+        }
+    }
+    return false;
+}
 
 // Start from zero for each text.
 typedef struct wp_added_match {

@@ -151,11 +151,27 @@ static char *put_values(char *at, wp_formatter *self, const wp_output_row *row,
     return at;
 }
 
-static wp_value value_at(const char *values, size_t index)
+static char *put_reals(char *restrict at, const char *restrict values, size_t count)
 {
-    wp_value value;
-    memcpy(&value, values + index * sizeof value, sizeof value);
-    return value;
+    for (size_t i = 0; i < count; i++) {
+        double real = 0;
+        memcpy(&real, values + i * sizeof(wp_value), sizeof real);
+        wp_put_float32(at + i * sizeof(float), real);
+    }
+    return at + count * sizeof(float);
+}
+
+// Returns whether all the values are small numbers.
+static bool narrow(int32_t *restrict small, const char *restrict values, size_t count)
+{
+    uint64_t all_bits = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t integer = 0;
+        memcpy(&integer, values + i * sizeof(wp_value), sizeof integer);
+        all_bits |= integer;
+        small[i] = (int32_t)integer;
+    }
+    return all_bits >> WP_SMALL_NUMBER_BITS == 0;
 }
 
 // A WP_FROM_VALUES column that is no scalar, straight from the row.
@@ -163,21 +179,12 @@ static char *put_vector(char *at, wp_formatter *self, const wp_output_row *row,
                         const wp_column *column)
 {
     const char *values = row->values + self->value_offsets[column - self->schema->columns];
-    size_t count = column->count;
     if (column->type == WP_TYPE_FLOAT32) {
-        for (size_t i = 0; i < count; i++) {
-            wp_put_float32(at + i * sizeof(float), value_at(values, i).real);
-        }
-        return at + count * sizeof(float);
+        return put_reals(at, values, column->count);
     }
-    int32_t *small = self->small_values;
-    uint64_t all_bits = 0;
-    for (size_t i = 0; i < count; i++) {
-        all_bits |= (uint64_t)value_at(values, i).integer;
-        small[i] = (int32_t)value_at(values, i).integer;
-    }
-    return all_bits >> WP_SMALL_NUMBER_BITS == 0 ? self->put_varints(at, small, count)
-                                                 : put_values(at, self, row, column);
+    return narrow(self->small_values, values, column->count)
+               ? self->put_varints(at, self->small_values, column->count)
+               : put_values(at, self, row, column);
 }
 
 // The same bytes as put_values gives, but the long columns are copies and fills.

@@ -160,6 +160,10 @@ bool wp_samples_add(wp_samples *samples, const wp_sample *sample, wp_error *erro
     if (!WP_RESERVE(samples->entries, samples->capacity, samples->count + 1, error)) {
         return false;
     }
+    if (samples->count == 0) {
+        samples->values_size = wp_schema_value_count(samples->schema) * sizeof(wp_value);
+        samples->string_count = wp_schema_string_count(samples->schema);
+    }
     wp_buffer *data = &samples->data;
     wp_sample_entry entry = {.at = data->length};
     if (sample->is_placeholder) {
@@ -177,10 +181,10 @@ bool wp_samples_add(wp_samples *samples, const wp_sample *sample, wp_error *erro
     stored.has_answer = sample->has_answer;
     stored.has_token_map = sample->token_map != NULL;
 
-    size_t values_size = wp_schema_value_count(samples->schema) * sizeof(wp_value);
+    size_t values_size = samples->values_size;
     size_t map_size =
         stored.has_token_map ? stored.texts[stored.is_pair].length * sizeof(int32_t) : 0;
-    size_t string_count = wp_schema_string_count(samples->schema);
+    size_t string_count = samples->string_count;
     if (!set_windows(samples->schema, sample, &stored, error) ||
         !measure_strings(sample->strings, string_count, &stored.strings_size, error) ||
         !reserve(samples, sizeof stored + values_size + stored.strings_size + map_size, error) ||

@@ -97,6 +97,8 @@ struct wp_samples {
     size_t count;
     size_t capacity;
     wp_varint_kernel *put_varints;
+    size_t values_size;  // For each sample. These two follow from the schema, which stays the same
+    size_t string_count; // until the samples are cleared.
     wp_planned_samples planned; // In place of entries, for a task that `plans`.
 };
 

@@ -114,8 +114,13 @@ static inline uint32_t wp_twister_word(wp_twister *self)
 // from 0 to 1.
 static inline bool wp_twister_is_below(const uint32_t outputs[2], double chance)
 {
-    return (int64_t)(outputs[0] >> 5) * (1 << 26) + (outputs[1] >> 6) <
-           (int64_t)ceil(chance * 0x1p53);
+    // The first output gives the top 27 bits, which nearly always decide.
+    uint64_t limit = (uint64_t)(int64_t)ceil(chance * 0x1p53);
+    uint64_t high = outputs[0] >> 5;
+    if (__builtin_expect(high != limit >> 26, 1)) {
+        return high < limit >> 26;
+    }
+    return (high << 26 | outputs[1] >> 6) < limit;
 }
 
 // random() < chance.
@@ -216,14 +221,16 @@ static inline void wp_twister_shuffle_front(wp_twister *self, uint32_t *items, u
         size_t used = 0;
 #pragma GCC unroll 8
         for (size_t i = 0; i < WP_TWISTER_AHEAD; i++) {
-            size_t drawn = wp_twister_ahead_at(ahead, i) >> __builtin_clz((uint32_t)left);
+            size_t drawn = wp_twister_ahead_at(ahead, used++) >> __builtin_clz((uint32_t)left);
             size_t last = left - 1;
             size_t chosen = drawn < last ? drawn : last;
-            used += last > 0;
-            left -= (drawn < left) & (last > 0);
+            left -= drawn < left;
             uint32_t item = items[last];
             items[last] = items[chosen];
             items[chosen] = item;
+            if (left == 1) {
+                break;
+            }
         }
         self->next += used;
     }

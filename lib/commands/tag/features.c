@@ -319,14 +319,18 @@ typedef struct record {
     wp_value values[2]; // The numbers of the sentence, and of this record in it.
 } record;
 
-static void add_word(wp_tag_converter *self, record *open, const int32_t *ids, size_t count,
-                     int32_t tag)
+// The word has at least one token.
+static inline void add_word(wp_tag_converter *self, record *open, const int32_t *ids, size_t count,
+                            int32_t tag)
 {
-    int32_t later =
-        self->shape->label_all_tokens ? wp_tag_inside(self->tags, tag) : ignored_label(self->shape);
-    for (size_t i = 0; i < count; i++) {
-        self->ids[open->length] = ids[i];
-        self->labels[open->length++] = i == 0 ? tag : later;
+    size_t first = open->length;
+    open->length += count;
+    self->ids[first] = ids[0];
+    self->labels[first] = tag;
+    for (size_t i = 1; i < count; i++) {
+        self->ids[first + i] = ids[i];
+        self->labels[first + i] = self->shape->label_all_tokens ? wp_tag_inside(self->tags, tag)
+                                                                : ignored_label(self->shape);
     }
 }
 

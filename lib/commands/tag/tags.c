@@ -48,9 +48,12 @@ int32_t wp_tag_find(wp_tag_cache *cache, const wp_map *names, wp_text name)
     if (number == WP_NOT_IN_MAP) {
         return WP_NO_TAG;
     }
-    uint64_t summary = wp_tag_summary(name);
-    cache->slots[wp_tag_slot(summary)] =
-        (struct wp_cached_tag){summary, wp_map_key(names, number).data, (int32_t)number};
+    if (name.length == 1) {
+        cache->by_letter[(uint8_t)name.data[0]] = (int32_t)number + 1;
+    } else {
+        cache->slots[wp_tag_slot(name)] =
+            (struct wp_cached_tag){wp_map_key(names, number), (int32_t)number};
+    }
     return (int32_t)number;
 }
 

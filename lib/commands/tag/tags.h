@@ -2,9 +2,8 @@
 #ifndef WP_COMMANDS_TAG_TAGS_H
 #define WP_COMMANDS_TAG_TAGS_H
 
+#include "base/text.h"
 #include "commands/classify/labels.h"
-
-#include <string.h>
 
 enum { WP_MAX_TAGS = 1 << 16 };
 
@@ -31,37 +30,29 @@ bool wp_tag_spell(wp_buffer *name, char position, wp_text label, wp_error *error
 // Every word has a tag, and there are few, so most need no hash of the map. A cache serves one
 // map. Start from zero.
 typedef struct wp_tag_cache {
+    int32_t by_letter[256]; // For a name of one byte, such as O: its number, plus 1.
     struct wp_cached_tag {
-        uint64_t summary;
-        const char *name; // The map's.
+        wp_text name; // The map's.
         int32_t number;
     } slots[256];
 } wp_tag_cache;
 
-// The length and three bytes of a name that is not empty, which are all of a short one.
-static inline uint64_t wp_tag_summary(wp_text name)
+// For a name that is not empty.
+static inline uint8_t wp_tag_slot(wp_text name)
 {
     const uint8_t *bytes = (const uint8_t *)name.data;
-    return (uint64_t)name.length << 24 | bytes[0] << 16 | bytes[name.length / 2] << 8 |
-           bytes[name.length - 1];
-}
-
-static inline size_t wp_tag_slot(uint64_t summary)
-{
-    return (size_t)(summary * 0x9E3779B97F4A7C15U >> 56);
+    return (uint8_t)(name.length + bytes[0] * 29U + bytes[name.length / 2] * 7U +
+                     bytes[name.length - 1] * 101U);
 }
 
 // The number that wp_tag_find lately gave for the name, or WP_NO_TAG.
 static inline int32_t wp_tag_recall(const wp_tag_cache *cache, wp_text name)
 {
-    if (name.length == 0) {
-        return WP_NO_TAG;
+    if (name.length <= 1) {
+        return name.length == 0 ? WP_NO_TAG : cache->by_letter[(uint8_t)name.data[0]] - 1;
     }
-    uint64_t summary = wp_tag_summary(name);
-    const struct wp_cached_tag *slot = &cache->slots[wp_tag_slot(summary)];
-    bool is_same = slot->summary == summary &&
-                   (name.length <= 3 || memcmp(slot->name, name.data, name.length) == 0);
-    return is_same ? slot->number : WP_NO_TAG;
+    const struct wp_cached_tag *slot = &cache->slots[wp_tag_slot(name)];
+    return wp_text_equal(slot->name, name) ? slot->number : WP_NO_TAG;
 }
 
 // WP_NO_TAG if the map lacks the name.
