@@ -268,29 +268,30 @@ static inline const char *next_blank(blank_finder *self)
 static inline const char *split_plain_line(blank_finder *blanks, const char *start, size_t count,
                                            char separator, wp_text *fields)
 {
-    for (size_t i = 0;; i++) {
+    for (size_t i = 1; i < count; i++) {
         const char *end = next_blank(blanks);
-        if (end == NULL || end == start) {
+        if (end == NULL || end == start || *end != separator) {
             return NULL;
         }
-        fields[i] = (wp_text){start, (size_t)(end - start)};
-        if (i + 1 >= count) {
-            bool is_crlf = *end == '\r' && next_blank(blanks) == end + 1;
-            return end[is_crlf] == '\n' ? end + is_crlf + 1 : NULL;
-        }
-        if (*end != separator) {
-            return NULL;
-        }
+        *fields++ = (wp_text){start, (size_t)(end - start)};
         start = end + 1;
     }
+    const char *end = next_blank(blanks);
+    if (end == NULL || end == start) {
+        return NULL;
+    }
+    *fields = (wp_text){start, (size_t)(end - start)};
+    if (*end == '\r' && next_blank(blanks) == end + 1) {
+        end++;
+    }
+    return *end == '\n' ? end + 1 : NULL;
 }
 
 // Whether a line inside a sentence may be a comment or -DOCSTART-, or start with a BOM.
-static inline bool may_be_no_word(const wp_conll_layout *layout, wp_text first_field)
+static inline bool may_be_no_word(const wp_conll_layout *layout, const char *line)
 {
-    char first = first_field.data[0];
-    return first == '\xEF' || (first == '#' && layout->is_numbered) ||
-           ((first == '-') & (first_field.length >= strlen("-DOCSTART-")));
+    return line[0] == '\xEF' || (line[0] == '#' && layout->is_numbered) ||
+           (line[0] == '-' && line[1] == 'D');
 }
 
 // Nearly every line is a plain one inside a sentence. This takes as many as there are, as
@@ -310,7 +311,7 @@ take_plain_lines(parser *self, wp_conll_layout layout, wp_text rest)
     blank_finder blanks = {rest.data, .end = rest.data + rest.length};
     for (bool has_block = load_blanks(&blanks); has_block && fields <= last; number++) {
         const char *next = split_plain_line(&blanks, line, layout.field_count, separator, fields);
-        if (next == NULL || may_be_no_word(&layout, fields[0])) {
+        if (next == NULL || may_be_no_word(&layout, line)) {
             break;
         }
         if (is_word(&layout, fields[0])) {
