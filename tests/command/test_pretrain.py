@@ -78,7 +78,7 @@ def test_a_group_is_a_corpus_with_a_seed_of_its_own(pretrain):
 
 
 def test_one_large_group_is_the_whole_corpus(pretrain):
-    """Without groups, threads tokenize pieces of the text, which must join without a seam."""
+    """Without groups, threads tokenize batches of lines, which must join without a seam."""
     text = make_text(4, 200) + "the lamp\n" * 9000 + " \n\n\u200b\n\n" + make_text(5, 200)
     whole, _ = pretrain("--threads=3", text=text)
     assert whole == pretrain("--group_size=1000", text=text)[0]

@@ -97,8 +97,7 @@ static bool mask_group(void *context, void *own, wp_encoder *encoder, wp_samples
     // Where there are groups, the other threads have their own.
     bool ok =
         chosen->group_size == 0
-            ? wp_documents_tokenize_in_parallel(&self->corpus, text, samples->schema->tokenizer,
-                                                encoder, shared->job, error)
+            ? wp_documents_tokenize_in_parallel(&self->corpus, text, encoder, shared->job, error)
             : wp_documents_tokenize(&self->corpus, text, encoder, shared->job, error);
     if (!ok) {
         return false;

@@ -2,11 +2,14 @@
 
 #include "base/pipeline.h"
 #include "base/text.h"
-#include "commands/pretrain/groups.h"
+#include "encode/encoder.h"
 
 #include <stdlib.h>
 
-enum { LINES_AT_ONCE = 512 };
+enum {
+    LINES_AT_ONCE = 1024,
+    TEXT_PER_THREAD = 8 << 20, // Each has to fill a cache of about that size.
+};
 
 void wp_documents_free(wp_documents *corpus)
 {
@@ -26,12 +29,6 @@ static bool clear(wp_partition *parts, wp_error *error)
     return true;
 }
 
-static bool clear_documents(wp_documents *corpus, wp_error *error)
-{
-    corpus->tokens.count = 0;
-    return clear(&corpus->sentences, error) && clear(&corpus->documents, error);
-}
-
 // A part that would be empty is left out.
 static bool end_part(wp_partition *parts, size_t end, wp_error *error)
 {
@@ -45,122 +42,95 @@ static bool end_part(wp_partition *parts, size_t end, wp_error *error)
     return true;
 }
 
-static bool add_lines(wp_documents *self, wp_text *rest, wp_encoder *encoder, wp_error *error)
-{
+// One thread's lines.
+typedef struct batch {
+    wp_encoder *encoder;
+    wp_tokens tokens;
+    size_t count;
     wp_text lines[LINES_AT_ONCE];
-    size_t ends[LINES_AT_ONCE];
-    size_t count = 0;
-    do {
-        lines[count++] = wp_text_strip(wp_take_line(rest));
-    } while (count < LINES_AT_ONCE && rest->length > 0);
-    bool ok = wp_tokenize(encoder, lines, count, &self->tokens, ends, error);
-    for (size_t i = 0; ok && i < count; i++) {
-        ok = lines[i].length > 0 ? end_part(&self->sentences, ends[i], error)
-                                 : end_part(&self->documents, self->sentences.count, error);
+    size_t ends[LINES_AT_ONCE]; // The token count after each.
+} batch;
+
+typedef struct tokenizing {
+    wp_documents *corpus;
+    wp_text rest;
+    const wp_tokenizer *tokenizer;
+    wp_job *job;
+    batch *batches;
+} tokenizing;
+
+static bool take_lines(void *context, size_t worker, bool *done, wp_error *error)
+{
+    tokenizing *self = context;
+    batch *mine = &self->batches[worker];
+    *done = self->rest.length == 0;
+    for (mine->count = 0; mine->count < LINES_AT_ONCE && self->rest.length > 0; mine->count++) {
+        mine->lines[mine->count] = wp_text_strip(wp_take_line(&self->rest));
     }
+    return self->job == NULL || wp_job_continue(self->job, error);
+}
+
+static bool tokenize_lines(void *context, size_t worker, wp_error *error)
+{
+    const tokenizing *self = context;
+    batch *mine = &self->batches[worker];
+    mine->tokens.count = 0;
+    return (mine->encoder != NULL ||
+            wp_encoder_new(self->tokenizer, &mine->encoder, error) == WP_OK) &&
+           wp_tokenize(mine->encoder, mine->lines, mine->count, &mine->tokens, mine->ends, error);
+}
+
+static bool add_lines(void *context, size_t worker, wp_error *error)
+{
+    const tokenizing *self = context;
+    const batch *mine = &self->batches[worker];
+    wp_documents *corpus = self->corpus;
+    size_t first = corpus->tokens.count;
+    bool ok = wp_tokens_reserve(&corpus->tokens, first + mine->tokens.count, error);
+    if (ok && mine->tokens.count > 0) {
+        memcpy(corpus->tokens.ids + first, mine->tokens.ids, mine->tokens.count * sizeof(int32_t));
+        corpus->tokens.count += mine->tokens.count;
+    }
+    for (size_t i = 0; ok && i < mine->count; i++) {
+        ok = mine->lines[i].length > 0
+                 ? end_part(&corpus->sentences, first + mine->ends[i], error)
+                 : end_part(&corpus->documents, corpus->sentences.count, error);
+    }
+    return ok;
+}
+
+static bool tokenize_on(size_t threads, wp_documents *corpus, wp_text text, wp_encoder *encoder,
+                        wp_job *job, wp_error *error)
+{
+    tokenizing self = {corpus, text, encoder->tokenizer, job, calloc(threads, sizeof(batch))};
+    if (self.batches == NULL) {
+        return wp_fail_memory(error);
+    }
+    self.batches[0].encoder = encoder;
+    corpus->tokens.count = 0;
+    wp_pipeline pipeline = {&self, take_lines, {{tokenize_lines, false}, {add_lines, true}}};
+    bool ok = clear(&corpus->sentences, error) && clear(&corpus->documents, error) &&
+              wp_pipeline_run(&pipeline, threads, error) &&
+              end_part(&corpus->documents, corpus->sentences.count, error);
+    for (size_t i = 0; i < threads; i++) {
+        wp_encoder_free(i > 0 ? self.batches[i].encoder : NULL);
+        wp_tokens_free(&self.batches[i].tokens);
+    }
+    free(self.batches);
     return ok;
 }
 
 bool wp_documents_tokenize(wp_documents *corpus, wp_text text, wp_encoder *encoder, wp_job *job,
                            wp_error *error)
 {
-    bool ok = clear_documents(corpus, error);
-    while (ok && text.length > 0) {
-        ok = add_lines(corpus, &text, encoder, error) &&
-             (job == NULL || wp_job_continue(job, error));
-    }
-    return ok && end_part(&corpus->documents, corpus->sentences.count, error);
+    return tokenize_on(1, corpus, text, encoder, job, error);
 }
 
-// ---- In parallel, a piece of whole documents at a time
-
-enum {
-    PIECE_SIZE = 64 << 10,
-    TEXT_PER_THREAD = 8 << 20, // Each has to fill a cache of about that size.
-};
-
-typedef struct piece {
-    wp_encoder *encoder;
-    wp_text text;
-    wp_documents documents;
-} piece;
-
-typedef struct sharing {
-    wp_documents *corpus;
-    wp_text rest;
-    const wp_tokenizer *tokenizer;
-    wp_job *job;
-    piece *pieces; // One for each thread.
-} sharing;
-
-static bool take_piece(void *context, size_t worker, bool *done, wp_error *error)
-{
-    (void)error;
-    sharing *self = context;
-    size_t end = wp_find_blank_line(self->rest, PIECE_SIZE);
-    self->pieces[worker].text = wp_text_slice(self->rest, 0, end);
-    self->rest = wp_text_slice(self->rest, end, self->rest.length);
-    *done = end == 0;
-    return true;
-}
-
-static bool tokenize_piece(void *context, size_t worker, wp_error *error)
-{
-    const sharing *self = context;
-    piece *mine = &self->pieces[worker];
-    return (mine->encoder != NULL ||
-            wp_encoder_new(self->tokenizer, &mine->encoder, error) == WP_OK) &&
-           wp_documents_tokenize(&mine->documents, mine->text, mine->encoder, self->job, error);
-}
-
-static bool append_parts(wp_partition *parts, const wp_partition *more, wp_error *error)
-{
-    if (!WP_RESERVE(parts->starts, parts->capacity, parts->count + more->count + 1, error)) {
-        return false;
-    }
-    size_t *end = parts->starts + parts->count;
-    for (size_t i = 1; i <= more->count; i++) {
-        end[i] = end[0] + more->starts[i];
-    }
-    parts->count += more->count;
-    return true;
-}
-
-static bool append_piece(void *context, size_t worker, wp_error *error)
-{
-    const sharing *self = context;
-    const wp_documents *more = &self->pieces[worker].documents;
-    wp_tokens *tokens = &self->corpus->tokens;
-    if (more->tokens.count == 0) {
-        return true;
-    }
-    if (!wp_tokens_reserve(tokens, tokens->count + more->tokens.count, error)) {
-        return false;
-    }
-    memcpy(tokens->ids + tokens->count, more->tokens.ids, more->tokens.count * sizeof *tokens->ids);
-    tokens->count += more->tokens.count;
-    return append_parts(&self->corpus->sentences, &more->sentences, error) &&
-           append_parts(&self->corpus->documents, &more->documents, error);
-}
-
-bool wp_documents_tokenize_in_parallel(wp_documents *corpus, wp_text text,
-                                       const wp_tokenizer *tokenizer, wp_encoder *encoder,
+bool wp_documents_tokenize_in_parallel(wp_documents *corpus, wp_text text, wp_encoder *encoder,
                                        wp_job *job, wp_error *error)
 {
     size_t threads = wp_min(wp_job_threads(job), 2 + text.length / TEXT_PER_THREAD);
-    sharing self = {corpus, text, tokenizer, job, calloc(threads, sizeof(piece))};
-    if (self.pieces == NULL) {
-        return wp_fail_memory(error);
-    }
-    self.pieces[0].encoder = encoder;
-    wp_pipeline pipeline = {&self, take_piece, {{tokenize_piece, false}, {append_piece, true}}};
-    bool ok = clear_documents(corpus, error) && wp_pipeline_run(&pipeline, threads, error);
-    for (size_t i = 0; i < threads; i++) {
-        wp_encoder_free(i > 0 ? self.pieces[i].encoder : NULL);
-        wp_documents_free(&self.pieces[i].documents);
-    }
-    free(self.pieces);
-    return ok;
+    return tokenize_on(threads, corpus, text, encoder, job, error);
 }
 
 void wp_documents_tally(const wp_documents *corpus, const wp_tokenizer *tokenizer, wp_tally *tally)

@@ -27,8 +27,7 @@ bool wp_documents_tokenize(wp_documents *corpus, wp_text text, wp_encoder *encod
                            wp_error *error);
 
 // The same on several of the job's threads. The encoder serves the calling one.
-bool wp_documents_tokenize_in_parallel(wp_documents *corpus, wp_text text,
-                                       const wp_tokenizer *tokenizer, wp_encoder *encoder,
+bool wp_documents_tokenize_in_parallel(wp_documents *corpus, wp_text text, wp_encoder *encoder,
                                        wp_job *job, wp_error *error);
 
 // Sets the counts of tokens, and of unknown ones.
