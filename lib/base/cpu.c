@@ -13,6 +13,7 @@ static unsigned detect_features(void)
 {
     unsigned features = 0;
 #if defined(__x86_64__)
+    // Older compilers cannot ask for LZCNT, but every CPU with BMI2 has it.
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
         __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt")) {
         features |= WP_CPU_AVX2;

@@ -85,7 +85,7 @@ static bool emit_at_once(wp_tokenization *call, wp_token_cursor *out)
         return false;
     }
     for (size_t i = 0, chunk = 0; call->ends != NULL && i < stage->segment_count; i++) {
-        // A list of words has one chunk in nearly every segment.
+        // A list of words has one chunk in nearly every segment. After the last come sentinels.
         const uint16_t *starts = stage->chunks.starts;
         size_t end = stage->segments[i].end;
         bool has_one = starts[chunk] < end && starts[chunk + 1] >= end;

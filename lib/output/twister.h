@@ -18,8 +18,8 @@ enum {
 // It must not move once it is seeded.
 typedef struct wp_twister {
     uint32_t state[WP_TWISTER_SIZE];
-    uint32_t
-        outputs[WP_TWISTER_AHEAD + WP_TWISTER_SIZE]; // The last of the round before come first.
+    // A refill moves the last outputs to the front, since some may not be used yet.
+    uint32_t outputs[WP_TWISTER_AHEAD + WP_TWISTER_SIZE];
     const uint32_t *next;
 } wp_twister;
 
@@ -194,8 +194,9 @@ static inline uint32_t wp_twister_ahead_at(wp_twister_ahead ahead, size_t index)
 static inline void wp_twister_shuffle_front(wp_twister *self, uint32_t *items, uint32_t count,
                                             uint32_t wanted)
 {
-    // What a swap puts at the end of the list is not wanted, so half of it will do. A draw that is
-    // too large then does no harm either, and no store has to wait for `left`.
+    // The item that a swap would move to the end is not wanted, so it is just overwritten. A draw
+    // that is too large overwrites a place beyond the list, which takes the extra room but no
+    // branch.
     size_t left = count;
     while (left > wanted && left > 1) {
         int shift = __builtin_clz((uint32_t)left);

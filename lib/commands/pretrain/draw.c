@@ -30,7 +30,7 @@ typedef struct drawing {
     size_t document_count;
     uint32_t *chosen;        // One record's tokens to predict.
     int32_t *ids;            // All its tokens, for whole words,
-    uint32_t *words;         // and the first token of each word.
+    uint32_t *word_starts;   // and the first token of each word.
     uint64_t sentences_done; // In all passes.
     wp_twister random;
 } drawing;
@@ -119,15 +119,15 @@ static size_t choose_words(drawing *self, const wp_planned_record *record, size_
 {
     wp_planned_ids(self->plan->corpus, record, self->ids);
     uint32_t word_count = 1;
-    self->words[0] = 0;
+    self->word_starts[0] = 0;
     for (uint32_t token = 1; token < length; token++) {
-        self->words[word_count] = token;
+        self->word_starts[word_count] = token;
         word_count += !continues_word(self, token);
     }
-    wp_twister_shuffle_front(&self->random, self->words, word_count, word_count);
+    wp_twister_shuffle_front(&self->random, self->word_starts, word_count, word_count);
     size_t count = 0;
     for (size_t i = 0; i < word_count && count < quota; i++) {
-        uint32_t start = self->words[i];
+        uint32_t start = self->word_starts[i];
         uint32_t end = start + 1;
         while (end < length && continues_word(self, end)) {
             end++;
@@ -141,7 +141,7 @@ static size_t choose_words(drawing *self, const wp_planned_record *record, size_
     return count;
 }
 
-// Returns their number.
+// Fills in `chosen`, and returns how many tokens it has.
 static size_t choose_tokens(drawing *self, const wp_planned_record *record)
 {
     const wp_masking *masking = self->masking;
@@ -296,17 +296,17 @@ bool wp_pretraining_plan_draw(wp_pretraining_plan *plan, uint64_t seed, wp_error
         .document_starts = corpus->documents.starts,
         .documents = calloc(wp_max(corpus->documents.count, 1), sizeof *self.documents),
         .document_count = corpus->documents.count,
-        .words = calloc(2 * room, sizeof *self.words),
+        .word_starts = calloc(2 * room, sizeof *self.word_starts),
         .chosen = calloc(2 * room + TOKENS_AT_ONCE, sizeof *self.chosen),
         .ids = calloc(room, sizeof *self.ids),
     };
     wp_twister_seed(&self.random, seed);
-    bool ok =
-        self.documents != NULL && self.words != NULL && self.chosen != NULL && self.ids != NULL
-            ? draw_all(&self, error)
-            : wp_fail_memory(error);
+    bool ok = self.documents != NULL && self.word_starts != NULL && self.chosen != NULL &&
+                      self.ids != NULL
+                  ? draw_all(&self, error)
+                  : wp_fail_memory(error);
     free(self.documents);
-    free(self.words);
+    free(self.word_starts);
     free(self.chosen);
     free(self.ids);
     return ok;
