@@ -200,6 +200,10 @@ static bool fail_for_no_records(const wp_split_output *split, wp_error *error)
     const wp_task *task = &split->task;
     const char *first = split->inputs.items[0];
     const char *others = split->inputs.count > 1 ? " and the other files" : "";
+    if (split->tally.examples == 0 && task->is_share) {
+        return wp_fail(error, WP_ERROR_DATA, "%s%s: --eval_fraction leaves no %s for the %s split",
+                       first, others, task->noun, wp_split_name(task->split));
+    }
     if (split->tally.examples == 0) {
         return wp_fail(error, WP_ERROR_DATA, "%s%s: there is no %s", first, others, task->noun);
     }

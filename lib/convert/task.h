@@ -40,6 +40,7 @@ typedef struct wp_task {
     wp_schema schema;
     const char *noun;         // What the summary calls an example, such as "question".
     bool ignores_truncation;  // It is how all records are made, and so is not counted.
+    bool is_share;            // Of the examples, which --eval_fraction deals out to two splits.
     const wp_reason *reasons; // Up to the first without a code.
     void *context;
     size_t worker_size; // Each thread has a `worker` of this size, for its batch. It starts zeroed.

@@ -85,8 +85,8 @@ typedef struct parser {
     wp_cell *cells; // Of the open sentence. NULL between sentences.
     wp_text id;
     size_t line;
-    // Lines are split into here, each followed by its sentence's id. Going on to the lists a column
-    // at a time keeps the loop over the lines in registers.
+    // The fields of the latest words, and after each word's its sentence's id. Storing straight to
+    // the lists would load their pointers for every line.
     wp_text pending[4 * WP_CONLL_MOST_FIELDS];
     size_t pending_words;
 } parser;
@@ -189,15 +189,27 @@ static bool refuse_line(parser *self, size_t count, size_t expected, wp_error *e
                        "--bad_rows=skip leaves such sentences out",
                        self->table->name, self->line, count, wp_plural(count), expected);
     }
+    if (self->cells[0].kind != WP_CELL_RAGGED) {
+        self->batch->lines[self->batch->row_count - 1] = self->line; // For the report.
+    }
     for (size_t i = 0; i < self->selection->count; i++) {
         self->cells[i].kind = WP_CELL_RAGGED;
     }
     return true;
 }
 
+// As in "# sent_id = 7", with or without the spaces.
+static void read_comment(parser *self, wp_text line)
+{
+    const char *equals = memchr(line.data, '=', line.length);
+    size_t at = equals != NULL ? (size_t)(equals - line.data) : 0;
+    if (at > 0 && wp_text_is(wp_text_strip(wp_text_slice(line, 1, at)), "sent_id")) {
+        self->id = wp_text_strip(wp_text_slice(line, at + 1, line.length));
+    }
+}
+
 static bool parse_line(parser *self, wp_text line, wp_error *error)
 {
-    static const char id_comment[] = "# sent_id = ";
     const wp_conll_layout *layout = layout_of(self->table);
     if (wp_conll_ends_sentence(line)) {
         end_sentence(self);
@@ -208,9 +220,7 @@ static bool parse_line(parser *self, wp_text line, wp_error *error)
         return true;
     }
     if (wp_conll_is_comment(layout, line, self->cells == NULL)) {
-        if (wp_text_starts_with(line, wp_text_of(id_comment))) {
-            self->id = wp_text_slice(line, strlen(id_comment), line.length);
-        }
+        read_comment(self, line);
         return true;
     }
     if (self->cells == NULL && !start_sentence(self, error)) {
@@ -228,7 +238,7 @@ static bool parse_line(parser *self, wp_text line, wp_error *error)
     return true;
 }
 
-// Goes through the bytes up to a space, which it finds 64 at a time.
+// Finds each space and control character in turn, from a bit mask of 64 bytes.
 typedef struct blank_finder {
     const char *block;
     const char *end;

@@ -184,7 +184,7 @@ def test_a_fault_has_its_file_and_line_or_is_skipped(run, content, message, reas
         ("", "is empty"),
         ('"a"\t"O"\n', "is in quotes"),
         ("tokens,tags\n['a' ... 'b'],['O' ... 'O']\n", "line 2: expected a list of words"),
-        ("a\nb\n", "no column is obviously the tags"),
+        ("a\nb\n", "has no tags"),
         (GOOD_TEXT + '{"text": "a", "spans": [[0, 1]]}', "line 2: expected a list of spans"),
         ('{"tokens": [["a"]], "tags": ["O"]}', "line 1: expected a list of words"),
     ],
@@ -317,3 +317,35 @@ def test_a_fault_among_plain_lines_gets_its_line(run):
     lines[3210] = "a\tB-X\n"
     run("--labels=O", train="".join(lines), status=1)
     assert 'line 3211: the tag "B-X" is unknown' in run.messages
+
+
+def test_the_report_gives_the_line_that_is_ragged(run):
+    run("--bad_rows=skip", train=conll() + "a\tO\nb\tO\nc\nd\n")
+    assert reported(run) == [("line 10", "ragged_row")]
+
+
+@pytest.mark.parametrize("comment", ["# sent_id = a=1", "# sent_id=a=1", "#sent_id\t=  a=1"])
+def test_the_id_of_a_sentence_may_be_spaced_in_any_way(run, comment):
+    run("--keep=sent_id", train=conll(CONLLU, before=f"{comment}\n# sent_ids = b\n"))
+    assert run.feature("sent_id") == ["a=1", "a=1"]
+
+
+def test_commas_do_not_separate_conll(run):
+    assert "a tab or a space" in run(train="Paris,B-LOC\nis,O\n\nRome,B-LOC\n", status=1).messages
+
+
+def test_texts_without_the_key_of_the_spans_are_counted(run):
+    rows = [{"text": "a", "spans": [[0, 1, "X"]]}, {"text": "b", "spans": []}]
+    assert "without the key" not in run(train=json_lines(rows)).messages
+    rows.append({"text": "c", "entities": [[0, 1, "X"]]})
+    assert "without the key" in run(train=json_lines(rows)).messages
+
+
+@pytest.mark.parametrize(
+    ("command", "content", "noun"),
+    [("tag", conll(), "sentence"), ("classify", "text,label\na,x\nb,y\n", "row")],
+)
+def test_a_share_that_leaves_a_split_empty_is_named(wordpiece, tmp_path, command, content, noun):
+    flags = "--train_file=-", "--eval_fraction=0.000001", f"--output_dir={tmp_path}"
+    messages = wordpiece(command, *flags, stdin=content, status=1).stderr.decode()
+    assert f"--eval_fraction leaves no {noun} for the eval split" in messages

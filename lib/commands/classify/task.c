@@ -310,6 +310,7 @@ wp_task wp_classify_task(wp_classifier *classifier, wp_split split, const wp_sch
         .split = split,
         .schema = *schema,
         .noun = "row",
+        .is_share = wp_holdout_shares_files(classifier->holdout, split),
         .reasons = REASONS,
         .context = classifier,
         .worker_size = sizeof(worker),

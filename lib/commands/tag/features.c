@@ -25,6 +25,8 @@ const wp_reason wp_tag_reasons[] = {
     [WP_TAG_WORDS_CUT] = {"words_cut", WP_COUNTED, "words lost by cutting"},
     [WP_TAG_WORDS_UNKNOWN] = {"words_made_unknown", WP_COUNTED,
                               "words with no tokens or too many, written as [UNK]"},
+    [WP_TAG_SPANS_ABSENT] = {"spans_absent", WP_COUNTED,
+                             "texts without the key of the spans, tagged all O"},
     [WP_TAG_TITLE_ROW] = {"title_row", WP_COUNTED, "rows above the data left out"},
     [WP_TAG_REPEATED_HEADER] = {"repeated_header", WP_COUNTED, "repeats of the header left out"},
     [WP_TAG_LONE_SURROGATE] = {"lone_surrogate", WP_COUNTED, "lone surrogate escapes dropped"},

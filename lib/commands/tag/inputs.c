@@ -66,6 +66,11 @@ static bool select_columns(const wp_tag_columns *flags, wp_tag_input *input, wp_
     roles found = find_roles(flags, &table->index);
     input->is_text = found.is_text;
     bool needs_tags = input->split != WP_SPLIT_PREDICT;
+    if (table->format == &wp_conll_format && table->column_count == 1 && needs_tags) {
+        return wp_fail(error, WP_ERROR_DATA,
+                       "%s has no tags: CoNLL needs a tab or a space between a word and its tag",
+                       table->name);
+    }
     if (found.words == NULL || (found.tags == NULL && needs_tags)) {
         wp_error_set(error, WP_ERROR_DATA, 0,
                      "no column is obviously the %s, so give --tokens and --tags, or --text and "

@@ -109,6 +109,9 @@ static bool convert_row(const wp_tag_input *input, worker *self, size_t row, wp_
     }
     self->word_rows += sentence.word_count == 1 && !sentence.is_text && sentence.lines == NULL &&
                        wp_text_equal(sentence.words[0], wp_text_strip(cells[WP_WORDS_CELL].text));
+    samples->tally.reasons[WP_TAG_SPANS_ABSENT] += sentence.is_text &&
+                                                   !self->converter.is_predicting &&
+                                                   cells[WP_TAGS_CELL].kind == WP_CELL_ABSENT;
     if (!wp_tag_convert(&self->converter, &sentence, self->first_number + (int64_t)row, kept,
                         encoder, samples, error)) {
         line = sentence.lines != NULL ? sentence.lines[self->converter.fault_word] : line;
@@ -192,6 +195,7 @@ wp_task wp_tag_task(wp_tagger *tagger, wp_split split, const wp_schema *schema)
         .split = split,
         .schema = *schema,
         .noun = "sentence",
+        .is_share = wp_holdout_shares_files(tagger->holdout, split),
         .reasons = wp_tag_reasons,
         .context = tagger,
         .worker_size = sizeof(worker),
