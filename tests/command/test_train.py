@@ -172,3 +172,19 @@ def test_a_folder_that_cannot_be_made_is_refused_before_the_corpus(wordpiece, tm
         pytest.skip("this user may write anywhere")
     result = train(wordpiece, tmp_path / obstacle / "a/b", "", "--vocab_size=9", status=1)
     assert b"cannot make the folder" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "flags", ["--limit_alphabet=20 --vocab_size=60", "--extend=bert-base-uncased --vocab_size=1"]
+)
+def test_the_summary_agrees_with_stats(wordpiece, tmp_path, flags):
+    text = corpus(0) + "乾 乾 坤 " * 50 + ("a" * 300 + " ") * 20
+    summary = train(wordpiece, tmp_path, text, *flags.split()).stderr.decode()
+    for when, model in ("before", "bert-base-uncased"), ("after", tmp_path):
+        true = json.loads(wordpiece("stats", "--json", f"--vocab_file={model}", stdin=text).stdout)
+        unknown = true["unknown_tokens"] / true["tokens"]
+        assert f"{when}: {true['tokens_per_word']:.2f}, and {unknown:.2%} [UNK], with" in summary
+    distinct = len({*corpus(0).replace(".", " . ").split(), "乾", "坤"})
+    assert f"{true['words']} words, {distinct} of them distinct" in summary
+    warning = f"--limit_alphabet=20 makes {true['unknown_tokens'] - 20} of {true['words']} words"
+    assert (warning in summary) == ("--limit_alphabet" in flags)

@@ -65,6 +65,8 @@ typedef struct trainer {
     wp_filter filter; // Its tokenizer is the base.
     wp_word_counter *counters;
     wp_corpus corpus;
+    uint64_t
+        too_long_count; // Of words that the corpus leaves out, since any model makes them [UNK].
     wp_folder folder;
     bool is_folder_missing;
     wp_sink *sinks[WP_COUNT_OF(WRITTEN_FILES)];
@@ -221,6 +223,7 @@ static bool count_words(trainer *self, wp_error *error)
     wp_text_task task = {self, count_batch, add_batch, BLOCK_SIZE, .wants_full_blocks = true};
     bool ok = wp_texts_run(&self->filter, &task, error) && wp_corpus_finish(&self->corpus, error);
     for (size_t i = 0; i < threads; i++) {
+        self->too_long_count += self->counters[i].too_long_count;
         wp_word_counter_free(&self->counters[i]);
     }
     free(self->counters);
@@ -232,24 +235,33 @@ static bool count_words(trainer *self, wp_error *error)
 
 // ---- The result
 
-// Tokens for each hundred words, with the real tokenizer.
-static bool measure(const wp_tokenizer *tokenizer, const wp_word_table *words, uint64_t *result,
+typedef struct token_counts {
+    uint64_t words;
+    uint64_t tokens;
+    uint64_t unknown;
+} token_counts;
+
+// With the real tokenizer.
+static bool measure(const trainer *self, const wp_tokenizer *tokenizer, token_counts *result,
                     wp_error *error)
 {
+    const wp_word_table *words = &self->corpus.words;
+    int32_t unknown = wp_tokenizer_special_id(tokenizer, WP_SPECIAL_UNK);
     wp_encoder *encoder = NULL;
     wp_tokens tokens = {0};
-    uint64_t token_count = 0;
-    uint64_t word_count = 0;
+    *result = (token_counts){self->too_long_count, self->too_long_count, self->too_long_count};
     bool ok = wp_encoder_new(tokenizer, &encoder, error) == WP_OK;
     for (size_t i = 0; ok && i < words->count; i++) {
         wp_text word = wp_word_table_text(words, i);
+        uint64_t count = words->words[i].count;
         tokens.count = 0;
         ok = wp_tokenize(encoder, &word, 1, &tokens, NULL, error);
-        token_count += tokens.count * words->words[i].count;
-        word_count += words->words[i].count;
+        result->words += count;
+        result->tokens += tokens.count * count;
+        for (size_t at = 0; ok && at < tokens.count; at++) {
+            result->unknown += tokens.ids[at] == unknown ? count : 0;
+        }
     }
-    *result =
-        word_count == 0 ? 0 : (uint64_t)(100 * (double)token_count / (double)word_count + 0.5);
     wp_tokens_free(&tokens);
     wp_encoder_free(encoder);
     return ok;
@@ -257,14 +269,13 @@ static bool measure(const wp_tokenizer *tokenizer, const wp_word_table *words, u
 
 typedef struct comparison {
     const char *old_name; // NULL if there is nothing to compare with.
-    uint64_t before;
-    uint64_t after;
+    token_counts before;
+    token_counts after;
 } comparison;
 
 // A new vocabulary is compared with BERT's of the same casing. Loading the result also checks it.
 static bool compare(trainer *self, const wp_training *training, comparison *result, wp_error *error)
 {
-    const wp_word_table *words = &self->corpus.words;
     wp_tokenizer *built_in = NULL;
     wp_tokenizer *trained = NULL;
     bool is_cased = wp_tokenizer_settings(training->base)->lower_case == WP_OFF;
@@ -275,13 +286,33 @@ static bool compare(trainer *self, const wp_training *training, comparison *resu
         result->old_name = wp_builtin_named(name) != NULL ? name : NULL;
         ok = result->old_name == NULL || wp_tokenizer_load(name, NULL, &built_in, error) == WP_OK;
     }
-    ok = ok && (result->old_name == NULL || measure(built_in != NULL ? built_in : training->base,
-                                                    words, &result->before, error));
+    ok =
+        ok && (result->old_name == NULL ||
+               measure(self, built_in != NULL ? built_in : training->base, &result->before, error));
     ok = ok && wp_tokenizer_build(&self->files, NULL, &trained, error) &&
-         measure(trained, words, &result->after, error);
+         measure(self, trained, &result->after, error);
     wp_tokenizer_free(built_in);
     wp_tokenizer_free(trained);
     return ok;
+}
+
+// In hundredths. They are printed as integers, since "%f" follows the host's locale.
+static uint64_t ratio(double part, uint64_t whole)
+{
+    return whole == 0 ? 0 : (uint64_t)(100 * part / (double)whole + 0.5);
+}
+
+static void summarize_tokens(wp_job *job, const char *when, token_counts counts, const char *model)
+{
+    uint64_t per_word = ratio((double)counts.tokens, counts.words);
+    uint64_t percent = ratio(100 * (double)counts.unknown, counts.tokens);
+    char unknown[64] = "";
+    if (counts.unknown > 0) {
+        (void)snprintf(unknown, sizeof unknown, ", and %" PRIu64 ".%02" PRIu64 "%% [UNK]",
+                       percent / 100, percent % 100);
+    }
+    wp_job_summarize(job, "tokens per word %s: %" PRIu64 ".%02" PRIu64 "%s, with %s", when,
+                     per_word / 100, per_word % 100, unknown, model);
 }
 
 static void summarize(const trainer *self, const wp_training *training, comparison tokens)
@@ -292,18 +323,23 @@ static void summarize(const trainer *self, const wp_training *training, comparis
         wp_job_warn(job, "the corpus has use for only %zu of the %zu entries of --vocab_size",
                     self->entries.count - old_size, training->size);
     }
-    wp_job_summarize(job, "%" PRIu64 " words, %zu of them distinct", self->corpus.word_count,
-                     self->corpus.words.count);
+    uint64_t unspelled = tokens.after.unknown - self->too_long_count;
+    if (training->limit_alphabet != 0 && unspelled > tokens.after.words / 100) {
+        wp_job_warn(job, "--limit_alphabet=%zu makes %" PRIu64 " of %" PRIu64 " words [UNK]",
+                    training->limit_alphabet, unspelled, tokens.after.words);
+    }
+    wp_job_summarize(job, "%" PRIu64 " words, %zu of them distinct",
+                     self->corpus.word_count + self->too_long_count, self->corpus.words.count);
     if (self->corpus.forgotten_count > 0) {
         wp_job_summarize(job, "%" PRIu64 " rare words were forgotten to stay within --memory=%zu",
                          self->corpus.forgotten_count, training->memory);
     }
     if (tokens.old_name != NULL) {
-        wp_job_summarize(job, "tokens per word before: %" PRIu64 ".%02" PRIu64 ", with %s",
-                         tokens.before / 100, tokens.before % 100, tokens.old_name);
+        summarize_tokens(job, "before", tokens.before, tokens.old_name);
     }
-    wp_job_summarize(job, "tokens per word after: %" PRIu64 ".%02" PRIu64 ", with %zu entries",
-                     tokens.after / 100, tokens.after % 100, self->entries.count);
+    char entries[32];
+    (void)snprintf(entries, sizeof entries, "%zu entries", self->entries.count);
+    summarize_tokens(job, "after", tokens.after, entries);
     wp_job_summarize(job, "written to %s in %.0f ms", self->folder.path,
                      wp_job_seconds(job) * 1000);
 }

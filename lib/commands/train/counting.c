@@ -37,6 +37,7 @@ bool wp_word_counter_add(wp_word_counter *counter, wp_text text, uint64_t count,
 static bool add_word(wp_word_counter *self, const wp_word *word, uint64_t count, wp_error *error)
 {
     if (word->count == 0 || word->is_too_long) {
+        self->too_long_count += word->is_too_long ? count : 0;
         return true;
     }
     self->word.length = 0;

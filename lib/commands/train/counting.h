@@ -9,6 +9,7 @@
 typedef struct wp_word_counter {
     wp_word_table spellings; // What stands between ASCII spaces. Each is normalized only once.
     wp_word_table words;
+    uint64_t too_long_count; // Of all its batches, with repeats.
     wp_splitter splitter;
     wp_buffer word;
 } wp_word_counter;
@@ -19,7 +20,7 @@ void wp_word_counter_free(wp_word_counter *counter);
 bool wp_word_counter_add(wp_word_counter *counter, wp_text text, uint64_t count, wp_error *error);
 
 // Replaces `counter->words` with those of the texts added since the last call. The tokenizer has
-// BERT's pipeline, and is always the same. A word that is too long for it is left out.
+// BERT's pipeline, and is always the same. A word that is too long for it is only counted.
 bool wp_word_counter_finish(wp_word_counter *counter, const wp_tokenizer *tokenizer,
                             wp_error *error);
 

@@ -61,17 +61,29 @@ static bool limit_alphabet(wp_corpus *corpus, size_t limit, wp_error *error)
     return true;
 }
 
-static void remove_unknown_words(wp_corpus *corpus)
+static bool is_in_alphabet(const wp_corpus *corpus, wp_text word)
 {
-    for (size_t i = 0; i < corpus->words.count; i++) {
-        wp_text word = wp_word_table_text(&corpus->words, i);
-        for (size_t at = 0; at < word.length; at += wp_text_char_at(word, at).size) {
-            if (corpus->letters[wp_text_char_at(word, at).code].all == 0) {
-                corpus->words.words[i].count = 0;
-            }
+    for (size_t at = 0; at < word.length; at += wp_text_char_at(word, at).size) {
+        if (corpus->letters[wp_text_char_at(word, at).code].all == 0) {
+            return false;
         }
     }
-    wp_word_table_compact(&corpus->words);
+    return true;
+}
+
+// Moves the words that the alphabet can spell to the front, and returns how many they are.
+static size_t put_known_words_first(wp_corpus *corpus)
+{
+    wp_counted_word *words = corpus->words.words;
+    size_t count = 0;
+    for (size_t i = 0; i < corpus->words.count; i++) {
+        if (is_in_alphabet(corpus, wp_word_table_text(&corpus->words, i))) {
+            wp_counted_word known = words[i];
+            words[i] = words[count];
+            words[count++] = known;
+        }
+    }
+    return count;
 }
 
 // Every letter can start a word. Those that were seen inside one can continue it too.
@@ -96,13 +108,9 @@ static bool start_with_alphabet(const wp_training *training, wp_corpus *corpus,
                                 wp_token_list *entries, wp_error *error)
 {
     size_t reserved = entries->count;
-    if (training->limit_alphabet != 0) {
-        if (!limit_alphabet(corpus, training->limit_alphabet, error)) {
-            return false;
-        }
-        remove_unknown_words(corpus);
-    }
-    return add_alphabet(training->base, corpus, false, entries, error) &&
+    return (training->limit_alphabet == 0 ||
+            limit_alphabet(corpus, training->limit_alphabet, error)) &&
+           add_alphabet(training->base, corpus, false, entries, error) &&
            add_alphabet(training->base, corpus, true, entries, error) &&
            (entries->count <= training->size ||
             wp_fail(error, WP_ERROR_ARGUMENT,
@@ -138,12 +146,14 @@ bool wp_train(wp_job *job, const wp_training *training, wp_corpus *corpus, wp_to
         (!training->is_extension && !start_with_alphabet(training, corpus, entries, error))) {
         return false;
     }
+    wp_word_table known = corpus->words; // Borrowed.
+    known.count = training->limit_alphabet != 0 ? put_known_words_first(corpus) : known.count;
     size_t wanted = training->size - (training->is_extension ? 0 : entries->count);
     wp_candidate_source source = {
-        .words = &corpus->words,
+        .words = &known,
         .fixed = entries,
         .prefix = base->prefix,
-        .least_count = least_useful_count(&corpus->words, entries->count + wanted),
+        .least_count = least_useful_count(&known, entries->count + wanted),
         .most_candidates = (training->memory << 20) / 4 / BYTES_FOR_A_CANDIDATE,
     };
     wp_candidates candidates = {0};

@@ -17,7 +17,7 @@ typedef struct wp_training {
 // What a corpus may hold, for the whole training to stay within its memory.
 size_t wp_training_corpus_bytes(const wp_training *training);
 
-// The corpus loses the words that have a letter outside the alphabet.
+// The corpus keeps all its words, but perhaps in another order, so none can be added afterwards.
 bool wp_train(wp_job *job, const wp_training *training, wp_corpus *corpus, wp_token_list *entries,
               wp_error *error);
 
