@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 static atomic_int pending_signal;
@@ -53,18 +54,28 @@ static void clear_bar(wp_terminal *self)
     }
 }
 
+// A line that wraps cannot be drawn over, and some terminals wrap once the last column is filled.
+static int usable_columns(void)
+{
+    struct winsize size = {0};
+    return (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80) - 1;
+}
+
 static void draw_bar(const char *label, uint64_t done, uint64_t total)
 {
     static const char filled[] = "##############################";
-    const int width = sizeof filled - 1;
-    double megabytes = (double)done / 1e6;
+    int columns = usable_columns();
+    char line[80];
     if (total == 0) {
-        (void)fprintf(stderr, "\r%.20s %.0f MB\033[K", label, megabytes);
-        return;
+        (void)snprintf(line, sizeof line, "%.20s %.0f MB", label, (double)done / 1e6);
+    } else {
+        size_t rest = strlen(label) + strlen(" [] 100%");
+        int width = (int)wp_min(wp_max((size_t)columns, rest) - rest, strlen(filled));
+        double part = done < total ? (double)done / (double)total : 1;
+        (void)snprintf(line, sizeof line, "%.20s [%-*.*s] %3d%%", label, width, (int)(part * width),
+                       filled, (int)(part * 100));
     }
-    double part = done < total ? (double)done / (double)total : 1;
-    (void)fprintf(stderr, "\r%.20s [%-*.*s] %3d%% %.0f MB\033[K", label, width, (int)(part * width),
-                  filled, (int)(part * 100), megabytes);
+    (void)fprintf(stderr, "\r%.*s\033[K", columns, line);
 }
 
 static void show_progress(void *context, const char *label, uint64_t done, uint64_t total)

@@ -15,7 +15,7 @@ typedef struct wp_host {
     // One line, which is safe to print and has no line break. --quiet drops the summary.
     void (*warn)(void *context, const char *line);
     void (*summarize)(void *context, const char *line);
-    // In bytes of input. `total` is 0 if it is not known.
+    // In any unit. If `total` is not known it is 0, and `done` is in bytes of input.
     void (*progress)(void *context, const char *label, uint64_t done, uint64_t total);
     bool (*cancelled)(void *context);
     // Data for standard output.

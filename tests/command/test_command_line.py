@@ -1,9 +1,13 @@
 """Flags, help, exit statuses and signals."""
 
+import fcntl
 import os
 import re
+import select
 import signal
+import struct
 import subprocess
+import termios
 from pathlib import Path
 
 import pytest
@@ -118,3 +122,24 @@ def test_a_glob_reports_a_folder_that_it_cannot_enter(wordpiece, tmp_path, patte
     message = wordpiece("encode", pattern, cwd=tmp_path, status=1).stderr
     assert b"cannot list" in message
     assert b"loop: " in message
+
+
+@pytest.mark.parametrize(
+    ("columns", "line"), [(30, rb"reading \[[# ]{14}\] +\d+%"), (0, rb"reading \[[# ]{30}\] +\d+%")]
+)
+def test_the_progress_bar_fits_the_terminal(wordpiece_path, tmp_path, columns, line):
+    path = tmp_path / "long.txt"
+    path.write_text("a b c\n" * 1_000_000)
+    screen, terminal = os.openpty()
+    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
+    command = [wordpiece_path, "encode", "--threads=1", path]
+    env = {**os.environ, "TERM": "xterm"}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal, env=env) as process:
+        # A slow reader makes the run last long enough to have a bar.
+        while not select.select([screen], [], [], 0.02)[0]:
+            assert process.stdout.read(1 << 16)
+        drawn = os.read(screen, 1000)
+        process.kill()
+    os.close(screen)
+    os.close(terminal)
+    assert re.match(b"\r" + line + b"\033", drawn)
