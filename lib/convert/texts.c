@@ -23,7 +23,9 @@ typedef struct reading {
     wp_table table;
     wp_selection selection;
     bool table_ended;
+    bool is_declined;
     uint64_t ragged_rows;
+    uint64_t keyless_rows;
 } reading;
 
 bool wp_path_has_ending(const char *path, const char *ending)
@@ -187,7 +189,9 @@ static bool open_table(reading *self, const char *path, wp_error *error)
         return false;
     }
     self->table_ended = self->table.column_count == 0; // As an empty part of a glob is.
-    if (self->table_ended) {
+    self->is_declined =
+        !self->table_ended && task->declines != NULL && task->declines(task->context, &self->table);
+    if (self->table_ended || self->is_declined) {
         return true;
     }
     bool ok = task->select != NULL
@@ -199,18 +203,30 @@ static bool open_table(reading *self, const char *path, wp_error *error)
     return ok;
 }
 
-static bool run_table(reading *self, const wp_pipeline *pipeline, const char *path, wp_error *error)
+static void warn_of_rows(reading *self)
 {
     wp_job *job = self->filter->job;
-    self->ragged_rows = 0;
-    bool ok = open_table(self, path, error) &&
-              wp_pipeline_run(pipeline, wp_filter_threads(self->filter), error);
-    if (ok) {
-        wp_job_relay_table(job, &self->table);
-    }
-    if (ok && self->ragged_rows > 0) {
+    wp_job_relay_table(job, &self->table);
+    if (self->ragged_rows > 0) {
         wp_job_warn(job, "%s: took %" PRIu64 " ragged row%s as empty", self->table.name,
                     self->ragged_rows, wp_plural(self->ragged_rows));
+    }
+    if (self->keyless_rows > 0) {
+        wp_text key = self->table.names[self->selection.columns[0]];
+        wp_job_warn(job, "%s: took %" PRIu64 " row%s without the key \"%.*s\" as empty",
+                    self->table.name, self->keyless_rows, wp_plural(self->keyless_rows),
+                    wp_quoted_length(key), key.data);
+    }
+}
+
+static bool run_table(reading *self, const wp_pipeline *pipeline, const char *path, wp_error *error)
+{
+    self->ragged_rows = self->keyless_rows = 0;
+    bool ok =
+        open_table(self, path, error) &&
+        (self->is_declined || wp_pipeline_run(pipeline, wp_filter_threads(self->filter), error));
+    if (ok && !self->is_declined) {
+        warn_of_rows(self);
     }
     wp_table_close(&self->table);
     free(self->selection.columns);
@@ -228,7 +244,9 @@ static bool number_texts(void *context, size_t worker, wp_error *error)
     batch->first = self->text_count;
     self->text_count += batch->count - batch->ends_in_text;
     for (size_t row = 0; batch->cells != NULL && row < batch->count; row++) {
-        self->ragged_rows += batch->cells[row * batch->width].kind == WP_CELL_RAGGED;
+        wp_cell_kind kind = batch->cells[row * batch->width].kind;
+        self->ragged_rows += kind == WP_CELL_RAGGED;
+        self->keyless_rows += kind == WP_CELL_ABSENT;
     }
     return true;
 }
@@ -279,7 +297,7 @@ static bool run(reading *self, wp_error *error)
         return refuse_table_flags(filter->job, error) && wp_filter_run(filter, &pipeline, error);
     }
     bool ok = true;
-    for (size_t i = 0; ok && i < filter->inputs.count; i++) {
+    for (size_t i = 0; ok && !self->is_declined && i < filter->inputs.count; i++) {
         ok = run_table(self, &pipeline, filter->inputs.items[i], error);
     }
     return ok;

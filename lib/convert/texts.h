@@ -21,7 +21,7 @@ void wp_warn_of_table(wp_job *job, const wp_block *first, const char *json_advic
 
 // A text that is longer than a block comes in parts, cut where wp_last_cut allows.
 typedef struct wp_text_batch {
-    wp_text *texts; // A null cell, or a ragged row that --bad_rows lets pass, is empty.
+    wp_text *texts; // A null or absent cell, or a ragged row that --bad_rows lets pass, is empty.
     size_t count;
     uint64_t first;       // The first text's number among all of the run, from 0.
     bool starts_in_text;  // The first text goes on from the batch before.
@@ -55,6 +55,8 @@ typedef struct wp_text_task {
     // If this is set, every input is a table, and this chooses the columns in place of --text.
     bool (*select)(void *context, wp_table *table, wp_selection *selection, wp_error *error);
     wp_header_recognizer *recognize; // For `select`. It receives the context.
+    // May be NULL. If it is true of a table, the run ends there without an error, before any row.
+    bool (*declines)(void *context, const wp_table *table);
 } wp_text_task;
 
 // The filter is open, and this takes the place of wp_filter_run.

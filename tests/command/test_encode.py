@@ -110,3 +110,14 @@ def test_a_flag_for_tables_needs_a_column(wordpiece, tmp_path, line, flag):
 def test_lines_take_an_encoding_and_the_defaults_for_tables(wordpiece):
     flags = ["--encoding=latin1", "--quoting=auto", "--bad_rows=error"]
     assert wordpiece("encode", *flags, stdin=TEXT.encode("latin1")).stdout == IDS
+
+
+@pytest.mark.parametrize("command", ["encode", "chunk", "stats", "train"])
+def test_rows_that_lack_the_key_are_counted(wordpiece, tmp_path, command):
+    path = tmp_path / "mixed.jsonl"
+    path.write_text('{"body":"b"}\n{"text":"a"}\n{"text":null}\n{"body":"c"}\n')
+    flags = ["--vocab_size=6", f"--output_dir={tmp_path}"] if command == "train" else []
+    result = wordpiece(command, "--text=text", "--quiet", *flags, path, path)
+    warning = f'wordpiece: warning: {path}: took 2 rows without the key "text" as empty\n'
+    assert result.stderr.decode() == 2 * warning
+    assert command != "encode" or result.stdout == 2 * b"101 102\n101 1037 102\n101 102\n101 102\n"

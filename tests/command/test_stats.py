@@ -82,7 +82,7 @@ def test_no_text_is_an_error(wordpiece):
 
 @pytest.mark.parametrize(
     "table",
-    ['{"id": 1, "body": "a\\nb"}\n{"id": 2}\n{"body": "c"}\n', 'id,body\n1,"a\nb"\n2,\n3,c'],
+    ['{"id": 1, "body": "a\\nb"}\n{"body": null}\n{"body": "c"}\n', 'id,body\n1,"a\nb"\n2,\n3,c'],
 )
 def test_encode_takes_a_column(wordpiece, table):
     result = wordpiece("encode", "--text=body", "--format=tokens", stdin=table)
@@ -135,3 +135,22 @@ def test_a_context_counts_once_however_many_batches_its_rows_fill(wordpiece):
     found = json.loads(result.stdout)
     assert (found["examples"], found["words"], found["tokens"]) == (100, 1100, 2100)
     assert found["unknown_words"] == [{"word": "😀", "count": 500}]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "kind"),
+    [
+        ("train.txt", "EU NNP B-ORG\r\nrejects VBZ O\r\nit PRP O\r\n\r\n", "CoNLL"),
+        ("train.iob2", "1\tEU\tB-ORG\t-\n2\trejects\tO\t-\n", "CoNLL"),
+        ("train.conllu", "1\tEU\tEU\tPROPN\n", "CoNLL"),
+        ("nq.jsonl", '{"question_text": "a", "document_text": "b"}\n', "Natural Questions"),
+        ("nq.jsonl", '{"question_text": "a", "document_tokens": []}\n', "Natural Questions"),
+        ("prose.txt", "Take the I-95\nHear me, O Lord\nand O me\n", None),
+        ("quora.jsonl", '{"question_text": "a", "target": 0}\n', None),
+    ],
+)
+def test_a_format_that_is_not_measured_gets_a_warning(wordpiece, tmp_path, name, content, kind):
+    path = tmp_path / name
+    path.write_text(content)
+    warnings = wordpiece("stats", "--quiet", path).stderr.decode()
+    assert warnings.count(f"{path} looks like {kind}, but") == 1 if kind else warnings == ""

@@ -11,6 +11,7 @@
 enum {
     BERT_POSITIONS = 512,
     MAX_QUERY_LENGTH = 64, // The default of `squad`.
+    CONLL_SAMPLE_LINES = 200,
 };
 
 typedef struct settings {
@@ -50,7 +51,7 @@ typedef struct counting {
     bool reader_ended;
     wp_buffer last_context; // Of the batch before.
     bool has_named_columns;
-    bool is_squad_table; // So the first table was refused, and is to be read again as SQuAD.
+    bool is_squad_table; // So the first table was declined, and is to be read as SQuAD.
 } counting;
 
 static size_t special_count(const counting *self, bool is_pair)
@@ -90,6 +91,23 @@ static bool name_columns(counting *self, const wp_table *table, const wp_selecti
     return ok;
 }
 
+static bool declines_squad(void *context, const wp_table *table)
+{
+    counting *self = context;
+    self->is_squad_table = self->settings->input == WP_STATS_AUTO &&
+                           !names_column(&self->settings->columns) && !self->has_named_columns &&
+                           wp_name_index_has(&table->index, "question") &&
+                           wp_name_index_has(&table->index, "context");
+    return self->is_squad_table;
+}
+
+static bool is_natural_questions(const wp_name_index *names)
+{
+    return wp_name_index_has(names, "question_text") &&
+           (wp_name_index_has(names, "document_text") ||
+            wp_name_index_has(names, "document_tokens"));
+}
+
 static bool select_columns(void *context, wp_table *table, wp_selection *selection, wp_error *error)
 {
     counting *self = context;
@@ -97,12 +115,11 @@ static bool select_columns(void *context, wp_table *table, wp_selection *selecti
     if (wp_label_column_count(flags) > 1) {
         return wp_fail(error, WP_ERROR_ARGUMENT, "stats takes one column as --label");
     }
-    self->is_squad_table = self->settings->input == WP_STATS_AUTO && !names_column(flags) &&
-                           !self->has_named_columns &&
-                           wp_name_index_has(&table->index, "question") &&
-                           wp_name_index_has(&table->index, "context");
-    if (self->is_squad_table) {
-        return wp_fail(error, WP_ERROR_DATA, "%s holds SQuAD's rows", table->name);
+    if (flags->text == NULL && is_natural_questions(&table->index)) {
+        wp_job_warn(self->filter.job,
+                    "%s looks like Natural Questions, but its documents are not measured, so the "
+                    "suggested length does not suit `nq`",
+                    table->name);
     }
     bool ok = wp_columns_select(flags, table, flags->label != NULL, selection, error) &&
               (self->has_named_columns || name_columns(self, table, selection, error));
@@ -130,10 +147,44 @@ static bool tokenize_rows(void *context, size_t index, const wp_text_batch *batc
     return ok && wp_tokenized_texts_finish(texts, self->filter.tokenizer, batch->encoder, error);
 }
 
+// Whether a field after the first is O, or starts as B-PER and I-PER do.
+static bool has_tag(wp_text line)
+{
+    for (size_t at = 1; at < line.length; at++) {
+        const char *field = line.data + at;
+        bool is_alone = at + 1 == line.length || field[1] == '\t';
+        if ((field[-1] == ' ' || field[-1] == '\t') &&
+            (is_alone ? field[0] == 'O'
+                      : (field[0] == 'B' || field[0] == 'I') && field[1] == '-')) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// By a file's first batch, since CoNLL is often named train.txt.
+static bool looks_like_conll(const wp_text_batch *batch)
+{
+    size_t count = wp_min(batch->count, CONLL_SAMPLE_LINES);
+    size_t tagged = 0;
+    for (size_t i = 0; i < count; i++) {
+        tagged += has_tag(wp_text_strip(batch->texts[i]));
+    }
+    return (tagged > 1 && tagged > count / 2) || wp_path_has_ending(batch->file, ".conll") ||
+           wp_path_has_ending(batch->file, ".conllu");
+}
+
 static bool count_lines(void *context, size_t index, const wp_text_batch *batch, wp_error *error)
 {
     counting *self = context;
     const wp_tokenized_texts *texts = &self->workers[index].texts;
+    const wp_place *place = &batch->block.place;
+    if (place->line == 1 && place->column == 1 && looks_like_conll(batch)) {
+        wp_job_warn(self->filter.job,
+                    "%s looks like CoNLL, but its lines are measured and not its sentences, so the "
+                    "suggested length does not suit `tag`",
+                    batch->file);
+    }
     size_t specials = special_count(self, false);
     for (size_t i = 0; i < batch->count; i++) {
         self->open_length += wp_tokenized_length(texts, i);
@@ -310,13 +361,12 @@ static bool choose_input(const counting *self, wp_stats_input *input, wp_error *
 static bool count(counting *self, wp_stats_input *input, wp_error *error)
 {
     wp_text_task lines = {self, tokenize_rows, count_lines, .select = NULL};
-    wp_text_task rows = {self, tokenize_rows, count_rows, .select = select_columns, recognize};
-    bool ok = *input != WP_STATS_SQUAD &&
+    wp_text_task rows = {self,      tokenize_rows, count_rows, .select = select_columns,
+                         recognize, declines_squad};
+    bool ok = *input == WP_STATS_SQUAD ||
               wp_texts_run(&self->filter, *input == WP_STATS_TABLE ? &rows : &lines, error);
-    if (*input == WP_STATS_SQUAD || self->is_squad_table) {
-        *input = WP_STATS_SQUAD;
-        ok = count_squad(self, error);
-    }
+    *input = self->is_squad_table ? WP_STATS_SQUAD : *input;
+    ok = ok && (*input != WP_STATS_SQUAD || count_squad(self, error));
     return ok && (self->counts.examples > 0 ||
                   wp_fail(error, WP_ERROR_DATA, "%s has no text", self->filter.inputs.items[0]));
 }
