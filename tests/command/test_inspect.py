@@ -267,3 +267,27 @@ def test_masked_places_are_shown_with_their_tokens(wordpiece):
     record = frame(example({"input_ids": [101, 103, 1039, 102], **masked}))
     text = wordpiece("inspect", "--show=1", "-", stdin=record).stdout
     assert b"tokens: [CLS] >> [MASK] = a << >> c = b << [SEP]\n" in text
+
+
+@pytest.mark.parametrize("form", ["tfrecord", "npy", "jsonl"])
+def test_a_glob_may_bring_the_manifest_and_the_report(wordpiece, tmp_path, form):
+    rows = "text,label\ngood,1\n,0\nbad,0\n"
+    wordpiece(
+        "classify", "--train_file=-", f"--output_dir={tmp_path}", f"--format={form}", stdin=rows
+    )
+    manifest = tmp_path / "train.manifest.json"
+    assert (tmp_path / "train.report.jsonl").read_text()
+    assert (
+        report(wordpiece, tmp_path / "train.*")["records"]
+        == json.loads(manifest.read_text())["records"]
+    )
+    assert f"{manifest}, which is a manifest" in failure(wordpiece, manifest)
+
+
+def test_a_placeholder_is_not_shown_as_a_tag(wordpiece, tmp_path):
+    path = tmp_path / "words.conll"
+    path.write_text("paris B-LOC\nis O\n")
+    flags = [f"--train_file={path}", f"--predict_file={path}", "--labels=B-LOC,O"]
+    wordpiece("tag", *flags, f"--output_dir={tmp_path}")
+    for split, shown in ("train", b"paris/B-LOC is/O"), ("predict", b"paris/? is/O"):
+        assert shown in wordpiece("inspect", "--show=1", tmp_path / f"{split}.tf_record").stdout

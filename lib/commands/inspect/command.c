@@ -4,6 +4,8 @@
 #include "commands/inspect/file_name.h"
 #include "commands/inspect/statistics.h"
 #include "commands/nq/vocabulary.h"
+#include "convert/split.h"
+#include "convert/texts.h"
 #include "output/schema.h"
 
 #include <inttypes.h>
@@ -204,6 +206,18 @@ static bool find_shard(wp_map *keys, const char *path, size_t *number, wp_error 
     return ok;
 }
 
+// A glob such as 'out/train.*' brings these along. A report that is named alone is read.
+static bool passes_over(wp_job *job, const char *path, bool is_alone)
+{
+    bool is_manifest = wp_path_has_ending(path, "." WP_MANIFEST_ENDING);
+    bool is_report = !is_alone && wp_path_has_ending(path, "." WP_REPORT_ENDING);
+    if (is_manifest || is_report) {
+        wp_job_summarize(job, "passed over %s, which is a %s", path,
+                         is_manifest ? "manifest" : "report");
+    }
+    return is_manifest || is_report;
+}
+
 static bool inspect_files(inspection *self, const wp_paths *paths, wp_error *error)
 {
     shard *shards = calloc(wp_max(paths->count, 1), sizeof *shards);
@@ -211,6 +225,9 @@ static bool inspect_files(inspection *self, const wp_paths *paths, wp_error *err
     wp_map_init(&keys);
     bool ok = shards != NULL || wp_fail_memory(error);
     for (size_t i = 0, number = 0; ok && i < paths->count; i++) {
+        if (passes_over(self->job, paths->items[i], paths->count == 1)) {
+            continue;
+        }
         ok = find_shard(&keys, paths->items[i], &number, error) &&
              (shards[number].count < WP_MAX_COLUMNS ||
               wp_fail(error, WP_ERROR_LIMIT, "%s: a record has at most %d arrays", paths->items[i],
@@ -219,6 +236,10 @@ static bool inspect_files(inspection *self, const wp_paths *paths, wp_error *err
             shards[number].paths[shards[number].count++] = paths->items[i];
         }
     }
+    ok = ok &&
+         (keys.count > 0 ||
+          wp_fail(error, WP_ERROR_DATA,
+                  "a manifest or a report holds no records: give the files that lie beside it"));
     for (size_t i = 0; ok && i < keys.count; i++) {
         ok = inspect_shard(self, &shards[i], error);
     }

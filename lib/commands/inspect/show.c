@@ -37,8 +37,14 @@ static const int64_t *find_tags(const wp_example_parser *example, const wp_featu
     return (command != NULL ? strcmp(command, "tag") == 0 : tags[0] < 0) ? tags : NULL;
 }
 
-static bool append_tag(wp_buffer *out, int64_t tag, const wp_paths *names, wp_error *error)
+static bool append_tag(wp_buffer *out, int64_t tag, const wp_manifest *manifest, wp_error *error)
 {
+    const wp_paths *names = &manifest->labels;
+    const char *split = wp_manifest_setting(manifest, "split");
+    // There a missing tag is written as 0 too.
+    if (tag == 0 && split != NULL && strcmp(split, "predict") == 0) {
+        return wp_buffer_printf(out, error, "/?");
+    }
     if ((uint64_t)tag >= names->count) {
         return tag < 0 || wp_buffer_printf(out, error, "/%" PRId64, tag);
     }
@@ -87,7 +93,7 @@ static bool append_tokens(wp_buffer *out, const wp_example_parser *example,
         bool closes = is_masked || (has_answer && i == (size_t)end);
         ok = (!opens || wp_buffer_printf(out, error, " >>")) &&
              append_token(out, ((const int64_t *)ids->values)[i], tokenizer, error) &&
-             (tags == NULL || append_tag(out, tags[i], &manifest->labels, error)) &&
+             (tags == NULL || append_tag(out, tags[i], manifest, error)) &&
              (!is_masked || (wp_buffer_printf(out, error, " =") &&
                              append_token(out, masked.ids[mask++], tokenizer, error))) &&
              (!closes || wp_buffer_printf(out, error, " <<"));
