@@ -1,5 +1,6 @@
 #include "encode/stage.h"
 
+#include "base/bytes.h"
 #include "basic/offsets.h"
 #include "encode/emit.h"
 #include "encode/encoder.h"
@@ -157,6 +158,58 @@ bool wp_stage_part_after_flush(wp_tokenization *call, wp_text_part part, bool en
     }
     wp_stage_append(call->stage, part, index, part.text.length, ends_text);
     return true;
+}
+
+// The result has each of the text's bytes at least once, and otherwise zeros.
+static inline wp_bytes copy_short_text(char *copy, wp_text text)
+{
+    enum { PART = sizeof(uint32_t), PARTS = WP_SHORT_TEXT / PART };
+    typedef uint32_t part_vector __attribute__((vector_size(WP_SHORT_TEXT)));
+    if (text.length < PART) {
+        const size_t places[] = {0, text.length / 2, text.length - 1};
+        uint32_t bytes = 0;
+        for (size_t i = 0; i < WP_COUNT_OF(places); i++) {
+            bytes |= (uint32_t)(uint8_t)text.data[places[i]] << 8 * i;
+        }
+        for (size_t i = 0; i < WP_COUNT_OF(places); i++) {
+            copy[places[i]] = (char)(bytes >> 8 * i);
+        }
+        return (wp_bytes)(part_vector){bytes};
+    }
+    uint32_t parts[PARTS]; // They overlap as far as they must to stay within the text.
+    for (size_t i = 0; i < PARTS; i++) {
+        memcpy(&parts[i], text.data + wp_min(i * PART, text.length - PART), PART);
+    }
+    for (size_t i = 0; i < PARTS; i++) {
+        memcpy(copy + wp_min(i * PART, text.length - PART), &parts[i], PART);
+    }
+    return (wp_bytes)(part_vector){parts[0], parts[1], parts[2], parts[3]};
+}
+
+size_t wp_stage_short_texts(wp_tokenization *call, const wp_text *texts, size_t count)
+{
+    enum { TEXTS_AHEAD = 8 };
+    const wp_patterns *patterns = &call->encoder->tokenizer->raw_patterns;
+    if (patterns->first_byte_count > 1) { // Usually all start with [ or with <.
+        return 0;
+    }
+    // Without any, look for a byte that is no UTF-8.
+    uint8_t first_byte = patterns->first_byte_count > 0 ? patterns->first_bytes[0] : 0xFF;
+    wp_stage *stage = call->stage;
+    size_t room = wp_min(WP_STAGE_SEGMENTS - stage->segment_count,
+                         (WP_STAGE_SIZE - stage->length) / (WP_SHORT_TEXT + 1));
+    size_t taken = 0;
+    for (; taken < wp_min(count, room); taken++) {
+        wp_text text = texts[taken];
+        __builtin_prefetch(texts[wp_min(taken + TEXTS_AHEAD, count - 1)].data);
+        if (text.length == 0 || text.length > WP_SHORT_TEXT ||
+            wp_lane_bits(copy_short_text(stage->chunks.text + stage->length, text) == first_byte) !=
+                0) {
+            break;
+        }
+        wp_stage_add_segment(stage, (wp_text_part){text, 0}, 0, text.length, true);
+    }
+    return taken;
 }
 
 // It rides on an empty segment, whose space makes room for it in the output.

@@ -54,12 +54,12 @@ static inline void wp_stage_clear(wp_stage *stage)
     stage->has_added_tokens = false;
 }
 
-// Each segment is followed by a space, so that no chunk runs on into the next.
-static inline void wp_stage_append(wp_stage *stage, wp_text_part part, size_t index, size_t end,
-                                   bool ends_text)
+// For text that is at the stage's end already. Each segment is followed by a space, so that no
+// chunk runs on into the next.
+static inline void wp_stage_add_segment(wp_stage *stage, wp_text_part part, size_t index,
+                                        size_t length, bool ends_text)
 {
     size_t start = stage->length;
-    size_t length = end - index;
     wp_segment *segment = &stage->segments[stage->segment_count++];
     segment->part = part;
     segment->index = index;
@@ -69,8 +69,15 @@ static inline void wp_stage_append(wp_stage *stage, wp_text_part part, size_t in
     segment->added_id = WP_NO_ID;
     stage->length = start + length + 1;
     stage->chunks.text[start + length] = ' ';
-    if (length > 0) {
-        memcpy(stage->chunks.text + start, part.text.data + index, length);
+}
+
+static inline void wp_stage_append(wp_stage *stage, wp_text_part part, size_t index, size_t end,
+                                   bool ends_text)
+{
+    char *copy = stage->chunks.text + stage->length;
+    wp_stage_add_segment(stage, part, index, end - index, ends_text);
+    if (end > index) {
+        memcpy(copy, part.text.data + index, end - index);
     }
 }
 
@@ -87,6 +94,13 @@ static inline bool wp_stage_part(wp_tokenization *call, wp_text_part part, bool 
     wp_stage_append(stage, part, 0, part.text.length, ends_text);
     return true;
 }
+
+enum { WP_SHORT_TEXT = 16 };
+
+// For lists of words, where a call to copy each and another to search it would be most of the work.
+// Stages whole texts until one is empty or over WP_SHORT_TEXT bytes, may hold a raw added token, or
+// may not fit. Returns how many. It does not look for normalized added tokens.
+size_t wp_stage_short_texts(wp_tokenization *call, const wp_text *texts, size_t count);
 
 // Appends the tokens of all that is staged.
 bool wp_stage_flush(wp_tokenization *call);

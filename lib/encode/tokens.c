@@ -76,14 +76,19 @@ static bool cut_out_normalized(wp_tokenization *call, wp_text_part part, bool en
     return wp_stage_part(call, (wp_text_part){0}, ends_text);
 }
 
+static bool needs_normalized_search(const wp_tokenizer *tokenizer)
+{
+    const wp_patterns *normalized = &tokenizer->normalized_patterns;
+    return normalized->count > 0 && !normalized->are_within_words;
+}
+
 static bool take_text(wp_tokenization *call, wp_text text)
 {
     const wp_tokenizer *tokenizer = call->encoder->tokenizer;
     if (!wp_check_span_range(call->tokens->unit, text, call->error)) {
         return false;
     }
-    const wp_patterns *normalized = &tokenizer->normalized_patterns;
-    bool normalizes = normalized->count > 0 && !normalized->are_within_words;
+    bool normalizes = needs_normalized_search(tokenizer);
     wp_text_part whole = {text, 0};
     if (wp_patterns_may_match(&tokenizer->raw_patterns, text)) {
         return cut_out(call, &tokenizer->raw_patterns, whole,
@@ -151,12 +156,15 @@ bool wp_tokenize(wp_encoder *encoder, const wp_text *texts, size_t count, wp_tok
     if (tokens->unit != WP_NO_OFFSETS) {
         wp_cache_keep_spans(&encoder->cache);
     }
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count;) {
         enum { TEXTS_AHEAD = 8 };
         if (count - i > TEXTS_AHEAD) {
             prefetch_text(texts[i + TEXTS_AHEAD]);
         }
-        if (!take_text(&call, texts[i])) {
+        if (texts[i].length <= WP_SHORT_TEXT && !needs_normalized_search(encoder->tokenizer)) {
+            i += wp_stage_short_texts(&call, texts + i, count - i);
+        }
+        if (i < count && !take_text(&call, texts[i++])) {
             return false;
         }
     }

@@ -4,6 +4,7 @@
 
 #include "basic/normalize.h"
 #include "basic/offsets.h"
+#include "encode/stage.h"
 #include "encode/tokens.h"
 
 #include <stdlib.h>
@@ -171,6 +172,52 @@ static void offsets_are_ordered_and_cuts_change_nothing(void **state)
     wp_buffer_free(&buffer);
 }
 
+// Spaces make the word a text that is not short, and add no token.
+static void assert_word(model opened, wp_text word, const wp_tokens *all, size_t first, size_t end)
+{
+    char padded[2 * WP_SHORT_TEXT + 1];
+    memset(padded, ' ', sizeof padded);
+    memcpy(padded, word.data, word.length);
+    wp_tokens alone = {0};
+    tokenize(opened, (wp_text){padded, sizeof padded}, all->unit, &alone);
+    assert_int_equal(end - first, alone.count);
+    assert_memory_equal(all->ids + first, alone.ids, alone.count * sizeof *alone.ids);
+    if (all->unit != WP_NO_OFFSETS) {
+        assert_part(all, first, &alone, 0);
+    }
+    wp_tokens_free(&alone);
+}
+
+static void a_list_of_words_has_the_tokens_of_each(void **state)
+{
+    (void)state;
+    enum { COUNT = 3000 };
+    uint64_t seed = 4;
+    wp_error error;
+    for (int round = 0; round < 12; round++) {
+        wp_tokenizer_options options = {.dialect = round % 2 == 0 ? WP_DIALECT_BERT
+                                                                  : WP_DIALECT_HUGGINGFACE};
+        model opened = open_model(round < 2 ? with_added_tokens : "bert-base-uncased", options);
+        wp_buffer text = {0};
+        while (text.length < COUNT * (WP_SHORT_TEXT + 2)) {
+            append_hard_text(&seed, 20, &text);
+        }
+        wp_text words[COUNT];
+        for (size_t i = 0, at = 0; i < COUNT; at += words[i++].length) {
+            words[i] = (wp_text){text.data + at, random_below(&seed, WP_SHORT_TEXT + 3)};
+        }
+        size_t starts[COUNT + 1] = {0};
+        wp_tokens all = {.unit = round < 7 ? WP_NO_OFFSETS : WP_BYTES};
+        assert_true(wp_tokenize(opened.encoder, words, COUNT, &all, starts + 1, &error));
+        for (size_t i = 0; i < COUNT; i++) {
+            assert_word(opened, words[i], &all, starts[i], starts[i + 1]);
+        }
+        wp_tokens_free(&all);
+        wp_buffer_free(&text);
+        close_model(opened);
+    }
+}
+
 // Every buffer for tokens is sized by this, whatever the Unicode version of the build.
 static void no_character_has_more_letters_than_bytes(void **state)
 {
@@ -195,6 +242,7 @@ int main(void)
         cmocka_unit_test(the_fast_tokenizer_equals_a_naive_one),
         cmocka_unit_test(a_cache_that_overflows_stays_right),
         cmocka_unit_test(offsets_are_ordered_and_cuts_change_nothing),
+        cmocka_unit_test(a_list_of_words_has_the_tokens_of_each),
         cmocka_unit_test(no_character_has_more_letters_than_bytes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
