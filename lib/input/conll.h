@@ -25,4 +25,9 @@ typedef struct wp_conll_fields {
 wp_conll_fields wp_conll_fields_of(const wp_table_batch *batch, size_t row, size_t cell);
 wp_conll_fields wp_conll_fields_of_batch(const wp_table_batch *batch, size_t cell);
 
+// Skims a batch that is read, in a fraction of the time of parsing it. True only if each field of
+// the column is O or is known. Faulty lines may pass, and good ones may not.
+bool wp_conll_has_only_known(const wp_table *table, const wp_table_batch *batch, size_t column,
+                             bool (*is_known)(void *context, wp_text field), void *context);
+
 #endif

@@ -52,6 +52,8 @@ static bool open_table(wp_table *table, wp_error *error)
     return ok;
 }
 
+// ---- Reading
+
 static size_t cut_after_sentence(const void *context, wp_text text)
 {
     for (size_t end = wp_cut_after_line(context, text); end > 0;) {
@@ -77,6 +79,8 @@ static bool read_batch(wp_table *table, size_t size, wp_table_batch *batch, bool
     *ended = reader->ended;
     return ok;
 }
+
+// ---- Parsing
 
 typedef struct parser {
     const wp_table *table;
@@ -378,6 +382,63 @@ wp_conll_fields wp_conll_fields_of_batch(const wp_table_batch *batch, size_t cel
     const conll_batch *words = batch->state;
     return (wp_conll_fields){words->fields[cell].items, words->lines, .count = words->word_count};
 }
+
+// ---- Skimming
+
+typedef struct skimmer {
+    wp_text text;
+    char separator;
+    bool (*is_known)(void *context, wp_text field);
+    void *context;
+} skimmer;
+
+static bool ends_in_known(const skimmer *self, size_t end)
+{
+    const char *bytes = self->text.data;
+    end -= end > 0 && bytes[end - 1] == '\r';
+    size_t start = end;
+    while (start > 0 && bytes[start - 1] != self->separator && bytes[start - 1] != '\n') {
+        start--;
+    }
+    bool is_empty_line = start == end && (end == 0 || bytes[end - 1] == '\n');
+    return is_empty_line || self->is_known(self->context, wp_text_slice(self->text, start, end));
+}
+
+// A bit for each LF of a block that does not follow the separator and O, as most do.
+static uint64_t find_rare_ends(const char *block, char separator)
+{
+    uint64_t bits = 0;
+    for (size_t at = 0; at < BLANK_BLOCK; at += WP_LANES) {
+        wp_lanes follows_o = (wp_bytes_at(block + at - 2) == (uint8_t)separator) &
+                             (wp_bytes_at(block + at - 1) == 'O');
+        bits |= (uint64_t)wp_lane_bits((wp_bytes_at(block + at) == '\n') & ~follows_o) << at;
+    }
+    return bits;
+}
+
+bool wp_conll_has_only_known(const wp_table *table, const wp_table_batch *batch, size_t column,
+                             bool (*is_known)(void *context, wp_text field), void *context)
+{
+    const wp_conll_layout *layout = layout_of(table);
+    wp_text text = wp_buffer_text(&((const conll_batch *)batch->state)->block.text);
+    skimmer self = {text, layout->has_tabs ? '\t' : ' ', is_known, context};
+    bool ok = column == layout->field_count - 1;
+    for (size_t at = 0; ok && at <= text.length;) {
+        if (at < 2 || text.length - at < BLANK_BLOCK) {
+            ok = (at < text.length && text.data[at] != '\n') || ends_in_known(&self, at);
+            at++;
+            continue;
+        }
+        for (uint64_t bits = find_rare_ends(text.data + at, self.separator); ok && bits != 0;
+             bits &= bits - 1) {
+            ok = ends_in_known(&self, at + (size_t)__builtin_ctzll(bits));
+        }
+        at += BLANK_BLOCK;
+    }
+    return ok;
+}
+
+// ---- The format
 
 static void rewind_table(void *state)
 {

@@ -349,3 +349,19 @@ def test_a_share_that_leaves_a_split_empty_is_named(wordpiece, tmp_path, command
     flags = "--train_file=-", "--eval_fraction=0.000001", f"--output_dir={tmp_path}"
     messages = wordpiece(command, *flags, stdin=content, status=1).stderr.decode()
     assert f"--eval_fraction leaves no {noun} for the eval split" in messages
+
+
+@pytest.mark.parametrize("separator", ["\t", " "])
+@pytest.mark.parametrize("late", ["NO", "B-Y ", "B-Y\r", "B-X\vO"])
+@pytest.mark.parametrize("after", ["", "\n", "\n\n" + "a\tO\n" * 40])
+def test_a_tag_that_first_comes_late_is_learned(run, separator, late, after):
+    text = "a\tO\nb\tB-X\n\n" * 14000 + f"c\t{late}{after}"
+    run("--threads=1", "--padding=false", train=text.replace("\t", separator))
+    assert run.manifest()["labels"] == sorted(["B-X", "O", late.strip()])
+
+
+@pytest.mark.parametrize("later", ["", "word\n"])
+def test_the_error_is_for_the_first_fault_even_if_its_tag_is_known(run, later):
+    good = "a\tO\n\n" * 30000
+    run("--threads=1", train=good + "a\tb\tO\n" + good + later, status=1)
+    assert "line 60001: this line has 3 columns" in run.messages

@@ -3,6 +3,7 @@
 #include "base/pipeline.h"
 #include "base/text.h"
 #include "commands/tag/tagger.h"
+#include "input/conll.h"
 
 #include <stdlib.h>
 
@@ -22,6 +23,7 @@ typedef struct tag_pass {
     gatherer *gatherers;
     wp_tag_input *input;
     bool has_ended;
+    bool skims;
 } tag_pass;
 
 static bool read_batch(void *context, size_t worker, bool *done, wp_error *error)
@@ -57,10 +59,28 @@ static bool gather_sentence(gatherer *self, const wp_sentence *sentence, wp_erro
     return ok;
 }
 
+static bool is_gathered(void *cache, wp_text tag)
+{
+    return wp_tag_recall(cache, tag) != WP_NO_TAG;
+}
+
+// After the first few batches, hardly any brings a new tag. Its faults show when it is converted.
+static bool has_nothing_new(gatherer *self, const wp_tag_input *input)
+{
+    return input->table.format == &wp_conll_format && is_gathered(&self->cache, wp_text_of("O")) &&
+           wp_conll_has_only_known(&input->table, &self->batch,
+                                   input->selection.columns[WP_TAGS_CELL], is_gathered,
+                                   &self->cache);
+}
+
 static bool gather_batch(void *context, size_t worker, wp_error *error)
 {
-    const wp_tag_input *input = ((const tag_pass *)context)->input;
-    gatherer *self = &((const tag_pass *)context)->gatherers[worker];
+    const tag_pass *pass = context;
+    const wp_tag_input *input = pass->input;
+    gatherer *self = &pass->gatherers[worker];
+    if (pass->skims && has_nothing_new(self, input)) {
+        return true;
+    }
     bool ok = wp_table_parse(&input->table, &input->selection, &self->batch, error);
     for (size_t row = 0; ok && row < self->batch.row_count; row++) {
         wp_sentence sentence;
@@ -121,7 +141,13 @@ bool wp_tagger_learn_tags(wp_tagger *tagger, wp_error *error)
         wp_map_init(&self.gatherers[i].names);
     }
     wp_labels *labels = &tagger->tags.labels;
+    self.skims = true;
     bool ok = read_first_split(&self, tagger, error);
+    if (!ok &&
+        error->status == WP_ERROR_DATA) { // A batch that was skimmed may have an earlier fault.
+        self.skims = false;
+        ok = read_first_split(&self, tagger, error);
+    }
     for (gatherer *each = self.gatherers; each < self.gatherers + threads; each++) {
         for (size_t i = 0; ok && i < each->names.count; i++) {
             ok = wp_labels_learn_name(labels, wp_map_key(&each->names, i), error);
