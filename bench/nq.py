@@ -84,17 +84,10 @@ def compare(path: Path, settings: nq_python.Settings, folder: Path, passes: int)
         "--shuffle=false",
     ]
     ours += [f"--output_dir={folder}", *settings.flags()]
-    output = folder / f"{split}.tf_record"
-    contenders = [
-        tf_records.contender("wordpiece", ours, output),
-        tf_records.contender("wordpiece, one thread", [*ours, "--threads=1"], output),
-        harness.Contender("plain Python", in_python, most_passes=1),
-    ]
-    timings = harness.race(contenders, passes)
-    count = tf_records.require_equal(output, theirs)
-    size = path.stat().st_size
-    print(f"\n{split}: {size / 1e6:.1f} MB to {count} records, the same from both")
-    print(harness.timing_table(timings, size))
+    outputs = folder / f"{split}.tf_record", theirs
+    peer = harness.Contender("plain Python", in_python, most_passes=1)
+    print(f"\n{split}:")
+    tf_records.race_peer(ours, outputs, peer, passes, path.stat().st_size)
     print(f"peak memory: {harness.peak_memory(ours) / 1e6:.0f} MB")
 
 
