@@ -36,7 +36,7 @@ wp_file_name wp_split_file(const wp_split_output *split, const char *ending)
     // Runs that name their own shards may share a folder, and a glob for the shards must not match.
     const wp_paths *given = split->plan->output->shard_names;
     wp_file_name name;
-    (void)snprintf(name.text, sizeof name.text, "%s%s.%s", given != NULL ? "about-" : "",
+    (void)snprintf(name.text, sizeof name.text, "%s%s.%s", given != NULL ? WP_ABOUT_PREFIX : "",
                    given != NULL ? given->items[0] : wp_split_name(split->task.split), ending);
     return name;
 }

@@ -31,6 +31,7 @@ static inline bool wp_split_is_shuffled(const wp_split_output *split)
 
 #define WP_REPORT_ENDING "report.jsonl"
 #define WP_MANIFEST_ENDING "manifest.json"
+#define WP_ABOUT_PREFIX "about-" // Of those two, for a run that names its own shards.
 
 // Such as "train.report.jsonl", for WP_REPORT_ENDING.
 wp_file_name wp_split_file(const wp_split_output *split, const char *ending);

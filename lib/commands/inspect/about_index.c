@@ -1,10 +1,10 @@
 #include "commands/inspect/about_index.h"
 
 #include "base/text.h"
+#include "convert/split.h"
 #include "output/manifest.h"
 
-static const char PREFIX[] = "about-";
-static const char ENDING[] = ".manifest.json";
+static const char ENDING[] = "." WP_MANIFEST_ENDING;
 
 void wp_about_index_free(wp_about_index *index)
 {
@@ -44,10 +44,10 @@ static bool index_folder(wp_about_index *self, wp_storage *storage, wp_error *er
     wp_paths paths = {0};
     wp_buffer path = {0};
     wp_error ignored; // A file may be readable in a folder that is not.
-    bool is_listed = wp_storage_list(storage, self->folder.data, PREFIX, &names, &ignored);
+    bool is_listed = wp_storage_list(storage, self->folder.data, WP_ABOUT_PREFIX, &names, &ignored);
     bool ok = true;
     for (size_t i = 0; ok && is_listed && i < names.count; i++) {
-        wp_text rest = wp_text_of(names.items[i] + strlen(PREFIX));
+        wp_text rest = wp_text_of(names.items[i] + strlen(WP_ABOUT_PREFIX));
         wp_text first = wp_text_slice(rest, 0, rest.length - wp_min(strlen(ENDING), rest.length));
         path.length = 0;
         ok = strcmp(rest.data + first.length, ENDING) != 0 ||

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "commands/inspect/file_name.h"
+#include "convert/split.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -93,11 +94,9 @@ static bool choose_manifest(wp_manifest_check *self, const char *path, wp_buffer
     wp_storage *storage = wp_job_storage(self->job);
     wp_output_name name = wp_output_name_of(path);
     *format = name.format;
-    if (name.split != NULL) {
-        if (!wp_buffer_printf(wanted, error, "%.*s%s.manifest.json", (int)name.folder.length, path,
-                              name.split)) {
-            return false;
-        }
+    if (name.split != NULL && !wp_buffer_printf(wanted, error, "%.*s%s." WP_MANIFEST_ENDING,
+                                                (int)name.folder.length, path, name.split)) {
+        return false;
     }
     const char *about = NULL;
     if (!wp_about_index_find(&self->about, storage, name.folder, name_of(path), &about, error)) {
