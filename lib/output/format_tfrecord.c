@@ -45,13 +45,6 @@ static inline char *put_repeated(char *at, int32_t value, size_t count)
     return at + count;
 }
 
-static int32_t entry_at(const char *entries, size_t index)
-{
-    int32_t entry = 0;
-    memcpy(&entry, entries + index * sizeof entry, sizeof entry);
-    return entry;
-}
-
 enum { MAP_BLOCK = 16 };
 
 // Most of a page's tokens have numbers that take two bytes, a case that compilers make vectors.
@@ -61,7 +54,7 @@ static bool put_two_byte_entries(char *restrict at, const char *restrict entries
     int32_t misfits = 0;
 #pragma GCC unroll 1
     for (size_t i = 0; i < MAP_BLOCK; i++) {
-        int32_t entry = entry_at(entries, i);
+        int32_t entry = wp_token_map_entry(entries, i);
         misfits |= (entry < 1 << 7) | (entry >= 1 << 14);
         uint16_t varint = (uint16_t)((entry & 0x7F) | 0x80 | (entry & 0x3F80) << 1);
         memcpy(at + i * sizeof varint, &varint, sizeof varint);
@@ -79,7 +72,7 @@ static char *put_map_entries(char *at, const char *entries, size_t count)
             continue;
         }
         for (size_t i = first; i < end; i++) {
-            at = wp_put_varint(at, (uint64_t)entry_at(entries, i));
+            at = wp_put_varint(at, (uint64_t)wp_token_map_entry(entries, i));
         }
     }
     return at;
@@ -89,7 +82,7 @@ static char *put_map_entries(char *at, const char *entries, size_t count)
 static char *put_labels(char *at, const char *labels, size_t count, int32_t ignored, filler outside)
 {
     for (size_t i = 0; i < count; i++) {
-        int32_t label = entry_at(labels, i);
+        int32_t label = wp_token_map_entry(labels, i);
         size_t if_ignored = -(size_t)(label == ignored); // All bits or none.
         if (((size_t)label & ~if_ignored) >= 0x80) {
             at = wp_put_varint(at, (uint64_t)label);

@@ -208,9 +208,7 @@ static void expand_token_map(const wp_output_row *row, int32_t outside, size_t w
 {
     fill(values, outside, width);
     for (size_t i = 0; row->token_map != NULL && i < row->last_length; i++) {
-        int32_t entry = 0;
-        memcpy(&entry, row->token_map + i * sizeof entry, sizeof entry);
-        values[row->last_start + i].integer = entry;
+        values[row->last_start + i].integer = wp_token_map_entry(row->token_map, i);
     }
 }
 

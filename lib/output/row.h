@@ -7,6 +7,8 @@
 #include "squad/windows.h"
 #include "storage/scratch.h"
 
+#include <string.h>
+
 // The bytes of stored samples: first those in memory, then those in a file, if there is one.
 typedef struct wp_sample_store {
     wp_text memory;
@@ -36,6 +38,13 @@ typedef struct wp_output_row {
     wp_text strings;       // As they are stored.
     const char *token_map; // int32_t, not aligned. It may be NULL.
 } wp_output_row;
+
+static inline int32_t wp_token_map_entry(const char *token_map, size_t index)
+{
+    int32_t entry = 0;
+    memcpy(&entry, token_map + index * sizeof entry, sizeof entry);
+    return entry;
+}
 
 // For a record of `width` tokens.
 static inline wp_layout wp_output_row_layout(const wp_output_row *row, size_t width)
