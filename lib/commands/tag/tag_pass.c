@@ -143,8 +143,8 @@ bool wp_tagger_learn_tags(wp_tagger *tagger, wp_error *error)
     wp_labels *labels = &tagger->tags.labels;
     self.skims = true;
     bool ok = read_first_split(&self, tagger, error);
-    if (!ok &&
-        error->status == WP_ERROR_DATA) { // A batch that was skimmed may have an earlier fault.
+    // A batch that was skimmed may have an earlier fault.
+    if (!ok && error->status == WP_ERROR_DATA) {
         self.skims = false;
         ok = read_first_split(&self, tagger, error);
     }
