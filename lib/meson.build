@@ -14,7 +14,8 @@ subdir('basic')
 subdir('matcher')
 subdir('model')
 subdir('encode')
-subdir('squad')
+subdir('qa')
+subdir('chunk')
 if has_converters
   convert_dependencies += dependency('iconv')
   subdir('storage')
@@ -22,6 +23,7 @@ if has_converters
   subdir('job')
   subdir('output')
   subdir('convert')
+  subdir('tasks')
   subdir('commands')
 endif
 

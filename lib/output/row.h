@@ -4,7 +4,7 @@
 
 #include "encode/layout.h"
 #include "output/samples.h"
-#include "squad/windows.h"
+#include "qa/windows.h"
 #include "storage/scratch.h"
 
 #include <string.h>

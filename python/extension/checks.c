@@ -2,7 +2,7 @@
 #include "model.h"
 
 #include "base/text.h"
-#include "commands/squad/serialize.h"
+#include "tasks/squad/serialize.h"
 #include "convert/model_checks.h"
 #include "job/shared_flags.h"
 

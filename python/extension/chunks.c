@@ -2,7 +2,7 @@
 #include "inputs.h"
 #include "model.h"
 
-#include "commands/chunk/chunker.h"
+#include "chunk/chunker.h"
 
 // Python objects are made afterwards, since the chunker runs without the GIL.
 static bool keep_chunk(void *found, const wp_document_chunk *chunk, wp_error *error)

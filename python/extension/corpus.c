@@ -2,9 +2,9 @@
 // making the records of a group of documents.
 #include "model.h"
 
-#include "commands/pretrain/groups.h"
-#include "commands/pretrain/plan.h"
-#include "commands/train/counting.h"
+#include "tasks/pretrain/groups.h"
+#include "tasks/pretrain/plan.h"
+#include "tasks/train/counting.h"
 #include "output/serializer.h"
 
 static PyObject *words_to_list(const wp_word_table *table)

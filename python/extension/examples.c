@@ -4,8 +4,8 @@
 #include "shards.h"
 
 #include "base/text.h"
-#include "commands/classify/features.h"
-#include "commands/squad/serialize.h"
+#include "tasks/classify/features.h"
+#include "tasks/squad/serialize.h"
 #include "output/serializer.h"
 
 static PyObject *examples_to_list(const wp_text *examples, size_t count)

@@ -2,10 +2,10 @@
 #include "binding.h"
 
 #include "base/text.h"
-#include "commands/classify/columns.h"
-#include "commands/classify/label_list.h"
-#include "commands/classify/labels.h"
-#include "commands/squad/reader.h"
+#include "tasks/classify/columns.h"
+#include "tasks/labels/label_list.h"
+#include "tasks/labels/labels.h"
+#include "tasks/squad/reader.h"
 #include "input/blocks.h"
 #include "job/table_flags.h"
 

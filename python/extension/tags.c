@@ -2,7 +2,7 @@
 #include "model.h"
 
 #include "base/text.h"
-#include "commands/tag/features.h"
+#include "tasks/tag/features.h"
 #include "output/serializer.h"
 
 typedef struct tagging {

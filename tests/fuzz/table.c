@@ -1,7 +1,7 @@
 // CSV, TSV or JSON Lines in any encoding, for `classify`.
 #include "jobs.h"
 
-#include "commands/classify/label_list.h"
+#include "tasks/labels/label_list.h"
 #include "input/csv.h"
 
 static const fuzz_flag flags[] = {

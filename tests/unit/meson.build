@@ -8,7 +8,7 @@ subdir('basic')
 subdir('matcher')
 subdir('model')
 subdir('encode')
-subdir('squad')
+subdir('qa')
 if has_converters
   subdir('storage')
   subdir('input')

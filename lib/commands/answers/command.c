@@ -2,14 +2,14 @@
 #include "base/cpu.h"
 #include "base/text.h"
 #include "commands/answers/nq.h"
-#include "commands/nq/reader.h"
-#include "commands/nq/vocabulary.h"
-#include "commands/squad/features.h"
-#include "commands/squad/repeats.h"
+#include "tasks/nq/reader.h"
+#include "tasks/nq/vocabulary.h"
+#include "tasks/squad/features.h"
+#include "tasks/squad/repeats.h"
 #include "job/shared_flags.h"
 #include "output/manifest.h"
 #include "record/crc32c.h"
-#include "squad/qa.h"
+#include "qa/qa.h"
 
 #include <inttypes.h>
 

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "input/json_stream.h"
 #include "input/text_file.h"
-#include "squad/windows.h"
+#include "qa/windows.h"
 #include "storage/compression.h"
 
 #include <inttypes.h>

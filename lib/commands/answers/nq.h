@@ -5,8 +5,8 @@
 
 #include "commands/answers/logits.h"
 #include "commands/answers/predictions.h"
-#include "commands/nq/features.h"
-#include "squad/qa.h"
+#include "tasks/nq/features.h"
+#include "qa/qa.h"
 
 // What either kind of answering has done so far.
 typedef struct wp_answer_tally {

@@ -3,8 +3,8 @@
 #ifndef WP_COMMANDS_ANSWERS_PREDICTIONS_H
 #define WP_COMMANDS_ANSWERS_PREDICTIONS_H
 
-#include "commands/nq/example.h"
-#include "commands/nq/thresholds.h"
+#include "tasks/nq/example.h"
+#include "tasks/nq/thresholds.h"
 #include "json/writer.h"
 #include "output/folder.h"
 

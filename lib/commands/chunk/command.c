@@ -2,7 +2,7 @@
 //
 // Whole documents are cut in parallel. One that is longer than a block comes in parts, in order.
 #include "base/text.h"
-#include "commands/chunk/chunker.h"
+#include "chunk/chunker.h"
 #include "convert/texts.h"
 #include "json/writer.h"
 

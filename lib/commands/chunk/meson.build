@@ -1,1 +1,1 @@
-convert_sources += files('boundary.c', 'chunker.c', 'command.c')
+convert_sources += files('command.c')

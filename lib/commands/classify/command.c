@@ -1,5 +1,5 @@
 // The `classify` command: its flags, and the order of its steps.
-#include "commands/classify/classifier.h"
+#include "tasks/classify/classifier.h"
 #include "convert/kept.h"
 #include "job/table_flags.h"
 

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "commands/inspect/file_name.h"
 #include "commands/inspect/statistics.h"
-#include "commands/nq/vocabulary.h"
+#include "tasks/nq/vocabulary.h"
 #include "convert/split.h"
 #include "convert/texts.h"
 #include "output/schema.h"

@@ -1,7 +1,7 @@
 // The `nq` command: its flags, and its task for the conversion driver.
-#include "commands/nq/features.h"
-#include "commands/nq/reader.h"
-#include "commands/nq/vocabulary.h"
+#include "tasks/nq/features.h"
+#include "tasks/nq/reader.h"
+#include "tasks/nq/vocabulary.h"
 #include "convert/conversion.h"
 
 enum {

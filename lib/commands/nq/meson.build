@@ -1,9 +1,1 @@
-convert_sources += files(
-  'command.c',
-  'example.c',
-  'features.c',
-  'pieces.c',
-  'reader.c',
-  'thresholds.c',
-  'vocabulary.c',
-)
+convert_sources += files('command.c')

@@ -1,9 +1,9 @@
 // The `pretrain` command: its flags, and its task for the conversion driver.
 #include "base/text.h"
-#include "commands/pretrain/groups.h"
-#include "commands/pretrain/pack.h"
+#include "tasks/pretrain/groups.h"
+#include "tasks/pretrain/pack.h"
 #include "commands/pretrain/paths.h"
-#include "commands/pretrain/plan.h"
+#include "tasks/pretrain/plan.h"
 #include "convert/conversion.h"
 
 #include <stdatomic.h>

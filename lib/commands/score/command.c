@@ -5,8 +5,8 @@
 #include "commands/score/metric.h"
 #include "commands/score/nq.h"
 #include "commands/score/nq_predictions.h"
-#include "commands/squad/reader.h"
-#include "commands/squad/repeats.h"
+#include "tasks/squad/reader.h"
+#include "tasks/squad/repeats.h"
 #include "json/writer.h"
 
 #include <math.h>

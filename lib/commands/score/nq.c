@@ -1,7 +1,7 @@
 #include "commands/score/nq.h"
 
 #include "base/text.h"
-#include "commands/nq/reader.h"
+#include "tasks/nq/reader.h"
 #include "commands/score/nq_predictions.h"
 
 #include <inttypes.h>

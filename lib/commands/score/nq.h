@@ -2,7 +2,7 @@
 #ifndef WP_COMMANDS_SCORE_NQ_H
 #define WP_COMMANDS_SCORE_NQ_H
 
-#include "commands/nq/thresholds.h"
+#include "tasks/nq/thresholds.h"
 #include "job/table_flags.h"
 #include "json/writer.h"
 

@@ -2,7 +2,7 @@
 #ifndef WP_COMMANDS_SCORE_NQ_LABELS_H
 #define WP_COMMANDS_SCORE_NQ_LABELS_H
 
-#include "commands/nq/example.h"
+#include "tasks/nq/example.h"
 
 // A range that is not given starts below 0.
 typedef struct wp_nq_span {

@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "commands/squad/rows.h"
+#include "tasks/squad/rows.h"
 
 #include <math.h>
 #include <stdlib.h>

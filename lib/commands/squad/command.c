@@ -1,5 +1,5 @@
 // The `squad` command.
-#include "commands/squad/features.h"
+#include "tasks/squad/features.h"
 #include "convert/conversion.h"
 #include "convert/model_checks.h"
 

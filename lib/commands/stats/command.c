@@ -1,7 +1,7 @@
 // `stats`: a look at the data before converting it.
 #include "base/text.h"
-#include "commands/classify/columns.h"
-#include "commands/squad/features.h"
+#include "tasks/classify/columns.h"
+#include "tasks/squad/features.h"
 #include "commands/stats/report.h"
 #include "convert/texts.h"
 #include "storage/arrow_host.h"

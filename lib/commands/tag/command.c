@@ -1,6 +1,6 @@
 // The `tag` command: its flags, and the order of its steps.
 #include "base/text.h"
-#include "commands/tag/tagger.h"
+#include "tasks/tag/tagger.h"
 #include "convert/kept.h"
 #include "input/conll.h"
 #include "job/table_flags.h"

@@ -2,7 +2,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "commands/train/model_files.h"
-#include "commands/train/vocabulary.h"
+#include "tasks/train/vocabulary.h"
 #include "convert/texts.h"
 #include "encode/tokens.h"
 #include "json/writer.h"

@@ -1,7 +1,7 @@
 # mypy: disallow-subclassing-any=False
 """Files of documents to the records of `wordpiece pretrain --group_size`.
 
-The groups are those of lib/commands/pretrain/groups.h. Workers read blocks of lines in any order.
+The groups are those of lib/tasks/pretrain/groups.h. Workers read blocks of lines in any order.
 The blocks' lengths give their offsets in the whole text, the offsets give the cuts between the
 groups, and a shuffle then brings each group to one worker.
 """

@@ -1,0 +1,1 @@
+convert_sources += files('boundary.c', 'chunker.c')

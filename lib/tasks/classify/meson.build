@@ -1,0 +1,9 @@
+convert_sources += files(
+  'columns.c',
+  'features.c',
+  'first_row.c',
+  'inputs.c',
+  'label_doubts.c',
+  'label_pass.c',
+  'task.c',
+)

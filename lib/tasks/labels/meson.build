@@ -1,0 +1,1 @@
+convert_sources += files('label_list.c', 'labels.c')

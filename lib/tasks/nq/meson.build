@@ -1,0 +1,8 @@
+convert_sources += files(
+  'example.c',
+  'features.c',
+  'pieces.c',
+  'reader.c',
+  'thresholds.c',
+  'vocabulary.c',
+)

@@ -1,0 +1,1 @@
+convert_sources += files('documents.c', 'draw.c', 'groups.c', 'make.c', 'pack.c', 'recipe.c')

@@ -1,0 +1,37 @@
+#include "tasks/spans/labels.h"
+
+#include "base/text.h"
+
+size_t wp_context_offset(const wp_squad_context *context, size_t character)
+{
+    wp_text text = context->text;
+    if (character >= context->characters) {
+        return WP_NOWHERE;
+    }
+    if (context->characters == text.length) {
+        return character;
+    }
+    // No character is shorter than a byte, so a leap of as many bytes as are left is never too far.
+    size_t offset = 0;
+    for (size_t left = character; left > 0;) {
+        size_t end = offset + left;
+        left -= wp_count_characters(wp_text_slice(text, offset, end));
+        offset = end;
+    }
+    while (wp_utf8_is_continuation(text.data[offset])) {
+        offset++;
+    }
+    return offset;
+}
+
+size_t wp_context_tokens_before(const wp_squad_context *context, size_t offset)
+{
+    const wp_span *spans = context->tokens.spans;
+    size_t first = 0;
+    size_t count = context->tokens.count;
+    // Halving the count either way lets the compiler do without a branch.
+    for (; count > 1; count -= count / 2) {
+        first += spans[first + count / 2].start < offset ? count / 2 : 0;
+    }
+    return first + (count == 1 && spans[first].start < offset);
+}

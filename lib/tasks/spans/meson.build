@@ -1,0 +1,1 @@
+convert_sources += files('label_offsets.c', 'labels.c')

@@ -1,0 +1,11 @@
+convert_sources += files(
+  'features.c',
+  'fingerprint.c',
+  'flags.c',
+  'label_reference.c',
+  'literal.c',
+  'parser.c',
+  'reader.c',
+  'rows.c',
+  'serialize.c',
+)

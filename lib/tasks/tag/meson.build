@@ -1,0 +1,1 @@
+convert_sources += files('features.c', 'inputs.c', 'sentence.c', 'tag_pass.c', 'tags.c', 'task.c')

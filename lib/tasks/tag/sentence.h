@@ -1,0 +1,56 @@
+// One example as its row gives it: words with a tag each, or a text with labelled spans.
+#ifndef WP_TASKS_TAG_SENTENCE_H
+#define WP_TASKS_TAG_SENTENCE_H
+
+#include "input/table.h"
+#include "json/parser.h"
+
+// The order of a selection. The kept columns come last.
+enum {
+    WP_WORDS_CELL, // Or the text,
+    WP_TAGS_CELL,  // and its spans.
+    WP_FIRST_KEPT_CELL,
+};
+
+// In characters. The end is not part of it.
+typedef struct wp_labelled_span {
+    int64_t start;
+    int64_t end;
+    wp_text label;
+} wp_labelled_span;
+
+typedef struct wp_sentence {
+    bool is_text;
+    const wp_text *words; // A text is the only one.
+    size_t word_count;
+    const size_t *lines; // Of each word. NULL if they share one.
+    size_t first_word;   // Among those of a batch of CoNLL.
+    const wp_text *tags; // Not stripped. There are none in a row to predict.
+    size_t tag_count;
+    wp_labelled_span *spans;
+    size_t span_count;
+} wp_sentence;
+
+typedef struct wp_list_reader {
+    wp_json json;
+    wp_buffer translated;
+    wp_text *items;
+    size_t count;
+    size_t capacity;
+} wp_list_reader;
+
+// Start from zero. A sentence is valid until the next is read.
+typedef struct wp_sentence_reader {
+    wp_list_reader lists[WP_FIRST_KEPT_CELL];
+    wp_labelled_span *spans;
+    size_t span_capacity;
+} wp_sentence_reader;
+
+void wp_sentence_reader_free(wp_sentence_reader *reader);
+
+// A list is JSON, or as Python or NumPy prints it. Words and tags may also be a text with spaces
+// between them. Errors have no place.
+bool wp_sentence_read(wp_sentence_reader *reader, const wp_cell *cells, bool is_text,
+                      wp_sentence *sentence, wp_error *error);
+
+#endif

@@ -1,0 +1,73 @@
+#include "tasks/tag/tags.h"
+
+#include "base/number.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+
+bool wp_tag_spell(wp_buffer *name, char position, wp_text label, wp_error *error)
+{
+    const char prefix[] = {position, '-'};
+    name->length = 0;
+    return wp_buffer_append(name, prefix, sizeof prefix, error) &&
+           wp_buffer_append(name, label.data, label.length, error);
+}
+
+bool wp_tag_set_finish(wp_tag_set *tags, wp_error *error)
+{
+    const wp_map *names = &tags->labels.names;
+    tags->inside = calloc(wp_max(names->count, 1), sizeof *tags->inside);
+    wp_buffer inside = {0};
+    bool ok = tags->inside != NULL || wp_fail_memory(error);
+    for (size_t i = 0; ok && i < names->count; i++) {
+        wp_text name = wp_map_key(names, i);
+        size_t number = WP_NOT_IN_MAP;
+        if (wp_text_starts_with(name, wp_text_of("B-"))) {
+            ok = wp_tag_spell(&inside, 'I', wp_text_slice(name, 2, name.length), error);
+            number = ok ? wp_map_find(names, wp_buffer_text(&inside)) : number;
+        }
+        tags->inside[i] = (int32_t)(number != WP_NOT_IN_MAP ? number : i);
+    }
+    wp_buffer_free(&inside);
+    return ok;
+}
+
+void wp_tag_set_free(wp_tag_set *tags)
+{
+    wp_map_free(&tags->labels.names);
+    free(tags->inside);
+}
+
+int32_t wp_tag_find(wp_tag_cache *cache, const wp_map *names, wp_text name)
+{
+    int32_t recalled = wp_tag_recall(cache, name);
+    if (recalled != WP_NO_TAG || name.length == 0) {
+        return recalled;
+    }
+    size_t number = wp_map_find(names, name);
+    if (number == WP_NOT_IN_MAP) {
+        return WP_NO_TAG;
+    }
+    if (name.length == 1) {
+        cache->by_letter[(uint8_t)name.data[0]] = (int32_t)number + 1;
+    } else {
+        cache->slots[wp_tag_slot(name)] =
+            (struct wp_cached_tag){wp_map_key(names, number), (int32_t)number};
+    }
+    return (int32_t)number;
+}
+
+int32_t wp_tag_number(wp_tag_cache *cache, const wp_tag_set *tags, wp_text tag)
+{
+    const wp_map *names = &tags->labels.names;
+    int32_t found = names->count > 0 ? wp_tag_find(cache, names, tag) : WP_NO_TAG;
+    int64_t number = 0;
+    if (found != WP_NO_TAG || !wp_parse_integer(tag, &number)) {
+        return found;
+    }
+    // Among names that are numbers themselves, a place in the list would be taken by mistake.
+    int64_t first = 0;
+    bool is_place = names->count == 0 || !wp_parse_integer(wp_map_key(names, 0), &first);
+    uint64_t count = names->count > 0 ? names->count : WP_MAX_TAGS;
+    return is_place && (uint64_t)number < count ? (int32_t)number : WP_NO_TAG;
+}
