@@ -65,14 +65,14 @@ endif
 subdir('include')
 subdir('lib')
 if installs_all and not is_wasm
-  subdir('cmake')
+  subdir('platforms/cmake')
 endif
 if has_converters
   subdir('cli')
   subdir('bench')
 endif
 if is_wasm and installs_all
-  subdir('wasm')
+  subdir('platforms/wasm')
 endif
 subdir('tests')
 if get_option('python')

@@ -106,8 +106,8 @@ def wasm() -> Path:
     options = ("-Dvocabularies=", "-Dtests=disabled")
     built = cross_build("wasm", ROOT / "platforms/wasm.ini", *options)
     folder = ROOT / "dist/wasm"
-    run("tsc", "--project", "wasm", "--outDir", folder)
-    for path in (built / "wasm/wordpiece.wasm", ROOT / "wasm/wordpiece.mjs"):
+    run("tsc", "--project", "platforms/wasm", "--outDir", folder)
+    for path in (built / "platforms/wasm/wordpiece.wasm", ROOT / "platforms/wasm/wordpiece.mjs"):
         shutil.copyfile(path, folder / path.name)
     for path in ROOT.glob("subprojects/utf8proc-*/LICENSE.md"):
         shutil.copyfile(path, folder / "LICENSE-utf8proc.md")
