@@ -135,6 +135,7 @@ static void resolve_settings(wp_tokenizer *self, const wp_model_description *des
     resolve_switch(&settings->split_special_tokens, stated->split_special_tokens, is_bert);
 
     bool cased = is_cased(&self->vocab);
+    bool is_casing_given = settings->lower_case != WP_DEFAULT;
     wp_rules *rules = &self->rules;
     rules->dialect = settings->dialect;
     rules->clean = is_bert || !description->keep_controls;
@@ -142,6 +143,10 @@ static void resolve_settings(wp_tokenizer *self, const wp_model_description *des
     rules->strip_accents =
         resolve_switch(&settings->strip_accents, stated->strip_accents, rules->lower_case);
     rules->split_cjk = resolve_switch(&settings->split_cjk, stated->split_cjk, true);
+    if (description->lowers_text_first && !is_casing_given) { // That leaves the accents alone.
+        rules->lower_case = true;
+        settings->lower_case = WP_ON;
+    }
 }
 
 static void set_limits(wp_tokenizer *self, const wp_model_description *description)
@@ -168,9 +173,10 @@ static bool set_warning(wp_tokenizer *self, const wp_model_description *descript
                         bool is_casing_given, wp_error *error)
 {
     bool lowers = self->rules.lower_case;
-    // A tokenizer built from parts was trained with them, so only the caller can be mistaken.
+    // A model was trained with such casing whatever its vocabulary, so only the caller can err.
+    bool is_deliberate = description->has_parts || description->lowers_text_first;
     self->contradicts_casing =
-        lowers == is_cased(&self->vocab) && (is_casing_given || !description->has_parts);
+        lowers == is_cased(&self->vocab) && (is_casing_given || !is_deliberate);
     bool transformers_lowers = description->tokenizer_class >= WP_CLASS_BERT &&
                                description->configured.lower_case == WP_DEFAULT &&
                                !description->has_parts;

@@ -32,8 +32,9 @@ typedef enum wp_tokenizer_class {
 // Each is 0 where the files are silent.
 typedef struct wp_model_limits {
     size_t vocab_size;
-    size_t positions;  // For tokens, by max_position_embeddings.
-    size_t max_length; // The tokenizer's own model_max_length.
+    size_t positions; // For tokens, by max_position_embeddings.
+    // The max_seq_length of sentence_bert_config.json, or else the tokenizer's model_max_length.
+    size_t max_length;
 } wp_model_limits;
 
 typedef struct wp_model_description {
@@ -48,6 +49,7 @@ typedef struct wp_model_description {
     bool names_class;        // There too, which then overrules config.json.
     wp_tokenizer_class tokenizer_class;
     wp_tokenizer_options configured; // The switches of tokenizer_config.json.
+    bool lowers_text_first;          // By sentence_bert_config.json, before the tokenizer sees it.
     bool lists_never_split;
     bool skips_basic_tokenizer;
     bool keep_controls;

@@ -14,6 +14,7 @@ const char *const wp_model_file_names[WP_MODEL_FILE_COUNT] = {
     [WP_FILE_ADDED_TOKENS] = "added_tokens.json",
     [WP_FILE_MODEL_CONFIG] = "config.json",
     [WP_FILE_BERT_CONFIG] = "bert_config.json",
+    [WP_FILE_SENTENCE_CONFIG] = "sentence_bert_config.json",
 };
 
 bool wp_read_if_there(const wp_file_reader *reader, const char *path, wp_buffer *content,

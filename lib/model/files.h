@@ -14,7 +14,8 @@ typedef enum wp_model_file {
     WP_FILE_SPECIAL_TOKENS_MAP,
     WP_FILE_ADDED_TOKENS,
     WP_FILE_MODEL_CONFIG,
-    WP_FILE_BERT_CONFIG, // Of a Google checkpoint.
+    WP_FILE_BERT_CONFIG,     // Of a Google checkpoint.
+    WP_FILE_SENTENCE_CONFIG, // Of a sentence-transformers model.
     WP_MODEL_FILE_COUNT,
 } wp_model_file;
 

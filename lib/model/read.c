@@ -202,6 +202,14 @@ static void read_model_config(wp_json *json, wp_model_description *description)
     read_model_limits(json, root, &description->limits);
 }
 
+// sentence-transformers puts its length in the place of model_max_length, be that more or less.
+static void read_sentence_config(wp_json *json, wp_model_description *description)
+{
+    wp_json_cursor root = json->cursor;
+    read_limit(json, root, "max_seq_length", &description->limits.max_length);
+    wp_config_flag(json, root, "do_lower_case", &description->lowers_text_first);
+}
+
 static void read_added_tokens(wp_json *json, wp_model_description *description)
 {
     wp_json_enter(json, WP_JSON_OBJECT);
@@ -222,6 +230,8 @@ static void read_document(wp_json *json, wp_model_file which, wp_model_descripti
         read_model_config(json, description);
     } else if (which == WP_FILE_BERT_CONFIG) {
         read_model_limits(json, json->cursor, &description->limits);
+    } else if (which == WP_FILE_SENTENCE_CONFIG) {
+        read_sentence_config(json, description);
     } else if (description->lists_added_tokens) {
         return; // transformers then ignores the two files that remain.
     } else if (which == WP_FILE_SPECIAL_TOKENS_MAP) {

@@ -122,7 +122,7 @@ def _download(name: str, **options: Any) -> str:
             "cache_dir, revision and force_download need the hub: pip install huggingface_hub"
         )
     hub, errors = import_module("huggingface_hub"), import_module("huggingface_hub.errors")
-    wanted = [*_TOKENIZER_FILES, "config.json"]
+    wanted = [*_TOKENIZER_FILES, "config.json", "sentence_bert_config.json"]
     try:
         return str(hub.snapshot_download(name, allow_patterns=wanted, **options))
     except (

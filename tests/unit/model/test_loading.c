@@ -213,6 +213,34 @@ static void the_maximum_length_is_the_least_that_is_stated(void **state)
     close_model(built_in);
 }
 
+static void sentence_transformers_sets_the_length_and_may_lower_the_case(void **state)
+{
+    (void)state;
+    const struct {
+        const char *config;
+        size_t max_length;
+        wp_switch lower_case;
+    } cases[] = {
+        {"{\"max_seq_length\": 64, \"do_lower_case\": true}", 64, WP_ON},
+        {"{\"max_seq_length\": 256, \"do_lower_case\": false}", 256, WP_OFF},
+        {"{\"max_seq_length\": 1024}", 512, WP_OFF},
+        {"{\"max_seq_length\": null}", 128, WP_OFF},
+    };
+    for (size_t i = 0; i < WP_COUNT_OF(cases); i++) {
+        wp_memory_file files[] = {file_of("vocab.txt", "[UNK]\n[CLS]\n[SEP]\nRome\nParis\n"),
+                                  file_of("tokenizer_config.json", "{\"model_max_length\": 128}"),
+                                  file_of("config.json", "{\"max_position_embeddings\": 512}"),
+                                  file_of("sentence_bert_config.json", cases[i].config)};
+        wp_tokenizer *tokenizer = NULL;
+        assert_int_equal(wp_tokenizer_load_files(files, 4, NULL, &tokenizer, NULL), WP_OK);
+        assert_int_equal(wp_tokenizer_max_length(tokenizer), cases[i].max_length);
+        assert_int_equal(wp_tokenizer_settings(tokenizer)->lower_case, cases[i].lower_case);
+        assert_int_equal(wp_tokenizer_settings(tokenizer)->strip_accents, WP_OFF);
+        assert_null(wp_tokenizer_warning(tokenizer));
+        wp_tokenizer_free(tokenizer);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -226,6 +254,7 @@ int main(void)
         cmocka_unit_test(options_of_any_release_are_read),
         cmocka_unit_test(files_in_memory_load_as_a_folder),
         cmocka_unit_test(the_maximum_length_is_the_least_that_is_stated),
+        cmocka_unit_test(sentence_transformers_sets_the_length_and_may_lower_the_case),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
