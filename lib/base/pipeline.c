@@ -3,7 +3,6 @@
 #include "base/buffer.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 
 #define NO_BATCH SIZE_MAX
@@ -26,8 +25,21 @@ typedef struct worker {
     pthread_t thread;
 } worker;
 
-// Most waits are shorter than the time it takes to wake a sleeping thread, so yield a while first.
-enum { YIELDS_BEFORE_SLEEP = 500 };
+// Most waits are shorter than the time it takes to wake a sleeping thread, so a thread first spins,
+// for some tens of microseconds. It never yields: on a busy machine that gives the core to another
+// process for a whole time slice, while a thread that sleeps runs again as soon as it is woken.
+enum { TRIES_BEFORE_SLEEP = 500, PAUSES_BETWEEN_TRIES = 5 };
+
+static void pause_briefly(void)
+{
+    for (int i = 0; i < PAUSES_BETWEEN_TRIES; i++) {
+#if defined(__x86_64__)
+        __builtin_ia32_pause();
+#elif defined(__aarch64__)
+        __asm__ volatile("isb"); // Its `yield` takes no time on most cores.
+#endif
+    }
+}
 
 static void record_failure(run *self, size_t batch, const wp_error *error)
 {
@@ -42,11 +54,11 @@ static void record_failure(run *self, size_t batch, const wp_error *error)
 
 static void lock_intake(run *self)
 {
-    for (int i = 0; i < YIELDS_BEFORE_SLEEP; i++) {
+    for (int i = 0; i < TRIES_BEFORE_SLEEP; i++) {
         if (pthread_mutex_trylock(&self->intake) == 0) {
             return;
         }
-        sched_yield();
+        pause_briefly();
     }
     pthread_mutex_lock(&self->intake);
 }
@@ -74,11 +86,11 @@ static bool must_wait(run *self, size_t step, size_t batch)
 
 static void await_turn(run *self, size_t step, size_t batch)
 {
-    for (int i = 0; i < YIELDS_BEFORE_SLEEP; i++) {
+    for (int i = 0; i < TRIES_BEFORE_SLEEP; i++) {
         if (!must_wait(self, step, batch)) {
             return;
         }
-        sched_yield();
+        pause_briefly();
     }
     pthread_mutex_lock(&self->lock);
     while (must_wait(self, step, batch)) {
