@@ -71,10 +71,12 @@ static inline size_t wp_utf8_encode(uint32_t code, char *bytes)
     return size;
 }
 
-// The C0 and C1 controls and DEL: Unicode's category Cc.
+// What a terminal obeys in place of showing it: the C0 and C1 controls, DEL, and the embeddings,
+// overrides and isolates that reorder the text after them.
 static inline bool wp_is_control(uint32_t code)
 {
-    return code < 0x20 || (code >= 0x7F && code < 0xA0);
+    bool sets_direction = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+    return code < 0x20 || (code >= 0x7F && code < 0xA0) || sets_direction;
 }
 
 // What Python's str.strip() and str.split() take for whitespace.
