@@ -42,33 +42,14 @@ static void add_words(paragraph *self, const char *text)
     }
 }
 
-static const char *value_name(const wp_flag *flag)
-{
-    if (flag->value != NULL) {
-        return flag->value;
-    }
-    switch (flag->type) {
-    case WP_FLAG_CHOICE:
-        return flag->choices;
-    case WP_FLAG_PATHS:
-        return "FILE";
-    case WP_FLAG_SIZE:
-        return "N";
-    case WP_FLAG_NUMBER:
-        return "X";
-    default:
-        return "TEXT";
-    }
-}
-
 static void print_flag(FILE *stream, const wp_command *command, const wp_flag *flag)
 {
     (void)fprintf(stream, "%*s--%s", FLAG_INDENT, "", flag->name);
-    if (flag->alias != NULL) {
-        (void)fprintf(stream, ", --%s", flag->alias);
+    for (const char *const *alias = flag->aliases; *alias != NULL; alias++) {
+        (void)fprintf(stream, ", --%s", *alias);
     }
     if (!wp_flag_is_boolean(flag)) {
-        (void)fprintf(stream, "=%s", value_name(flag));
+        (void)fprintf(stream, "=%s", wp_flag_value_name(flag));
     }
     const char *initial = wp_command_default(command, flag);
     if (initial != NULL) {

@@ -5,8 +5,9 @@
 #include <strings.h>
 
 const wp_flag wp_filter_flags[] = {
-    {"output", WP_FLAG_TEXT, offsetof(wp_filter_settings, output), .alias = "o", .value = "FILE",
-     .initial = "-", .help = "Where to write. A file appears only when it is complete."},
+    {"output", WP_FLAG_TEXT, offsetof(wp_filter_settings, output), .aliases = {"o"},
+     .value = "FILE", .initial = "-", .is_common = true,
+     .help = "Where to write. A file appears only when it is complete."},
     {0},
 };
 

@@ -1,7 +1,7 @@
 #include "convert/kept.h"
 
 const wp_flag wp_keep_flags[] = {
-    {"keep", WP_FLAG_TEXT, 0, .value = "COLUMN,...",
+    {"keep", WP_FLAG_COLUMN, 0, .value = "COLUMN,...",
      .help = "Copy these columns, such as an id, into the records as text."},
     {0},
 };

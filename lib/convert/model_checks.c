@@ -51,7 +51,7 @@ static const char *likely_cause(const wp_job *job, const wp_tokenizer *tokenizer
     if (wp_job_given(job, "max_word_length") != NULL) {
         return "--max_word_length is too small";
     }
-    if (wp_job_given(job, "vocab_file") == NULL && wp_job_given(job, "model") == NULL) {
+    if (wp_job_given(job, "vocab_file") == NULL) {
         return "the text is not English, as the default vocabulary is. Name your model with "
                "--vocab_file";
     }

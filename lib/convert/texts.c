@@ -8,7 +8,7 @@
 #include <strings.h>
 
 const wp_flag wp_text_column_flags[] = {
-    {"text", WP_FLAG_TEXT, offsetof(wp_filter_settings, text), .value = "COLUMN",
+    {"text", WP_FLAG_COLUMN, offsetof(wp_filter_settings, text), .is_common = true,
      .help = "Read tables, and take the texts from this column: a name, or a number from 1."},
     {0},
 };

@@ -20,6 +20,28 @@ bool wp_flag_is_unused(const wp_flag *flag)
     return flag->type == WP_FLAG_UNUSED || flag->type == WP_FLAG_UNUSED_BOOL;
 }
 
+const char *wp_flag_value_name(const wp_flag *flag)
+{
+    if (flag->value != NULL) {
+        return flag->value;
+    }
+    switch (flag->type) {
+    case WP_FLAG_CHOICE:
+        return flag->choices;
+    case WP_FLAG_PATHS:
+        return "FILE";
+    case WP_FLAG_COLUMN:
+        return "COLUMN";
+    case WP_FLAG_SIZE:
+    case WP_FLAG_SEED:
+        return "N";
+    case WP_FLAG_NUMBER:
+        return "X";
+    default:
+        return "TEXT";
+    }
+}
+
 static char fold_dash(char letter)
 {
     return letter == '-' ? '_' : letter;
@@ -42,8 +64,12 @@ static bool alike(wp_text left, wp_text right, char (*plain)(char))
 
 bool wp_flag_is_named(const wp_flag *flag, wp_text name)
 {
-    return alike(name, wp_text_of(flag->name), fold_dash) ||
-           (flag->alias != NULL && alike(name, wp_text_of(flag->alias), fold_dash));
+    for (const char *const *alias = flag->aliases; *alias != NULL; alias++) {
+        if (alike(name, wp_text_of(*alias), fold_dash)) {
+            return true;
+        }
+    }
+    return alike(name, wp_text_of(flag->name), fold_dash);
 }
 
 // The place of `value` in a list such as "a|b|c", or -1.
@@ -145,6 +171,7 @@ bool wp_flag_store(const wp_flag *flag, const char *value, void *field, wp_error
 {
     switch (flag->type) {
     case WP_FLAG_TEXT:
+    case WP_FLAG_COLUMN:
         *(const char **)field = value;
         return true;
     case WP_FLAG_PATHS:
@@ -155,6 +182,8 @@ bool wp_flag_store(const wp_flag *flag, const char *value, void *field, wp_error
         return store_boolean(flag, value, field, error);
     case WP_FLAG_SIZE:
         return store_size(flag, value, field, error);
+    case WP_FLAG_SEED:
+        return store_size(flag, value + (value[0] == '-'), field, error);
     case WP_FLAG_NUMBER:
         return store_number(flag, value, field, error);
     case WP_FLAG_CHOICE:

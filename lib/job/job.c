@@ -176,10 +176,10 @@ static const char *translate_flag(const wp_command *command, const char *name)
         const char *ours;
     } pairs[] = {
         {{.name = "stride"}, "doc_overlap"},
-        {{.name = "validation_file", .alias = "dev_file"}, "eval_file"},
-        {{.name = "validation_file", .alias = "dev_file"}, "predict_file"},
-        {{.name = "test_file", .alias = "eval_file"}, "predict_file"},
-        {{.name = "model_name_or_path", .alias = "tokenizer_name"}, "vocab_file"},
+        {{.name = "validation_file", .aliases = {"dev_file"}}, "eval_file"},
+        {{.name = "validation_file", .aliases = {"dev_file"}}, "predict_file"},
+        {{.name = "test_file", .aliases = {"eval_file"}}, "predict_file"},
+        {{.name = "model_name_or_path", .aliases = {"tokenizer_name"}}, "vocab_file"},
         {{.name = "max_length"}, "max_seq_length"},
     };
     for (size_t i = 0; i < WP_COUNT_OF(pairs); i++) {
@@ -196,8 +196,8 @@ static const char *nearest_flag(const wp_command *command, const char *name)
     wp_suggestion suggestion = {.typed = wp_text_of(name)};
     for (flag_cursor at = {0}; next_flag(command, &at);) {
         wp_suggestion_consider(&suggestion, at.flag->name);
-        if (at.flag->alias != NULL) {
-            wp_suggestion_consider(&suggestion, at.flag->alias);
+        for (const char *const *alias = at.flag->aliases; *alias != NULL; alias++) {
+            wp_suggestion_consider(&suggestion, *alias);
         }
     }
     return suggestion.best;
@@ -220,6 +220,13 @@ bool wp_job_set(wp_job *job, const char *name, const char *value, wp_error *erro
     if (at.flag == NULL) {
         return refuse_unknown_flag(job->command, name, error);
     }
+    const char *earlier = wp_job_given(job, name);
+    if (at.flag->type == WP_FLAG_COLUMN && earlier != NULL && strcmp(earlier, value) != 0) {
+        return wp_fail(error, WP_ERROR_ARGUMENT,
+                       "--%s is given twice, as \"%.80s\" and as \"%.80s\"; give it once, as "
+                       "--%s=%s",
+                       at.flag->name, earlier, value, at.flag->name, wp_flag_value_name(at.flag));
+    }
     if (!WP_RESERVE(job->given, job->given_capacity, job->given_count + 1, error)) {
         return false;
     }
@@ -227,7 +234,9 @@ bool wp_job_set(wp_job *job, const char *name, const char *value, wp_error *erro
     if (copy == NULL) {
         return wp_fail_memory(error);
     }
-    if (!wp_flag_store(at.flag, copy, field_of(job, at), error)) {
+    wp_flag as_typed = *at.flag; // So that an error names the alias that was used.
+    as_typed.name = name;
+    if (!wp_flag_store(&as_typed, copy, field_of(job, at), error)) {
         free(copy);
         return false;
     }

@@ -66,8 +66,8 @@ bool wp_job_new(const wp_command *command, const wp_host *host, wp_job **job, wp
 void wp_job_free(wp_job *job);
 
 // `name` has no dashes in front. Booleans are "true" or "false", in any case. A later value
-// replaces an earlier one, except for WP_FLAG_PATHS, where only an empty value does. An unknown
-// name gets a suggestion.
+// replaces an earlier one, except for WP_FLAG_PATHS, where only an empty value does, and for
+// WP_FLAG_COLUMN. An unknown name gets a suggestion.
 bool wp_job_set(wp_job *job, const char *name, const char *value, wp_error *error);
 bool wp_job_add_operand(wp_job *job, const char *operand, wp_error *error);
 

@@ -7,12 +7,10 @@ const wp_flag wp_encoding_flags[] = {
 };
 
 const wp_flag wp_tokenizer_flags[] = {
-    {"vocab_file", WP_FLAG_TEXT, offsetof(wp_tokenizer_choice, vocab_file), .alias = "vocab",
-     .value = "NAME",
+    {"vocab_file", WP_FLAG_TEXT, offsetof(wp_tokenizer_choice, vocab_file),
+     .aliases = {"model", "vocab"}, .value = "NAME", .is_common = true,
      .help = "bert-base-uncased (the default), bert-base-cased, bert-base-multilingual-cased, a "
              "vocab.txt, a tokenizer.json, a model folder, or a model in the Hugging Face cache."},
-    {"model", WP_FLAG_TEXT, offsetof(wp_tokenizer_choice, vocab_file), .value = "NAME",
-     .help = "Another name for --vocab_file."},
     {"dialect", WP_FLAG_CHOICE, offsetof(wp_tokenizer_choice, dialect),
      .choices = "bert|huggingface", .least = WP_DIALECT_BERT,
      .help = "Whose rules to follow. The default is huggingface for its files, otherwise bert."},
@@ -21,7 +19,8 @@ const wp_flag wp_tokenizer_flags[] = {
     {"strip_accents", WP_FLAG_SWITCH, offsetof(wp_tokenizer_choice, strip_accents),
      .help = "Remove accents. The default follows --do_lower_case."},
     {"split_cjk", WP_FLAG_SWITCH, offsetof(wp_tokenizer_choice, split_cjk),
-     .alias = "tokenize_chinese_chars", .help = "Make each CJK ideograph a word, as by default."},
+     .aliases = {"tokenize_chinese_chars"},
+     .help = "Make each CJK ideograph a word, as by default."},
     {"split_special_tokens", WP_FLAG_SWITCH, offsetof(wp_tokenizer_choice, split_special_tokens),
      .help = "Treat a typed [SEP] as plain text, as the bert dialect does by default."},
     {"max_word_length", WP_FLAG_SIZE, offsetof(wp_tokenizer_choice, max_word_length), .least = 1,

@@ -41,10 +41,26 @@ def test_a_boolean_has_several_spellings(wordpiece, flags):
             "--do_predict needs --predict_file",
         ),
         ("encode --flagfile", "--flagfile needs a value"),
+        ("classify --text_pair=a --text-pair b", '--text_pair is given twice, as "a" and as "b"'),
+        ("tag --keep=a --keep=b", "give it once, as --keep=COLUMN,..."),
+        ("encode --format=a\u202eb\u2066", r'"a\xE2\x80\xAEb\xE2\x81\xA6"'),
     ],
 )
 def test_bad_usage_is_named(wordpiece, line, message):
     assert message in wordpiece(*line.split(), status=2).stderr.decode()
+
+
+def test_the_last_of_a_flags_names_counts(wordpiece, tmp_path):
+    pages = ["".join(f"Line {line} of {page}.\n" for line in "abcdef") for page in range(9)]
+    (tmp_path / "corpus.txt").write_text("\n".join(pages))
+
+    def records(*flags):
+        files = ["--input_file=corpus.txt", "--output_file=out.tfrecord"]
+        wordpiece("pretrain", *files, *flags, cwd=tmp_path)
+        return (tmp_path / "out.tfrecord").read_bytes()
+
+    assert records("--random_seed=1", "--seed=2") == records("--seed=2") != records("--seed=1")
+    assert records("--seed=1", "--random_seed=-2") == records("--seed=2")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

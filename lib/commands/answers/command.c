@@ -2,14 +2,14 @@
 #include "base/cpu.h"
 #include "base/text.h"
 #include "commands/answers/nq.h"
+#include "job/shared_flags.h"
+#include "output/manifest.h"
+#include "qa/qa.h"
+#include "record/crc32c.h"
 #include "tasks/nq/reader.h"
 #include "tasks/nq/vocabulary.h"
 #include "tasks/squad/features.h"
 #include "tasks/squad/repeats.h"
-#include "job/shared_flags.h"
-#include "output/manifest.h"
-#include "record/crc32c.h"
-#include "qa/qa.h"
 
 #include <inttypes.h>
 
@@ -33,16 +33,16 @@ typedef struct settings {
 } settings;
 
 static const wp_flag file_flags[] = {
-    {"predict_file", WP_FLAG_PATHS, offsetof(settings, predict_file),
+    {"predict_file", WP_FLAG_PATHS, offsetof(settings, predict_file), .is_common = true,
      .help = "The questions that the windows were made from."},
-    {"logits", WP_FLAG_TEXT, offsetof(settings, logits), .value = "FILE",
+    {"logits", WP_FLAG_TEXT, offsetof(settings, logits), .value = "FILE", .is_common = true,
      .help = "JSON Lines with unique_id, start_logits and end_logits, or a .npy array of shape "
              "[records, 2, length]."},
-    {"manifest", WP_FLAG_TEXT, offsetof(settings, manifest), .value = "FILE",
+    {"manifest", WP_FLAG_TEXT, offsetof(settings, manifest), .value = "FILE", .is_common = true,
      .help = "The windows' eval.manifest.json, which supplies the flags that made them. Natural "
              "Questions needs it."},
     {"output_dir", WP_FLAG_TEXT, offsetof(settings, output_dir), .value = "FOLDER", .initial = ".",
-     .help = "Where to write the predictions."},
+     .is_common = true, .help = "Where to write the predictions."},
     {0},
 };
 
@@ -56,7 +56,7 @@ static const wp_flag answer_flags[] = {
 };
 
 static const wp_flag squad_flags[] = {
-    {"version_2_with_negative", WP_FLAG_SWITCH, offsetof(settings, version_2),
+    {"version_2_with_negative", WP_FLAG_SWITCH, offsetof(settings, version_2), .is_common = true,
      .help = "Allow the empty answer. The default comes from the manifest, or else the file."},
     {"null_score_diff_threshold", WP_FLAG_NUMBER, offsetof(settings, null_score_diff_threshold),
      .initial = "0",
@@ -100,17 +100,10 @@ static bool agree(const wp_flag *flag, const char *left, const char *right)
             wp_flag_store(flag, right, &values[1], &ignored) && values[0] == values[1]);
 }
 
-// Under any of its names.
-static const char *given_value(const wp_job *job, const char *name)
-{
-    const char *given = wp_job_given(job, name);
-    return given == NULL && strcmp(name, "vocab_file") == 0 ? wp_job_given(job, "model") : given;
-}
-
 static bool adopt_setting(answering *self, const wp_flag *flag, bool must_agree, wp_error *error)
 {
     const char *recorded = wp_manifest_setting(&self->manifest, flag->name);
-    const char *given = given_value(self->job, flag->name);
+    const char *given = wp_job_given(self->job, flag->name);
     if (recorded != NULL && given == NULL && !wp_job_set(self->job, flag->name, recorded, error)) {
         error->status = error->status == WP_ERROR_ARGUMENT ? WP_ERROR_DATA : error->status;
         return wp_fail_at(error, "%s", self->settings->manifest);
@@ -153,7 +146,7 @@ static bool apply_manifest(answering *self, wp_error *error)
                        "%s is not the eval.manifest.json of `squad --predict_file` or of `nq`",
                        path);
     }
-    return (given_value(self->job, "vocab_file") != NULL ||
+    return (wp_job_given(self->job, "vocab_file") != NULL ||
             wp_manifest_check_vocab_file(&self->manifest, path, error)) &&
            adopt_settings(self, wp_squad_window_flags, true, error) &&
            adopt_settings(self, padding_flags, true, error) &&

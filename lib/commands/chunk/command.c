@@ -15,9 +15,9 @@ typedef struct settings {
 } settings;
 
 static const wp_flag FLAGS[] = {
-    {"max_tokens", WP_FLAG_SIZE, offsetof(wp_chunk_options, max_tokens), .alias = "max_seq_length",
-     .initial = "256", .least = 1, .most = WP_MAX_SEQUENCE_LENGTH,
-     .help = "The most tokens in a chunk, special ones included."},
+    {"max_tokens", WP_FLAG_SIZE, offsetof(wp_chunk_options, max_tokens),
+     .aliases = {"max_seq_length"}, .initial = "256", .least = 1, .most = WP_MAX_SEQUENCE_LENGTH,
+     .is_common = true, .help = "The most tokens in a chunk, special ones included."},
     {"overlap", WP_FLAG_SIZE, offsetof(wp_chunk_options, overlap), .initial = "0",
      .help = "Repeat up to this many tokens of the chunk before, in whole words."},
     {"offsets", WP_FLAG_CHOICE, offsetof(wp_chunk_options, unit), .choices = "bytes|chars|utf16",

@@ -1,7 +1,7 @@
 // The `classify` command: its flags, and the order of its steps.
-#include "tasks/classify/classifier.h"
 #include "convert/kept.h"
 #include "job/table_flags.h"
+#include "tasks/classify/classifier.h"
 
 typedef struct settings {
     wp_split_choice splits[WP_SPLIT_COUNT];
@@ -17,13 +17,13 @@ typedef struct settings {
 } settings;
 
 static const wp_flag COLUMN_FLAGS[] = {
-    {"text", WP_FLAG_TEXT, offsetof(settings, columns.text), .value = "COLUMN",
+    {"text", WP_FLAG_COLUMN, offsetof(settings, columns.text), .is_common = true,
      .help =
          "The column of the text, by name or by number from 1. The default is the obvious one."},
-    {"text_pair", WP_FLAG_TEXT, offsetof(settings, columns.text_pair), .value = "COLUMN",
+    {"text_pair", WP_FLAG_COLUMN, offsetof(settings, columns.text_pair),
      .help = "The column of a second text."},
-    {"label", WP_FLAG_TEXT, offsetof(settings, columns.label), .value = "COLUMN,...",
-     .help = "The column of the label. Several make a vector."},
+    {"label", WP_FLAG_COLUMN, offsetof(settings, columns.label), .value = "COLUMN,...",
+     .is_common = true, .help = "The column of the label. Several make a vector."},
     {"labels", WP_FLAG_TEXT, offsetof(settings, labels), .value = "A,B,...",
      .help = "Number the labels in this order. By default numbers keep their value, and names are "
              "sorted."},
@@ -37,7 +37,7 @@ static const wp_flag COLUMN_FLAGS[] = {
 
 static const wp_flag LENGTH_FLAGS[] = {
     {"max_seq_length", WP_FLAG_SIZE, offsetof(settings, shape.max_seq_length), .initial = "128",
-     .least = 1, .most = WP_MAX_SEQUENCE_LENGTH,
+     .least = 1, .most = WP_MAX_SEQUENCE_LENGTH, .is_common = true,
      .help = "The tokens in a record, special ones and padding included."},
     {"doc_stride", WP_FLAG_SIZE, offsetof(settings, shape.doc_stride), .least = 1,
      .most = WP_MAX_SEQUENCE_LENGTH,

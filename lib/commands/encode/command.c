@@ -25,13 +25,13 @@ typedef struct settings {
 
 static const wp_flag flags[] = {
     {"format", WP_FLAG_CHOICE, offsetof(settings, format), .choices = "ids|tokens|jsonl|npy|bin",
-     .initial = "ids",
+     .initial = "ids", .is_common = true,
      .help = "jsonl has ids, tokens and offsets. npy is an int32 array with a padded row for each "
              "line. bin is all ids as one stream of little-endian uint32."},
     {"add_special_tokens", WP_FLAG_BOOL, offsetof(settings, add_special_tokens), .initial = "true",
      .help = "Put [CLS] before each line, and [SEP] after it."},
     {"max_seq_length", WP_FLAG_SIZE, offsetof(settings, max_seq_length), .least = 1,
-     .most = WP_MAX_SEQUENCE_LENGTH,
+     .most = WP_MAX_SEQUENCE_LENGTH, .is_common = true,
      .help = "Cut each row to this many tokens, special ones included. The default is no limit, "
              "and 128 for npy."},
     {"offsets", WP_FLAG_CHOICE, offsetof(settings, offsets), .choices = "bytes|chars|utf16",

@@ -3,10 +3,10 @@
 #include "base/text.h"
 #include "commands/inspect/file_name.h"
 #include "commands/inspect/statistics.h"
-#include "tasks/nq/vocabulary.h"
 #include "convert/split.h"
 #include "convert/texts.h"
 #include "output/schema.h"
+#include "tasks/nq/vocabulary.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -32,12 +32,11 @@ typedef struct inspection {
 } inspection;
 
 static const wp_flag FLAGS[] = {
-    {"show", WP_FLAG_SIZE, offsetof(settings, show),
+    {"show", WP_FLAG_SIZE, offsetof(settings, show), .is_common = true,
      .help = "Print the first N records, as tokens with their tags, or the answer in >> <<."},
-    {"vocab_file", WP_FLAG_TEXT, offsetof(settings, vocab_file), .alias = "vocab", .value = "NAME",
+    {"vocab_file", WP_FLAG_TEXT, offsetof(settings, vocab_file), .aliases = {"model", "vocab"},
+     .value = "NAME", .is_common = true,
      .help = "For --show. The default is the manifest's, or else bert-base-uncased."},
-    {"model", WP_FLAG_TEXT, offsetof(settings, vocab_file), .value = "NAME",
-     .help = "Another name for --vocab_file."},
     {"json", WP_FLAG_BOOL, offsetof(settings, json), .help = "Print one JSON object."},
     {"strict", WP_FLAG_BOOL, offsetof(settings, strict),
      .help = "Fail if a file has no manifest, as after an interrupted run."},

@@ -1,10 +1,10 @@
 // The `pretrain` command: its flags, and its task for the conversion driver.
 #include "base/text.h"
+#include "commands/pretrain/paths.h"
+#include "convert/conversion.h"
 #include "tasks/pretrain/groups.h"
 #include "tasks/pretrain/pack.h"
-#include "commands/pretrain/paths.h"
 #include "tasks/pretrain/plan.h"
-#include "convert/conversion.h"
 
 #include <stdatomic.h>
 
@@ -18,7 +18,6 @@ enum {
 typedef struct settings {
     wp_paths input_file;
     wp_paths output_file;
-    const char *random_seed;
     double group_size;
     bool pack;
     wp_masking masking;
@@ -28,17 +27,17 @@ typedef struct settings {
 
 static const wp_flag input_flags[] = {
     {"input_file", WP_FLAG_PATHS, offsetof(settings, input_file), .value = "FILE,...",
+     .is_common = true,
      .help = "Files or globs, with a sentence on each line and a blank line after each document."},
     {0},
 };
 
 static const wp_flag record_flags[] = {
     {"max_seq_length", WP_FLAG_SIZE, offsetof(settings, masking.max_seq_length), .initial = "128",
-     .least = 1, .most = WP_MAX_SEQUENCE_LENGTH, .help = "The most tokens in a record."},
-    {"pack", WP_FLAG_BOOL, offsetof(settings, pack),
+     .least = 1, .most = WP_MAX_SEQUENCE_LENGTH, .is_common = true,
+     .help = "The most tokens in a record."},
+    {"pack", WP_FLAG_BOOL, offsetof(settings, pack), .is_common = true,
      .help = "Write whole sentences end to end, with no masks and no labels."},
-    {"random_seed", WP_FLAG_TEXT, offsetof(settings, random_seed), .value = "N",
-     .help = "Another name for --seed."},
     {0},
 };
 
@@ -223,14 +222,6 @@ static bool convert(wp_job *job, settings *chosen, const wp_tokenizer *tokenizer
     return ok;
 }
 
-// Python's generator ignores the sign of a seed.
-static bool read_seed(settings *chosen, wp_error *error)
-{
-    static const wp_flag flag = {"random_seed", WP_FLAG_SIZE, .most = SIZE_MAX / 2};
-    const char *seed = chosen->random_seed;
-    return seed == NULL || wp_flag_store(&flag, seed + (*seed == '-'), &chosen->output.seed, error);
-}
-
 static bool run(wp_job *job, void *own, wp_error *error)
 {
     settings *chosen = own;
@@ -245,8 +236,7 @@ static bool run(wp_job *job, void *own, wp_error *error)
     };
     wp_conversion *conversion = NULL;
     wp_tokenizer *tokenizer = NULL;
-    bool ok = read_seed(chosen, error) &&
-              wp_pretraining_paths_read(&paths, &chosen->output, error) &&
+    bool ok = wp_pretraining_paths_read(&paths, &chosen->output, error) &&
               wp_conversion_new(&plan, &conversion, error) &&
               wp_job_load_tokenizer(job, plan.tokenizer, &tokenizer, error) &&
               convert(job, chosen, tokenizer, conversion, error);

@@ -1,10 +1,10 @@
 // `stats`: a look at the data before converting it.
 #include "base/text.h"
-#include "tasks/classify/columns.h"
-#include "tasks/squad/features.h"
 #include "commands/stats/report.h"
 #include "convert/texts.h"
 #include "storage/arrow_host.h"
+#include "tasks/classify/columns.h"
+#include "tasks/squad/features.h"
 
 #include <stdlib.h>
 
@@ -25,11 +25,11 @@ static const wp_flag FLAGS[] = {
     {"input_format", WP_FLAG_CHOICE, offsetof(settings, input), .initial = "auto",
      .choices = "auto|lines|table|squad",
      .help = "With auto, it goes by the column flags and by the first file's name."},
-    {"text", WP_FLAG_TEXT, offsetof(settings, columns.text), .value = "COLUMN",
+    {"text", WP_FLAG_COLUMN, offsetof(settings, columns.text), .is_common = true,
      .help = "A table's text, by name or by number from 1. The default is the obvious column."},
-    {"text_pair", WP_FLAG_TEXT, offsetof(settings, columns.text_pair), .value = "COLUMN",
+    {"text_pair", WP_FLAG_COLUMN, offsetof(settings, columns.text_pair),
      .help = "The column of a second text."},
-    {"label", WP_FLAG_TEXT, offsetof(settings, columns.label), .value = "COLUMN",
+    {"label", WP_FLAG_COLUMN, offsetof(settings, columns.label), .is_common = true,
      .help = "The column whose values are counted."},
     {"json", WP_FLAG_BOOL, offsetof(settings, json), .help = "Print one JSON object."},
     {0},

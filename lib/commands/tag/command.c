@@ -1,9 +1,9 @@
 // The `tag` command: its flags, and the order of its steps.
 #include "base/text.h"
-#include "tasks/tag/tagger.h"
 #include "convert/kept.h"
 #include "input/conll.h"
 #include "job/table_flags.h"
+#include "tasks/tag/tagger.h"
 
 typedef struct settings {
     wp_split_choice splits[WP_SPLIT_COUNT];
@@ -17,14 +17,14 @@ typedef struct settings {
 } settings;
 
 static const wp_flag COLUMN_FLAGS[] = {
-    {"tokens", WP_FLAG_TEXT, offsetof(settings, columns.tokens), .value = "COLUMN",
+    {"tokens", WP_FLAG_COLUMN, offsetof(settings, columns.tokens),
      .help =
          "The column of the words, by name or by number from 1. The default is the obvious one."},
-    {"tags", WP_FLAG_TEXT, offsetof(settings, columns.tags), .value = "COLUMN",
+    {"tags", WP_FLAG_COLUMN, offsetof(settings, columns.tags), .is_common = true,
      .help = "The column of their tags."},
-    {"text", WP_FLAG_TEXT, offsetof(settings, columns.text), .value = "COLUMN",
+    {"text", WP_FLAG_COLUMN, offsetof(settings, columns.text), .is_common = true,
      .help = "The column of a text that is not split into words."},
-    {"spans", WP_FLAG_TEXT, offsetof(settings, columns.spans), .value = "COLUMN",
+    {"spans", WP_FLAG_COLUMN, offsetof(settings, columns.spans),
      .help = "The column of that text's labelled ranges of characters."},
     {0},
 };
@@ -34,7 +34,7 @@ static const wp_flag RECORD_FLAGS[] = {
      .choices = "model_garden|run_ner",
      .help = "With model_garden a long sentence goes on in the next record. run_ner cuts it."},
     {"max_seq_length", WP_FLAG_SIZE, offsetof(settings, shape.max_seq_length), .initial = "128",
-     .least = 1, .most = WP_MAX_SEQUENCE_LENGTH,
+     .least = 1, .most = WP_MAX_SEQUENCE_LENGTH, .is_common = true,
      .help = "The tokens in a record, special ones and padding included."},
     {"labels", WP_FLAG_TEXT, offsetof(settings, labels), .value = "A,B,...",
      .help = "Number the tags in this order. By default numbers keep their value, and names are "

@@ -2,13 +2,13 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "commands/train/model_files.h"
-#include "tasks/train/vocabulary.h"
 #include "convert/texts.h"
 #include "encode/tokens.h"
 #include "json/writer.h"
 #include "matcher/builtin.h"
 #include "model/tokenizer.h"
 #include "output/folder.h"
+#include "tasks/train/vocabulary.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -31,8 +31,10 @@ typedef struct settings {
 
 static const wp_flag VOCABULARY_FLAGS[] = {
     {"vocab_size", WP_FLAG_SIZE, offsetof(settings, training.size), .least = 1,
-     .most = WP_MAX_VOCAB_SIZE, .help = "The number of entries, or with --extend of new ones."},
+     .most = WP_MAX_VOCAB_SIZE, .is_common = true,
+     .help = "The number of entries, or with --extend of new ones."},
     {"extend", WP_FLAG_TEXT, offsetof(settings, filter.tokenizer.vocab_file), .value = "MODEL",
+     .is_common = true,
      .help = "Add to this model's vocabulary, and keep its ids. It takes what --vocab_file does."},
     {"special_tokens", WP_FLAG_TEXT, offsetof(settings, special_tokens), .value = "A,B,...",
      .help = "The first entries. Those of BERT's five that are not listed come before them."},
@@ -45,7 +47,8 @@ static const wp_flag VOCABULARY_FLAGS[] = {
     {"strip_accents", WP_FLAG_SWITCH, offsetof(settings, filter.tokenizer.strip_accents),
      .help = "Remove accents. The default follows --do_lower_case."},
     {"split_cjk", WP_FLAG_SWITCH, offsetof(settings, filter.tokenizer.split_cjk),
-     .alias = "tokenize_chinese_chars", .help = "Make each CJK ideograph a word, as by default."},
+     .aliases = {"tokenize_chinese_chars"},
+     .help = "Make each CJK ideograph a word, as by default."},
     {"memory", WP_FLAG_SIZE, offsetof(settings, training.memory), .initial = "1024",
      .least = MEMORY_FOR_A_THREAD, .most = 1 << 16, .value = "MIB",
      .help = "Stay within this much memory, by forgetting the rarest words."},
@@ -53,7 +56,7 @@ static const wp_flag VOCABULARY_FLAGS[] = {
 };
 
 static const wp_flag FILE_FLAGS[] = {
-    {"output_dir", WP_FLAG_TEXT, offsetof(settings, output_dir), .value = "DIR",
+    {"output_dir", WP_FLAG_TEXT, offsetof(settings, output_dir), .value = "DIR", .is_common = true,
      .help = "The folder for vocab.txt, tokenizer.json and tokenizer_config.json."},
     {"word_counts", WP_FLAG_BOOL, offsetof(settings, word_counts),
      .help = "Each line is a word, a tab and its count, in place of running text."},

@@ -16,7 +16,7 @@ enum {
 
 const wp_flag wp_nq_flags[] = {
     {"max_seq_length", WP_FLAG_SIZE, offsetof(wp_nq_recipe, windows.max_seq_length),
-     .initial = "384", .least = 1, .most = WP_MAX_SEQUENCE_LENGTH,
+     .initial = "384", .least = 1, .most = WP_MAX_SEQUENCE_LENGTH, .is_common = true,
      .help = "The tokens in a record, special ones and padding included."},
     {"doc_stride", WP_FLAG_SIZE, offsetof(wp_nq_recipe, windows.doc_stride), .initial = "128",
      .least = 1, .most = WP_MAX_SEQUENCE_LENGTH, .help = "The step from one window to the next."},

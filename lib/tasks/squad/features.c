@@ -9,6 +9,7 @@ const wp_flag wp_squad_label_flags[] = {
      .help =
          "Label answers as run_squad.py does, or by their characters, repairing wrong offsets."},
     {"version_2_with_negative", WP_FLAG_SWITCH, offsetof(wp_squad_recipe, version_2),
+     .is_common = true,
      .help = "Whether a question may have no answer. The default is to go by the file."},
     {0},
 };

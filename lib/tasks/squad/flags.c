@@ -10,7 +10,8 @@
 
 const wp_flag wp_squad_window_flags[] = {
     {"max_seq_length", WP_FLAG_SIZE, OPTION(max_length), .initial = "384", .least = 1,
-     .most = WP_MAX_SEQUENCE_LENGTH, .help = "The tokens in each record, padding included."},
+     .most = WP_MAX_SEQUENCE_LENGTH, .is_common = true,
+     .help = "The tokens in each record, padding included."},
     {"max_query_length", WP_FLAG_SIZE, OPTION(max_question_length), .initial = "64", .least = 1,
      .most = WP_MAX_SEQUENCE_LENGTH, .help = "A longer question is cut to this many tokens."},
     {"doc_stride", WP_FLAG_SIZE, OPTION(step), .initial = "128", .least = 1, .most = INT32_MAX,
