@@ -227,7 +227,7 @@ static void sentence_transformers_sets_the_length_and_may_lower_the_case(void **
         {"{\"max_seq_length\": null}", 128, WP_OFF},
     };
     for (size_t i = 0; i < WP_COUNT_OF(cases); i++) {
-        wp_memory_file files[] = {file_of("vocab.txt", "[UNK]\n[CLS]\n[SEP]\nRome\nParis\n"),
+        wp_memory_file files[] = {file_of("vocab.txt", "[UNK]\n[CLS]\n[SEP]\nROME\nPARIS\n"),
                                   file_of("tokenizer_config.json", "{\"model_max_length\": 128}"),
                                   file_of("config.json", "{\"max_position_embeddings\": 512}"),
                                   file_of("sentence_bert_config.json", cases[i].config)};
