@@ -7,5 +7,7 @@ convert_sources += files(
   'model_checks.c',
   'publish.c',
   'split.c',
+  'table_conversion.c',
+  'table_pass.c',
   'texts.c',
 )

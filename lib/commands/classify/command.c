@@ -1,20 +1,8 @@
 // The `classify` command: its flags, and the order of its steps.
 #include "convert/kept.h"
-#include "job/table_flags.h"
 #include "tasks/classify/classifier.h"
 
-typedef struct settings {
-    wp_split_choice splits[WP_SPLIT_COUNT];
-    wp_table_choice table;
-    wp_column_flags columns;
-    const char *labels;
-    wp_label_type label_type;
-    bool multi_label;
-    wp_holdout holdout;
-    wp_classify_shape shape;
-    wp_tokenizer_choice tokenizer;
-    wp_output_settings output;
-} settings;
+typedef wp_classify_settings settings;
 
 static const wp_flag COLUMN_FLAGS[] = {
     {"text", WP_FLAG_COLUMN, offsetof(settings, columns.text), .is_common = true,
@@ -45,125 +33,32 @@ static const wp_flag LENGTH_FLAGS[] = {
     {0},
 };
 
-static bool choose_labels(const settings *chosen, wp_labels *labels, wp_error *error)
+static bool check_flags(const settings *chosen, wp_error *error)
 {
     if (chosen->multi_label && wp_label_column_count(&chosen->columns) > 1) {
         return wp_fail(error, WP_ERROR_ARGUMENT,
                        "--multi_label reads one column; several make a vector without it, and "
                        "--label_type=float makes that one of floats");
     }
-    labels->are_sets = chosen->multi_label;
-    // A set is written as floats anyway.
-    labels->type = labels->are_sets && chosen->label_type == WP_LABEL_TYPE_FLOAT
-                       ? WP_LABEL_TYPE_AUTO
-                       : chosen->label_type;
-    if (labels->type != WP_LABEL_TYPE_FLOAT) {
-        return wp_labels_set_list(labels, chosen->labels, error);
+    if (chosen->label_type == WP_LABEL_TYPE_FLOAT && !chosen->multi_label &&
+        chosen->labels != NULL) {
+        return wp_fail(error, WP_ERROR_ARGUMENT,
+                       "--labels lists classes, so it does not go with --label_type=float");
     }
-    labels->kind = WP_LABELS_DECIMAL;
-    return chosen->labels == NULL ||
-           wp_fail(error, WP_ERROR_ARGUMENT,
-                   "--labels lists classes, so it does not go with --label_type=float");
-}
-
-static bool shape_labels(const wp_classifier *classifier, wp_classify_shape *shape, wp_error *error)
-{
-    const wp_labels *labels = &classifier->labels;
-    uint64_t classes = wp_labels_class_count(labels);
-    if (labels->are_sets && (classes == 0 || classes > WP_MAX_SET_CLASSES ||
-                             (labels->kind == WP_LABELS_INTEGER && labels->least < 0))) {
-        return wp_fail(error, WP_ERROR_DATA,
-                       "%s: --multi_label needs from 1 to %d classes, numbered from 0; list them "
-                       "with --labels",
-                       classifier->model->table.name, WP_MAX_SET_CLASSES);
-    }
-    shape->label_type = wp_labels_type(labels);
-    shape->is_vector = labels->are_sets;
-    shape->label_count = labels->are_sets ? (size_t)classes : classifier->label_columns;
     return true;
 }
 
-static bool open_tables(wp_classifier *classifier, const settings *chosen,
-                        const wp_conversion *conversion, wp_error *error)
+static bool run(wp_job *job, void *chosen, wp_error *error)
 {
-    wp_table_options options;
-    if (!wp_table_choose(&chosen->table, &options, error)) {
+    if (!check_flags(chosen, error)) {
         return false;
     }
-    options.recognize = wp_columns_recognize;
-    options.context = &chosen->columns;
-    return choose_labels(chosen, &classifier->labels, error) &&
-           wp_classifier_open(classifier, conversion, &options, error) &&
-           (chosen->labels != NULL || wp_classifier_learn_labels(classifier, error));
-}
-
-// Columns and labels may have been guessed, so the user should see what they came to.
-static bool summarize_choices(const wp_classifier *classifier, wp_error *error)
-{
-    static const char *const leads[] = {"text in column ", " with ", ", label in "};
-    const wp_classify_input *input = classifier->model;
-    wp_buffer line = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < WP_FIRST_LABEL_CELL + classifier->label_columns; i++) {
-        size_t column = input->selection.columns[i];
-        ok = column == WP_NO_COLUMN ||
-             (wp_buffer_printf(&line, error, "%s", i < WP_COUNT_OF(leads) ? leads[i] : ", ") &&
-              wp_column_describe(&input->table, column, &line, error));
-    }
-    if (ok && classifier->labels.kind != WP_LABELS_NONE) {
-        ok = wp_buffer_printf(&line, error, "; the labels are ") &&
-             wp_labels_describe(&classifier->labels, &line, error);
-    }
-    if (ok) {
-        wp_job_summarize(classifier->job, "%s", line.data);
-    }
-    wp_buffer_free(&line);
-    return ok;
-}
-
-static bool convert_splits(wp_classifier *classifier, wp_conversion *conversion,
-                           const wp_tokenizer *tokenizer, wp_error *error)
-{
-    wp_schema schema;
-    bool ok = shape_labels(classifier, &classifier->shape, error) &&
-              wp_classify_schema(&classifier->shape, tokenizer, &schema, error) &&
-              wp_kept_add_features(classifier->column_flags->keep, &classifier->kept_names, &schema,
-                                   error);
-    classifier->shape.kept_count = classifier->kept_names.count;
-    for (wp_split split = 0; ok && split < WP_SPLIT_COUNT; split++) {
-        if (wp_conversion_inputs(conversion, split)->count > 0) {
-            wp_task task = wp_classify_task(classifier, split, &schema);
-            ok = wp_conversion_run(conversion, &task, error);
-        }
-    }
-    return ok;
-}
-
-static bool run(wp_job *job, void *own, wp_error *error)
-{
-    settings *chosen = own;
-    wp_split_choice splits[WP_SPLIT_COUNT];
-    wp_conversion_plan plan = {
-        .job = job,
-        .command = "classify",
-        .output = &chosen->output,
-        .tokenizer = &chosen->tokenizer,
-        .split_flags = wp_classifier_split_flags,
-        .splits = splits,
-    };
-    wp_conversion *conversion = NULL;
-    wp_tokenizer *tokenizer = NULL;
-    wp_classifier classifier = {job, &chosen->columns, &chosen->holdout, .shape = chosen->shape};
-    wp_labels_init(&classifier.labels);
-    bool ok = wp_holdout_plan(&chosen->holdout, &chosen->output, chosen->splits, splits, error) &&
-              wp_conversion_new(&plan, &conversion, error) &&
-              wp_job_load_tokenizer(job, &chosen->tokenizer, &tokenizer, error) &&
-              open_tables(&classifier, chosen, conversion, error) &&
-              convert_splits(&classifier, conversion, tokenizer, error) &&
-              summarize_choices(&classifier, error) && wp_conversion_publish(conversion, error);
-    wp_conversion_free(conversion);
+    wp_classifier classifier;
+    bool ok = wp_classifier_open(&classifier, job, chosen, error) &&
+              wp_classifier_choose_labels(&classifier, error) &&
+              wp_classifier_convert(&classifier, error) &&
+              wp_conversion_publish(classifier.tables.conversion, error);
     wp_classifier_free(&classifier);
-    wp_tokenizer_free(tokenizer);
     return ok;
 }
 
@@ -178,14 +73,14 @@ const wp_command wp_classify_command = {
     .settings_size = sizeof(settings),
     .groups =
         {
-            {"Input", wp_classifier_split_flags, offsetof(settings, splits)},
-            {NULL, wp_holdout_flags, offsetof(settings, holdout)},
-            {NULL, wp_table_flags, offsetof(settings, table)},
+            {"Input", wp_classifier_split_flags, offsetof(settings, tables.splits)},
+            {NULL, wp_holdout_flags, offsetof(settings, tables.holdout)},
+            {NULL, wp_table_flags, offsetof(settings, tables.table)},
             {"Columns", COLUMN_FLAGS, 0},
             {NULL, wp_keep_flags, offsetof(settings, columns.keep)},
             {"Length", LENGTH_FLAGS, 0},
-            {"Tokenizer", wp_tokenizer_flags, offsetof(settings, tokenizer)},
-            {"Output", wp_output_flags, offsetof(settings, output)},
+            {"Tokenizer", wp_tokenizer_flags, offsetof(settings, tables.tokenizer)},
+            {"Output", wp_output_flags, offsetof(settings, tables.output)},
         },
     .defaults = {{"shuffle", "false"}},
     .run = run,

@@ -1,51 +1,43 @@
-// One run of `classify`: inputs.c opens its tables, label_pass.c learns the labels, and task.c
+// One run of `classify`: inputs.c selects the columns, label_pass.c learns the labels, and task.c
 // converts rows.
 #ifndef WP_TASKS_CLASSIFY_CLASSIFIER_H
 #define WP_TASKS_CLASSIFY_CLASSIFIER_H
 
+#include "convert/table_conversion.h"
 #include "tasks/classify/columns.h"
 #include "tasks/classify/features.h"
 #include "tasks/labels/labels.h"
-#include "convert/conversion.h"
-#include "convert/holdout.h"
 
 #include <stdatomic.h>
 
-typedef struct wp_classify_input {
-    wp_split split;
-    wp_table table;
-    wp_selection selection;
-    atomic_size_t gaps; // Blank rows among rows to predict, which may be empty texts.
-    bool has_warned;
-} wp_classify_input;
+typedef struct wp_classify_settings {
+    wp_table_settings tables;
+    wp_column_flags columns;
+    const char *labels;
+    wp_label_type label_type;
+    bool multi_label;
+    wp_classify_shape shape;
+} wp_classify_settings;
 
-// One for all splits, which must run in order. Set the first five fields, and leave the rest zero.
+// Its steps are below, in order. It must not move between them.
 typedef struct wp_classifier {
-    wp_job *job;
-    const wp_column_flags *column_flags;
-    const wp_holdout *holdout;
+    const wp_classify_settings *settings;
+    wp_table_conversion tables;
     wp_labels labels;
     wp_classify_shape shape;
-
-    wp_classify_input *inputs; // In the order of conversion. A holdout shares the first split's.
-    size_t input_count;
-    const wp_classify_input *model; // The first that is not empty.
     size_t label_columns;
-    wp_paths kept_names;
-    wp_split split;           // The one that is being converted,
-    wp_classify_input *input; // and its file.
-    int64_t rows_read;        // In this split. Counted only for windows and a holdout.
+    atomic_size_t gaps; // In this table: blank rows among rows to predict, perhaps empty texts.
 } wp_classifier;
 
-// Opens the tables and selects their columns, which tells the shape whether rows are pairs.
-bool wp_classifier_open(wp_classifier *classifier, const wp_conversion *conversion,
-                        const wp_table_options *options, wp_error *error);
+// Opens the tables and selects their columns. Free it whatever the outcome.
+bool wp_classifier_open(wp_classifier *classifier, wp_job *job, wp_classify_settings *settings,
+                        wp_error *error);
+
+// From the flags, a ClassLabel or the rows. Names come from the first split alone, so that a later
+// one cannot shift their numbers.
+bool wp_classifier_choose_labels(wp_classifier *classifier, wp_error *error);
+
+bool wp_classifier_convert(wp_classifier *classifier, wp_error *error);
 void wp_classifier_free(wp_classifier *classifier);
-
-// Names come from the first split alone, so that a later one cannot shift their numbers.
-bool wp_classifier_learn_labels(wp_classifier *classifier, wp_error *error);
-
-// Call it just before the split is converted.
-wp_task wp_classify_task(wp_classifier *classifier, wp_split split, const wp_schema *schema);
 
 #endif

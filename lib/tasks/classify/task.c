@@ -2,9 +2,6 @@
 
 #include "base/text.h"
 #include "tasks/labels/label_list.h"
-#include "job/table_flags.h"
-
-#include <stdio.h>
 
 enum {
     NO_LABEL,
@@ -32,9 +29,6 @@ static const wp_reason REASONS[] = {
 };
 
 typedef struct worker {
-    wp_table_batch batch;
-    bool is_parsed;
-    int64_t first_number;
     wp_classify_rows rows;
     wp_label_list list;
 } worker;
@@ -42,78 +36,25 @@ typedef struct worker {
 static void release(void *own)
 {
     worker *self = own;
-    wp_table_batch_free(&self->batch);
     wp_classify_rows_free(&self->rows);
     wp_label_list_free(&self->list);
 }
 
-// The driver opens the files in the order of the inputs.
-static bool open_table(void *context, const char *path, wp_error *error)
-{
-    (void)path;
-    (void)error;
-    wp_classifier *classifier = context;
-    classifier->input = classifier->input == NULL ? classifier->inputs : classifier->input + 1;
-    return true;
-}
-
-static void close_table(void *context)
+static void warn_of_gaps(void *context, const wp_table_input *input)
 {
     wp_classifier *classifier = context;
-    wp_classify_input *input = classifier->input;
-    if (!input->has_warned) {
-        wp_job_relay_table(classifier->job, &input->table);
-    }
-    if (input->gaps > 0) {
+    if (atomic_exchange(&classifier->gaps, 0) > 0) {
         wp_job_warn(
-            classifier->job,
+            classifier->tables.job,
             "%s: blank rows among the rows to predict are left out, so records and rows "
             "do not line up; write an empty text as \"\", or join them by an id with --keep",
             input->table.name);
     }
-    input->has_warned = true;
-    wp_table_rewind(&input->table);
-}
-
-static bool parse(const wp_classify_input *input, worker *self, wp_error *error)
-{
-    self->is_parsed =
-        self->is_parsed || wp_table_parse(&input->table, &input->selection, &self->batch, error);
-    return self->is_parsed;
-}
-
-static bool read_rows(void *context, void *own, wp_reading *reading, wp_error *error)
-{
-    wp_classifier *classifier = context;
-    worker *self = own;
-    wp_table *table = &classifier->input->table;
-    self->is_parsed = false;
-    // A short row becomes a long record if a set has many classes.
-    size_t length = classifier->shape.max_seq_length;
-    size_t goal = classifier->shape.is_vector
-                      ? reading->goal / (1 + classifier->shape.label_count / length)
-                      : reading->goal;
-    if (!wp_table_read(table, wp_max(goal, 1), &self->batch, &reading->ended, error)) {
-        return false;
-    }
-    wp_text_file_status status = wp_table_status(table);
-    reading->done = status.bytes_read;
-    reading->total = status.size;
-
-    // Windows and a holdout need each row's number, so then the rows must be counted in order.
-    if (classifier->shape.doc_stride != 0 ||
-        wp_holdout_shares_files(classifier->holdout, classifier->split)) {
-        if (!parse(classifier->input, self, error)) {
-            return false;
-        }
-        self->first_number = classifier->rows_read;
-        classifier->rows_read += (int64_t)self->batch.row_count;
-    }
-    return true;
 }
 
 typedef struct row {
     const wp_classifier *classifier;
+    const wp_rows *rows;
     const wp_cell *cells;
     size_t line;
     wp_samples *samples;
@@ -124,9 +65,7 @@ typedef struct row {
 
 static bool report(const row *self, size_t reason, wp_error *error)
 {
-    char id[32];
-    (void)snprintf(id, sizeof id, "line %zu", self->line);
-    return wp_samples_report(self->samples, wp_text_of(id), reason, error);
+    return wp_samples_report_line(self->samples, self->line, reason, error);
 }
 
 static bool skip(row *self, size_t reason, wp_error *error)
@@ -137,7 +76,7 @@ static bool skip(row *self, size_t reason, wp_error *error)
 
 static bool fail_in_row(const row *self, wp_error *error)
 {
-    return wp_fail_at(error, "%s, line %zu", self->classifier->input->table.name, self->line);
+    return wp_rows_fail_at(self->rows, self->line, error);
 }
 
 static bool fail_unknown_label(const row *self, wp_text label, wp_error *error)
@@ -158,17 +97,17 @@ static bool fail_unknown_label(const row *self, wp_text label, wp_error *error)
     return false;
 }
 
-// For a label that is empty or has no number. A row to predict does without it.
+// For a label that is empty or has no number. That is no fault in a row to predict.
 static bool miss_label(row *self, wp_text label, wp_error *error)
 {
-    if (self->classifier->split == WP_SPLIT_PREDICT) {
+    if (self->rows->split == WP_SPLIT_PREDICT) {
         self->has_unknown_label |= label.length > 0;
         return true;
     }
     if (label.length == 0) {
         return skip(self, NO_LABEL, error);
     }
-    return self->classifier->input->table.options.bad_rows == WP_BAD_ROWS_SKIP
+    return self->rows->input->table.options.bad_rows == WP_BAD_ROWS_SKIP
                ? skip(self, UNLISTED_LABEL, error)
                : fail_unknown_label(self, label, error);
 }
@@ -239,32 +178,29 @@ static bool add_row(row *self, wp_classify_rows *rows, int64_t number, wp_error 
                                   error));
 }
 
-static bool convert_rows(void *context, void *own, wp_encoder *encoder, wp_samples *samples,
-                         wp_error *error)
+static bool convert_rows(void *context, void *own, const wp_rows *rows, wp_encoder *encoder,
+                         wp_samples *samples, wp_error *error)
 {
-    const wp_classifier *classifier = context;
+    wp_classifier *classifier = context;
     worker *self = own;
-    const wp_table_batch *batch = &self->batch;
-    bool is_shared = wp_holdout_shares_files(classifier->holdout, classifier->split);
     self->rows.shape = &classifier->shape;
-    if (!parse(classifier->input, self, error)) {
-        return false;
-    }
-    for (size_t i = 0; i < batch->row_count; i++) {
-        int64_t number = self->first_number + (int64_t)i;
-        if (is_shared &&
-            !wp_holdout_admits(classifier->holdout, classifier->split, (uint64_t)number)) {
-            continue;
-        }
-        const wp_cell *cells = batch->cells + i * classifier->input->selection.count;
-        row current = {classifier, cells, batch->lines[i], samples, .list = &self->list};
+    for (wp_table_row each = {0}; wp_rows_next(rows, &each);) {
+        row current = {
+            .classifier = classifier,
+            .rows = rows,
+            .cells = each.cells,
+            .line = each.line,
+            .samples = samples,
+            .list = &self->list,
+        };
         samples->tally.examples++;
-        if (!add_row(&current, &self->rows, number, error)) {
+        if (!add_row(&current, &self->rows, (int64_t)each.number, error)) {
             return false;
         }
     }
-    if (classifier->split == WP_SPLIT_PREDICT && classifier->shape.kept_count == 0) {
-        classifier->input->gaps += batch->gaps;
+    const wp_table_batch *batch = &rows->batch;
+    if (rows->split == WP_SPLIT_PREDICT && classifier->shape.kept_count == 0) {
+        classifier->gaps += batch->gaps;
     }
     samples->tally.reasons[REPEATED_HEADER] += batch->repeated_headers;
     samples->tally.reasons[TITLE_ROW] += batch->title_rows;
@@ -276,11 +212,10 @@ static bool convert_rows(void *context, void *own, wp_encoder *encoder, wp_sampl
 static void describe(void *context, wp_manifest_part part, wp_json_writer *writer)
 {
     const wp_classifier *classifier = context;
-    const wp_column_flags *flags = classifier->column_flags;
+    const wp_column_flags *flags = &classifier->settings->columns;
     if (part == WP_MANIFEST_TOP) {
         wp_labels_put_names(&classifier->labels, wp_json_key(writer, "labels"));
     } else if (part == WP_MANIFEST_META_DATA) {
-        wp_json_put_string(wp_json_key(writer, "processor_type"), "wordpiece");
         wp_labels_put_meta_data(&classifier->labels, classifier->shape.label_count, writer);
     } else {
         wp_json_put_string(wp_json_key(writer, "text"), flags->text);
@@ -292,33 +227,75 @@ static void describe(void *context, wp_manifest_part part, wp_json_writer *write
         if (classifier->labels.are_sets) {
             wp_json_put_boolean(wp_json_key(writer, "multi_label"), true);
         }
-        wp_holdout_describe(classifier->holdout, writer);
         if (classifier->shape.doc_stride != 0) {
             wp_json_put_count(writer, "doc_stride", classifier->shape.doc_stride);
         }
     }
 }
 
-wp_task wp_classify_task(wp_classifier *classifier, wp_split split, const wp_schema *schema)
+static bool shape_labels(wp_classifier *classifier, wp_error *error)
 {
-    classifier->split = split;
-    classifier->rows_read = 0;
-    if (wp_holdout_shares_files(classifier->holdout, split)) {
-        classifier->input = NULL;
+    const wp_labels *labels = &classifier->labels;
+    uint64_t classes = wp_labels_class_count(labels);
+    bool has_negative = labels->kind == WP_LABELS_INTEGER && labels->least < 0;
+    if (labels->are_sets && (classes == 0 || classes > WP_MAX_SET_CLASSES || has_negative)) {
+        return wp_fail(error, WP_ERROR_DATA,
+                       "%s: --multi_label needs from 1 to %d classes, numbered from 0; list them "
+                       "with --labels",
+                       classifier->tables.first_input->table.name, WP_MAX_SET_CLASSES);
     }
-    return (wp_task){
-        .split = split,
-        .schema = *schema,
+    wp_classify_shape *shape = &classifier->shape;
+    shape->label_type = wp_labels_type(labels);
+    shape->is_vector = labels->are_sets;
+    shape->label_count = labels->are_sets ? (size_t)classes : classifier->label_columns;
+    return true;
+}
+
+// The user may not have named the columns and labels, and should see what they came to.
+static bool summarize_choices(const wp_classifier *classifier, wp_error *error)
+{
+    static const char *const leads[] = {"text in column ", " with ", ", label in "};
+    const wp_table_input *input = classifier->tables.first_input;
+    wp_buffer line = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < WP_FIRST_LABEL_CELL + classifier->label_columns; i++) {
+        size_t column = input->selection.columns[i];
+        ok = column == WP_NO_COLUMN ||
+             (wp_buffer_printf(&line, error, "%s", i < WP_COUNT_OF(leads) ? leads[i] : ", ") &&
+              wp_column_describe(&input->table, column, &line, error));
+    }
+    if (ok && classifier->labels.kind != WP_LABELS_NONE) {
+        ok = wp_buffer_printf(&line, error, "; the labels are ") &&
+             wp_labels_describe(&classifier->labels, &line, error);
+    }
+    if (ok) {
+        wp_job_summarize(classifier->tables.job, "%s", line.data);
+    }
+    wp_buffer_free(&line);
+    return ok;
+}
+
+bool wp_classifier_convert(wp_classifier *classifier, wp_error *error)
+{
+    if (!shape_labels(classifier, error)) {
+        return false;
+    }
+    wp_classify_shape *shape = &classifier->shape;
+    wp_table_task task = {
+        .keep = classifier->settings->columns.keep,
         .noun = "row",
-        .is_share = wp_holdout_shares_files(classifier->holdout, split),
         .reasons = REASONS,
         .context = classifier,
         .worker_size = sizeof(worker),
-        .open = open_table,
-        .read = read_rows,
-        .close = close_table,
+        .needs_numbers = shape->doc_stride != 0,
+        .expansion = shape->is_vector ? 1 + shape->label_count / shape->max_seq_length : 1,
         .convert = convert_rows,
+        .finish_table = warn_of_gaps,
         .release = release,
         .describe = describe,
     };
+    shape->kept_count = wp_list_count(task.keep);
+    return wp_classify_schema(shape, classifier->tables.tokenizer, &task.schema, error) &&
+           wp_table_conversion_run(&classifier->tables, &task, error) &&
+           summarize_choices(classifier, error);
 }

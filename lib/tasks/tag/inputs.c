@@ -1,10 +1,8 @@
 #include "base/number.h"
 #include "base/text.h"
-#include "tasks/tag/tagger.h"
 #include "convert/kept.h"
 #include "input/conll.h"
-
-#include <stdlib.h>
+#include "tasks/tag/tagger.h"
 
 static const char *const WORDS[] = {"tokens", "words", NULL};
 static const char *const TAGS[] = {"ner_tags", "tags", "ner",      "labels",
@@ -52,8 +50,9 @@ static size_t recognize(const void *flags, const wp_name_index *names)
                                                  : 0;
 }
 
-static bool select_columns(const wp_tag_columns *flags, wp_tag_input *input, wp_error *error)
+static bool select_columns(void *context, wp_table_input *input, wp_error *error)
 {
+    const wp_tag_columns *flags = context;
     wp_table *table = &input->table;
     if (!wp_selection_init(&input->selection, WP_FIRST_KEPT_CELL + wp_list_count(flags->keep),
                            error)) {
@@ -64,7 +63,7 @@ static bool select_columns(const wp_tag_columns *flags, wp_tag_input *input, wp_
         return true;
     }
     roles found = find_roles(flags, &table->index);
-    input->is_text = found.is_text;
+    input->layout = found.is_text ? WP_TEXT_AND_SPANS : WP_WORDS_AND_TAGS;
     bool needs_tags = input->split != WP_SPLIT_PREDICT;
     if (table->format == &wp_conll_format && table->column_count == 1 && needs_tags) {
         return wp_fail(error, WP_ERROR_DATA,
@@ -100,31 +99,6 @@ static bool select_columns(const wp_tag_columns *flags, wp_tag_input *input, wp_
            wp_kept_select(flags->keep, table, columns + WP_FIRST_KEPT_CELL, error);
 }
 
-// Spark and Beam leave empty parts, so only a split that has nothing else is an error.
-static bool open_split(wp_tagger *tagger, wp_split split, const wp_paths *paths,
-                       const wp_table_options *options, wp_error *error)
-{
-    const char *empty = NULL;
-    bool has_rows = false;
-    for (size_t i = 0; i < paths->count; i++) {
-        wp_tag_input *input = &tagger->inputs[tagger->input_count++];
-        input->split = split;
-        if (!wp_job_continue(tagger->job, error) ||
-            !wp_table_open(&input->table, wp_job_storage(tagger->job), paths->items[i], options,
-                           error) ||
-            !select_columns(tagger->columns, input, error)) {
-            return false;
-        }
-        if (input->table.column_count == 0) {
-            empty = input->table.name;
-        } else {
-            has_rows = true;
-            tagger->model = tagger->model != NULL ? tagger->model : input;
-        }
-    }
-    return has_rows || empty == NULL || wp_fail(error, WP_ERROR_DATA, "%s is empty", empty);
-}
-
 // Each of these flags describes a file of CSV or TSV.
 static bool may_be_conll(const wp_tag_columns *flags, const wp_table_options *options)
 {
@@ -134,51 +108,55 @@ static bool may_be_conll(const wp_tag_columns *flags, const wp_table_options *op
            (flags->tokens == NULL || wp_parse_integer(wp_text_of(flags->tokens), &number));
 }
 
-bool wp_tagger_open(wp_tagger *tagger, const wp_conversion *conversion, wp_table_options options,
-                    wp_error *error)
+// Each recipe has its own tokenizer, unless flags say otherwise.
+static void follow_recipe(wp_recipe recipe, wp_tokenizer_choice *choice)
 {
-    options.recognize = recognize;
-    options.context = tagger->columns;
-    options.text_format = may_be_conll(tagger->columns, &options) ? &wp_conll_format : NULL;
-    size_t count = 0;
-    for (wp_split split = 0; split < WP_SPLIT_COUNT; split++) {
-        count += wp_conversion_inputs(conversion, split)->count;
+    if (recipe == WP_RECIPE_RUN_NER && choice->dialect == WP_DIALECT_DEFAULT) {
+        choice->dialect = WP_DIALECT_HUGGINGFACE;
     }
-    tagger->inputs = calloc(wp_max(count, 1), sizeof *tagger->inputs);
-    bool ok = tagger->inputs != NULL || wp_fail_memory(error);
-    for (wp_split split = 0; ok && split < WP_SPLIT_COUNT; split++) {
-        // A pipe can be opened only once.
-        bool is_open = tagger->input_count > 0 && wp_holdout_shares_files(tagger->holdout, split);
-        ok = is_open ||
-             open_split(tagger, split, wp_conversion_inputs(conversion, split), &options, error);
+    if (recipe == WP_RECIPE_MODEL_GARDEN && choice->max_word_length == 0) {
+        choice->max_word_length = WP_MODEL_GARDEN_WORD_LENGTH;
     }
-    return ok;
+}
+
+bool wp_tagger_open(wp_tagger *tagger, wp_job *job, wp_tag_settings *settings, wp_error *error)
+{
+    *tagger = (wp_tagger){.settings = settings, .shape = settings->shape};
+    tagger->shape.names = settings->tables.output.names;
+    tagger->shape.bad_rows = settings->tables.table.bad_rows;
+    wp_labels_init(&tagger->tags.labels);
+    follow_recipe(settings->shape.recipe, &settings->tables.tokenizer);
+    wp_table_conversion *tables = &tagger->tables;
+    if (!wp_table_conversion_start(tables, job, "tag", &settings->tables, error)) {
+        return false;
+    }
+    wp_table_options *options = &tables->options;
+    options->recognize = recognize;
+    options->context = &settings->columns;
+    options->text_format = may_be_conll(&settings->columns, options) ? &wp_conll_format : NULL;
+    return wp_table_conversion_open(tables, select_columns, &settings->columns, error);
 }
 
 void wp_tagger_free(wp_tagger *tagger)
 {
-    for (size_t i = 0; i < tagger->input_count; i++) {
-        wp_table_close(&tagger->inputs[i].table);
-        free(tagger->inputs[i].selection.columns);
-    }
-    free(tagger->inputs);
-    wp_paths_free(&tagger->kept_names);
+    wp_table_conversion_free(&tagger->tables);
     wp_tag_set_free(&tagger->tags);
 }
 
-bool wp_tag_input_sentence(const wp_tag_input *input, const wp_table_batch *batch, size_t row,
-                           wp_sentence_reader *reader, wp_sentence *sentence, wp_error *error)
+bool wp_row_sentence(const wp_rows *rows, const wp_table_row *row, wp_sentence_reader *reader,
+                     wp_sentence *sentence, wp_error *error)
 {
+    const wp_table_input *input = rows->input;
     if (input->table.format != &wp_conll_format) {
-        const wp_cell *cells = batch->cells + row * input->selection.count;
-        return wp_sentence_read(reader, cells, input->is_text, sentence, error) ||
-               wp_fail_at(error, "%s, line %zu", input->table.name, batch->lines[row]);
+        bool is_text = input->layout == WP_TEXT_AND_SPANS;
+        return wp_sentence_read(reader, row->cells, is_text, sentence, error) ||
+               wp_rows_fail_at(rows, row->line, error);
     }
-    wp_conll_fields words = wp_conll_fields_of(batch, row, WP_WORDS_CELL);
+    wp_conll_fields words = wp_conll_fields_of(&rows->batch, row->index, WP_WORDS_CELL);
     *sentence =
         (wp_sentence){.words = words.items, .word_count = words.count, words.lines, words.first};
     if (input->selection.columns[WP_TAGS_CELL] != WP_NO_COLUMN) {
-        sentence->tags = wp_conll_fields_of(batch, row, WP_TAGS_CELL).items;
+        sentence->tags = wp_conll_fields_of(&rows->batch, row->index, WP_TAGS_CELL).items;
         sentence->tag_count = words.count;
     }
     return true;

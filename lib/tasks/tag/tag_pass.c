@@ -1,41 +1,18 @@
-// The pass over the first split that learns its tags.
+// Where the tags come from: --labels, a ClassLabel, or a pass over the first split.
 #include "base/number.h"
-#include "base/pipeline.h"
 #include "base/text.h"
-#include "tasks/tag/tagger.h"
 #include "input/conll.h"
+#include "tasks/tag/tagger.h"
 
 #include <stdlib.h>
 
-enum { BATCH_SIZE = 64 << 10 };
-
 // Each thread gathers names of its own, since they are sorted in the end anyway.
 typedef struct gatherer {
-    wp_table_batch batch;
     wp_sentence_reader reader;
     wp_buffer name;
     wp_map names;
     wp_tag_cache cache;
 } gatherer;
-
-typedef struct tag_pass {
-    wp_job *job;
-    gatherer *gatherers;
-    wp_tag_input *input;
-    bool has_ended;
-    bool skims;
-} tag_pass;
-
-static bool read_batch(void *context, size_t worker, bool *done, wp_error *error)
-{
-    tag_pass *self = context;
-    wp_table *table = &self->input->table;
-    *done = self->has_ended;
-    return *done || (wp_table_read(table, BATCH_SIZE, &self->gatherers[worker].batch,
-                                   &self->has_ended, error) &&
-                     wp_job_progress(self->job, "tags", wp_table_status(table).bytes_read,
-                                     wp_table_status(table).size, error));
-}
 
 static bool gather(gatherer *self, wp_text tag, wp_error *error)
 {
@@ -65,41 +42,26 @@ static bool is_gathered(void *cache, wp_text tag)
 }
 
 // After the first few batches, hardly any brings a new tag. Its faults show when it is converted.
-static bool has_nothing_new(gatherer *self, const wp_tag_input *input)
+static bool has_nothing_new(void *gatherers, size_t worker, const wp_rows *rows)
 {
+    gatherer *self = (gatherer *)gatherers + worker;
+    const wp_table_input *input = rows->input;
     return input->table.format == &wp_conll_format && is_gathered(&self->cache, wp_text_of("O")) &&
-           wp_conll_has_only_known(&input->table, &self->batch,
+           wp_conll_has_only_known(&input->table, &rows->batch,
                                    input->selection.columns[WP_TAGS_CELL], is_gathered,
                                    &self->cache);
 }
 
-static bool gather_batch(void *context, size_t worker, wp_error *error)
+static bool gather_rows(void *gatherers, size_t worker, const wp_rows *rows, wp_error *error)
 {
-    const tag_pass *pass = context;
-    const wp_tag_input *input = pass->input;
-    gatherer *self = &pass->gatherers[worker];
-    if (pass->skims && has_nothing_new(self, input)) {
-        return true;
-    }
-    bool ok = wp_table_parse(&input->table, &input->selection, &self->batch, error);
-    for (size_t row = 0; ok && row < self->batch.row_count; row++) {
-        wp_sentence sentence;
-        ok = self->batch.cells[row * input->selection.count].kind == WP_CELL_RAGGED ||
-             (wp_tag_input_sentence(input, &self->batch, row, &self->reader, &sentence, error) &&
-              gather_sentence(self, &sentence, error));
-    }
-    return ok;
-}
-
-static bool read_first_split(tag_pass *self, const wp_tagger *tagger, wp_error *error)
-{
-    const wp_pipeline pipeline = {self, read_batch, .steps = {{gather_batch, false}}};
+    gatherer *self = (gatherer *)gatherers + worker;
     bool ok = true;
-    for (size_t i = 0; ok && i < tagger->input_count; i++) {
-        self->input = &tagger->inputs[i];
-        self->has_ended = self->input->split != tagger->inputs[0].split;
-        ok = wp_pipeline_run(&pipeline, wp_job_threads(self->job), error);
-        wp_table_rewind(&self->input->table);
+    for (wp_table_row row = {0}; ok && wp_rows_next(rows, &row);) {
+        wp_sentence sentence;
+        if (row.cells[WP_WORDS_CELL].kind != WP_CELL_RAGGED) {
+            ok = wp_row_sentence(rows, &row, &self->reader, &sentence, error) &&
+                 gather_sentence(self, &sentence, error);
+        }
     }
     return ok;
 }
@@ -130,33 +92,61 @@ static bool number_tags(wp_labels *labels, const char *file, wp_error *error)
     return true;
 }
 
-bool wp_tagger_learn_tags(wp_tagger *tagger, wp_error *error)
+static bool learn_from_rows(wp_labels *labels, wp_table_conversion *tables, wp_error *error)
 {
-    size_t threads = wp_job_threads(tagger->job);
-    tag_pass self = {tagger->job, .gatherers = calloc(threads, sizeof *self.gatherers)};
-    if (self.gatherers == NULL) {
+    size_t threads = wp_job_threads(tables->job);
+    gatherer *gatherers = calloc(threads, sizeof *gatherers);
+    if (gatherers == NULL) {
         return wp_fail_memory(error);
     }
     for (size_t i = 0; i < threads; i++) {
-        wp_map_init(&self.gatherers[i].names);
+        wp_map_init(&gatherers[i].names);
     }
-    wp_labels *labels = &tagger->tags.labels;
-    self.skims = true;
-    bool ok = read_first_split(&self, tagger, error);
-    // A batch that was skimmed may have an earlier fault.
+    wp_table_pass pass = {
+        .activity = "tags",
+        .context = gatherers,
+        .skips = has_nothing_new,
+        .in_parallel = gather_rows,
+    };
+    const wp_table_input *first = tables->first_input;
+    bool ok = wp_table_conversion_scan(tables, first->split, pass, error);
+    // A batch that was skipped may have an earlier fault.
     if (!ok && error->status == WP_ERROR_DATA) {
-        self.skims = false;
-        ok = read_first_split(&self, tagger, error);
+        pass.skips = NULL;
+        ok = wp_table_conversion_scan(tables, first->split, pass, error);
     }
-    for (gatherer *each = self.gatherers; each < self.gatherers + threads; each++) {
+    for (gatherer *each = gatherers; each < gatherers + threads; each++) {
         for (size_t i = 0; ok && i < each->names.count; i++) {
             ok = wp_labels_learn_name(labels, wp_map_key(&each->names, i), error);
         }
-        wp_table_batch_free(&each->batch);
         wp_sentence_reader_free(&each->reader);
         wp_buffer_free(&each->name);
         wp_map_free(&each->names);
     }
-    free(self.gatherers);
-    return ok && number_tags(labels, tagger->model->table.name, error);
+    free(gatherers);
+    return ok && number_tags(labels, first->table.name, error);
+}
+
+bool wp_tagger_choose_tags(wp_tagger *tagger, wp_error *error)
+{
+    wp_labels *labels = &tagger->tags.labels;
+    const wp_table_input *first = tagger->tables.first_input;
+    const wp_paths *classes =
+        wp_table_class_names(&first->table, first->selection.columns[WP_TAGS_CELL]);
+    bool ok = true;
+    if (tagger->settings->labels != NULL) {
+        ok = wp_labels_set_list(labels, tagger->settings->labels, error);
+    } else if (classes != NULL) {
+        for (size_t i = 0; ok && i < classes->count; i++) {
+            ok = wp_labels_learn_name(labels, wp_text_of(classes->items[i]), error);
+        }
+    }
+    if (ok && labels->kind != WP_LABELS_NAMED) {
+        ok = learn_from_rows(labels, &tagger->tables, error);
+    }
+    if (ok && labels->kind == WP_LABELS_INTEGER && tagger->shape.label_all_tokens) {
+        wp_job_warn(tagger->tables.job, "the tags are numbers, so --label_all_tokens cannot turn "
+                                        "B-X into I-X; name them with --labels");
+    }
+    return ok && wp_tag_set_finish(&tagger->tags, error);
 }
