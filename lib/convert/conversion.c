@@ -72,6 +72,16 @@ static bool find_inputs(wp_conversion *self, wp_split split, wp_error *error)
            protect_inputs(self, inputs, error);
 }
 
+static bool check_folder(wp_conversion *self, wp_error *error)
+{
+    bool ok = wp_folder_check(&self->folder, error);
+    for (wp_split split = 0; ok && split < WP_SPLIT_COUNT; split++) {
+        ok = !is_wanted(&self->plan.splits[split]) ||
+             wp_publish_watch(&self->folder, &self->splits[split], error);
+    }
+    return ok;
+}
+
 bool wp_conversion_new(const wp_conversion_plan *plan, wp_conversion **conversion, wp_error *error)
 {
     *conversion = NULL;
@@ -95,11 +105,7 @@ bool wp_conversion_new(const wp_conversion_plan *plan, wp_conversion **conversio
         self->splits[split].task.split = split;
         ok = find_inputs(self, split, error);
     }
-    ok = ok && wp_folder_check(&self->folder, error);
-    for (wp_split split = 0; ok && split < WP_SPLIT_COUNT; split++) {
-        ok = !is_wanted(&plan->splits[split]) ||
-             wp_publish_watch(&self->folder, &self->splits[split], error);
-    }
+    ok = ok && (wp_job_share(plan->job) != NULL || check_folder(self, error));
     if (!ok) {
         wp_conversion_free(self);
         return false;
@@ -138,7 +144,6 @@ bool wp_conversion_run(wp_conversion *conversion, const wp_task *task, wp_error 
         conversion->has_checked_model = true;
     }
     return wp_schema_check_names(schema, error) &&
-           wp_storage_make_folder(folder->storage, folder->path, error) &&
            wp_split_convert(split, folder, &conversion->crc, error);
 }
 
@@ -149,7 +154,6 @@ uint64_t wp_conversion_records(const wp_conversion *conversion, wp_split split)
 
 static bool announce(const wp_conversion *self, const wp_split_output *split, wp_error *error)
 {
-    wp_split_summarize(split);
     wp_check_unknown_tokens(self->plan.job, split->task.schema.tokenizer,
                             wp_split_name(split->task.split), split->tally.unknown_tokens,
                             split->tally.tokens);
@@ -157,15 +161,34 @@ static bool announce(const wp_conversion *self, const wp_split_output *split, wp
                            wp_buffer_text(&split->manifest_text), error);
 }
 
+static bool describe_share(wp_conversion *self, wp_error *error)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < WP_SPLIT_COUNT; i++) {
+        wp_split_output *split = &self->splits[i];
+        if (split->is_converted) {
+            ok = wp_split_describe(split, self->splits, error) && announce(self, split, error);
+        }
+    }
+    return ok;
+}
+
 bool wp_conversion_publish(wp_conversion *conversion, wp_error *error)
 {
     wp_job *job = conversion->plan.job;
+    if (wp_job_share(job) != NULL) {
+        return describe_share(conversion, error);
+    }
     if (!wp_publish(job, &conversion->folder, conversion->splits, error)) {
         return false;
     }
     for (size_t i = 0; i < WP_SPLIT_COUNT; i++) {
         const wp_split_output *split = &conversion->splits[i];
-        if (split->is_converted && !announce(conversion, split, error)) {
+        if (!split->is_converted) {
+            continue;
+        }
+        wp_split_summarize(split);
+        if (!announce(conversion, split, error)) {
             return false;
         }
     }

@@ -17,6 +17,7 @@ typedef struct worker {
     wp_samples samples;
     wp_slice records; // Those of the samples.
     bool is_whole_split;
+    bool is_for_another_share;
     wp_slice_writer writer;
 } worker;
 
@@ -24,6 +25,7 @@ typedef struct run {
     wp_split_output *split;
     const wp_task *task;
     wp_job *job;
+    const wp_share *share; // May be NULL.
     worker *workers;
     wp_shuffler shuffler;
     const char *path; // Of the file being read.
@@ -58,6 +60,8 @@ static bool read_batch(void *context, size_t index, bool *done, wp_error *error)
     }
     self->file_ended = reading.ended;
     me->is_whole_split = self->task->open == NULL && reading.ended && self->batches_read == 0;
+    me->is_for_another_share =
+        self->share != NULL && self->batches_read % self->share->count != self->share->index;
     self->batches_read++;
     return self->task->open == NULL || wp_job_progress(self->job, wp_split_name(self->task->split),
                                                        reading.done, reading.total, error);
@@ -77,7 +81,8 @@ static bool convert_batch(void *context, size_t index, wp_error *error)
     me->samples.reasons = task->reasons;
     me->samples.file = self->path;
     me->samples.strict = self->split->plan->output->strict;
-    return task->convert(task->context, me->state, me->encoder, &me->samples, error);
+    return me->is_for_another_share ||
+           task->convert(task->context, me->state, me->encoder, &me->samples, error);
 }
 
 static bool count_batch(void *context, size_t index, wp_error *error)
@@ -99,6 +104,9 @@ static bool count_batch(void *context, size_t index, wp_error *error)
     }
     split->records += me->records.count;
     wp_tally_add(&split->tally, &samples->tally);
+    if (self->share != NULL) {
+        return self->share->take(self->share->context, samples, error);
+    }
     const wp_buffer *lines = &samples->report;
     return lines->length == 0 ||
            split->report->write(split->report, lines->data, lines->length, error);
@@ -153,9 +161,15 @@ static bool convert_batches(run *self, wp_error *error)
         .take = read_batch,
         .steps = {{convert_batch, false}, {buffer_batch, true}},
     };
+    const wp_pipeline sharing = {
+        .context = self,
+        .take = read_batch,
+        .steps = {{convert_batch, false}, {count_batch, true}},
+    };
+    const wp_pipeline *writing = needs_shuffler(self->split) ? &buffering : &streaming;
     size_t threads = wp_job_threads(self->job);
     size_t most = self->task->most_workers;
-    return wp_pipeline_run(needs_shuffler(self->split) ? &buffering : &streaming,
+    return wp_pipeline_run(self->share != NULL ? &sharing : writing,
                            most != 0 ? wp_min(threads, most) : threads, error);
 }
 
@@ -247,16 +261,8 @@ static bool pad_last_batch(wp_split_output *split, wp_error *error)
     return wp_write_in_slices(split->plan->job, &split->files, padding, NULL, error);
 }
 
-static bool create_files(wp_split_output *split, const wp_folder *folder, const wp_crc32c *crc,
-                         wp_error *error)
+static bool create_files(wp_split_output *split, const wp_folder *folder, wp_error *error)
 {
-    split->files = (wp_record_files){
-        .job = split->plan->job,
-        .settings = split->plan->output,
-        .schema = &split->task.schema,
-        .crc = crc,
-        .split = split->task.split,
-    };
     wp_file_name report = wp_split_file(split, WP_REPORT_ENDING);
     wp_file_name manifest = wp_split_file(split, WP_MANIFEST_ENDING);
     return wp_record_files_create(&split->files, folder, error) &&
@@ -271,9 +277,23 @@ bool wp_split_convert(wp_split_output *split, const wp_folder *folder, const wp_
         .split = split,
         .task = &split->task,
         .job = split->plan->job,
+        .share = wp_job_share(split->plan->job),
         .shuffler.memory_limit = split->plan->output->shuffle_memory << 20,
     };
-    bool ok = create_files(split, folder, crc, error) && convert_files(&self, error) &&
+    split->files = (wp_record_files){
+        .job = split->plan->job,
+        .settings = split->plan->output,
+        .schema = &split->task.schema,
+        .crc = crc,
+        .split = split->task.split,
+    };
+    if (self.share != NULL) {
+        split->files.format = wp_format_of(split->plan->output); // For the manifest.
+        split->is_converted = convert_files(&self, error);
+        return split->is_converted;
+    }
+    bool ok = wp_storage_make_folder(folder->storage, folder->path, error) &&
+              create_files(split, folder, error) && convert_files(&self, error) &&
               (split->records > 0 || fail_for_no_records(split, error)) &&
               (!needs_shuffler(split) || write_shuffled(&self, error));
     wp_shuffler_free(&self.shuffler);

@@ -300,6 +300,11 @@ const wp_paths *wp_job_operands(const wp_job *job)
     return &job->operands;
 }
 
+const wp_share *wp_job_share(const wp_job *job)
+{
+    return job->host.share;
+}
+
 bool wp_job_expand(const wp_job *job, const wp_paths *patterns, wp_paths *paths, wp_error *error)
 {
     bool ok = true;

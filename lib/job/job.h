@@ -8,6 +8,21 @@
 #include "job/flags.h"
 #include "storage/arrow_host.h"
 
+struct wp_model_files;
+struct wp_samples;
+
+// One of several runs of a command that divide its work, as Beam's workers do. Each reads all the
+// input, and so chooses what a single run would, but converts only every `count`th batch. It writes
+// no file and shuffles nothing, and its manifest counts only its own batches.
+typedef struct wp_share {
+    size_t index;
+    size_t count;
+    const struct wp_model_files *model; // In place of those that --vocab_file names. May be NULL.
+    void *context;
+    // Gets each of the share's batches, in order.
+    bool (*take)(void *context, const struct wp_samples *samples, wp_error *error);
+} wp_share;
+
 // The library never prints: all that a job has to say goes through these. Any may be NULL. They
 // are called from any of the job's threads, but one at a time.
 typedef struct wp_host {
@@ -24,6 +39,7 @@ typedef struct wp_host {
     bool (*manifest)(void *context, const char *split, wp_text json, wp_error *error);
     // For tables in memory, Parquet and Arrow. It is borrowed, and threads may call it at once.
     const wp_arrow_host *arrow;
+    const wp_share *share; // It is borrowed.
 } wp_host;
 
 typedef struct wp_job wp_job;
@@ -78,6 +94,9 @@ bool wp_job_run(wp_job *job, wp_error *error);
 
 wp_storage *wp_job_storage(const wp_job *job);
 const wp_paths *wp_job_operands(const wp_job *job);
+
+// NULL for a job that does all its work.
+const wp_share *wp_job_share(const wp_job *job);
 
 // As wp_storage_expand, for each pattern.
 bool wp_job_expand(const wp_job *job, const wp_paths *patterns, wp_paths *paths, wp_error *error);

@@ -51,6 +51,10 @@ bool wp_job_build_tokenizer(wp_job *job, const wp_tokenizer_choice *choice,
 bool wp_job_load_tokenizer(wp_job *job, const wp_tokenizer_choice *choice, wp_tokenizer **tokenizer,
                            wp_error *error)
 {
+    const wp_share *share = wp_job_share(job);
+    if (share != NULL && share->model != NULL) {
+        return wp_job_build_tokenizer(job, choice, share->model, tokenizer, error);
+    }
     wp_model_files files = {0};
     bool ok = wp_storage_find_model(wp_job_storage(job), choice->vocab_file, &files, error) &&
               wp_job_build_tokenizer(job, choice, &files, tokenizer, error);

@@ -230,10 +230,31 @@ static bool count_words(trainer *self, wp_error *error)
         wp_word_counter_free(&self->counters[i]);
     }
     free(self->counters);
-    return ok && (self->corpus.word_count > 0 ||
-                  wp_fail(error, WP_ERROR_DATA, "%s%s: there is no word to train on",
-                          self->filter.inputs.items[0],
-                          self->filter.inputs.count > 1 ? " and the other files" : ""));
+    return ok;
+}
+
+static bool require_words(const trainer *self, wp_error *error)
+{
+    const wp_paths *inputs = &self->filter.inputs;
+    return self->corpus.word_count > 0 ||
+           wp_fail(error, WP_ERROR_DATA, "%s%s: there is no word to train on", inputs->items[0],
+                   inputs->count > 1 ? " and the other files" : "");
+}
+
+// Counts add up, so a share is given files of its own. It ends with the lines of --word_counts.
+static bool write_counts(const trainer *self, wp_error *error)
+{
+    const wp_word_table *words = &self->corpus.words;
+    wp_buffer lines = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < words->count; i++) {
+        wp_text word = wp_word_table_text(words, i);
+        ok = wp_buffer_append(&lines, word.data, word.length, error) &&
+             wp_buffer_printf(&lines, error, "\t%" PRIu64 "\n", (uint64_t)words->words[i].count);
+    }
+    ok = ok && wp_job_write(self->filter.job, lines.data, lines.length, error);
+    wp_buffer_free(&lines);
+    return ok;
 }
 
 // ---- The result
@@ -435,9 +456,13 @@ static bool train(trainer *self, wp_error *error)
         !(training.is_extension ? load_base(self, error) : make_base(self, error))) {
         return false;
     }
+    if (wp_job_share(self->filter.job) != NULL) {
+        return count_words(self, error) && write_counts(self, error);
+    }
     training.base = self->filter.tokenizer;
     comparison tokens = {0};
     bool ok = prepare_folder(self, error) && count_words(self, error) &&
+              require_words(self, error) &&
               wp_train(self->filter.job, &training, &self->corpus, &self->entries, error) &&
               wp_buffer_printf(&self->files.name, error, "%s", self->folder.path) &&
               wp_model_files_write(training.base, &self->entries, &self->files, error) &&
