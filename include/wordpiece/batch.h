@@ -45,6 +45,20 @@ typedef struct wp_flat_tokens {
     wp_unit unit;
 } wp_flat_tokens;
 
+// What one run of a model may take.
+typedef struct wp_minibatch_budget {
+    size_t size;
+    // Rows times columns. One row that is longer is an error. The default is 4,096, or that row.
+    size_t max_tokens;
+    size_t max_rows; // By default, any number.
+} wp_minibatch_budget;
+
+// The shape of some rows of similar length.
+typedef struct wp_minibatch {
+    size_t rows;
+    size_t columns;
+} wp_minibatch;
+
 // With `threads` 0, it uses all the CPUs that the process may.
 WP_API wp_status wp_batch_new(const wp_tokenizer *tokenizer, size_t threads, wp_batch **batch,
                               wp_error *error);
@@ -56,7 +70,8 @@ WP_API void wp_batch_set_cache_limit(wp_batch *batch, size_t bytes);
 WP_API void wp_batch_trim(wp_batch *batch);
 
 // Encodes the inputs, and gives the shape that holds the result: a row for each window, and the
-// length of the longest after padding. The inputs are not needed after the call.
+// length of the longest after padding. The inputs are not needed after the call. A query that is
+// the first text of many pairs in a row is not tokenized again for each.
 WP_API wp_status wp_batch_encode(wp_batch *batch, const wp_input *inputs, size_t count,
                                  const wp_encode_options *options, size_t *rows, size_t *columns,
                                  wp_error *error);
@@ -68,6 +83,18 @@ WP_API size_t wp_batch_failed_input(const wp_batch *batch);
 // Writes the latest result of wp_batch_encode to tensors of at least its shape. It is an error if
 // that call failed, since the tensors would keep an earlier request.
 WP_API wp_status wp_batch_fill(wp_batch *batch, const wp_tensors *tensors, wp_error *error);
+
+// As wp_batch_encode, but it also sorts the rows into minibatches that need little padding, the
+// longest first. `*minibatches` belongs to the batch, and is valid until it encodes or is trimmed.
+WP_API wp_status wp_batch_encode_minibatches(wp_batch *batch, const wp_input *inputs, size_t count,
+                                             const wp_encode_options *options,
+                                             const wp_minibatch_budget *budget,
+                                             const wp_minibatch **minibatches,
+                                             size_t *minibatch_count, wp_error *error);
+
+// Writes one of them to tensors of at least its shape. `input_indexes` says whose each row is.
+WP_API wp_status wp_batch_fill_minibatch(wp_batch *batch, size_t index, const wp_tensors *tensors,
+                                         wp_error *error);
 
 // The fastest call: every token of every text, with no template, truncation or padding.
 WP_API wp_status wp_batch_tokenize(wp_batch *batch, const wp_text *texts, size_t count,

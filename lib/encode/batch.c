@@ -41,6 +41,7 @@ void wp_batch_trim(wp_batch *batch)
         free(worker->ends);
         *worker = (wp_worker){.encoder = worker->encoder};
     }
+    wp_minibatches_free(&batch->minibatches);
     free(batch->shares);
     free(batch->unpacked_texts);
     free(batch->unpacked_inputs);
@@ -163,7 +164,7 @@ static bool record_share(void *context, size_t index, wp_error *error)
 
 static void forget_result(wp_batch *self)
 {
-    self->share_count = self->rows = self->columns = 0;
+    self->share_count = self->rows = self->columns = self->minibatches.count = 0;
     self->failed_input = SIZE_MAX;
 }
 

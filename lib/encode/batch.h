@@ -4,6 +4,7 @@
 #define WP_ENCODE_BATCH_H
 
 #include "base/pipeline.h"
+#include "encode/minibatches.h"
 #include "encode/render.h"
 
 #include <wordpiece/batch.h>
@@ -52,6 +53,7 @@ struct wp_batch {
     size_t columns;
     bool lacks_result; // After a failure or a trim.
     size_t failed_input;
+    wp_minibatches minibatches;
 
     wp_text *unpacked_texts; // For wp_batch_encode_packed.
     size_t unpacked_text_capacity;

@@ -6,6 +6,7 @@ core_sources += files(
   'emit.c',
   'encoder.c',
   'flat.c',
+  'minibatches.c',
   'misses.c',
   'probe.c',
   'render.c',

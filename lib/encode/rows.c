@@ -1,6 +1,7 @@
 #include "encode/rows.h"
 
 #include "base/options.h"
+#include "base/text.h"
 #include "encode/encoder.h"
 
 #include <stdlib.h>
@@ -245,6 +246,20 @@ static bool widen_excerpts(wp_encoder *encoder, const wp_input *input, size_t pa
 
 // ---- Inputs.
 
+// Whether a pair has the same first text as the pair before, whose tokens then serve for both. A
+// text that is read in excerpts has no one set of tokens.
+static bool repeats_query(const wp_encode_options *options, const wp_input *inputs, wp_window range,
+                          size_t index)
+{
+    if (index == range.start || inputs[index].second.parts == NULL || options->split_into_words ||
+        part_count(inputs[index].first) != 1 || part_count(inputs[index - 1].first) != 1) {
+        return false;
+    }
+    wp_text query = inputs[index].first.parts[0];
+    return (query.length <= first_excerpt_size(options) || !may_take_excerpt(options, 0, query)) &&
+           wp_text_equal(query, inputs[index - 1].first.parts[0]);
+}
+
 static bool gather_parts(wp_encoder *encoder, size_t which, wp_sequence sequence, size_t *count,
                          wp_error *error)
 {
@@ -280,8 +295,9 @@ static wp_window take_sequence(wp_rows *rows, wp_sequence sequence, const size_t
     return (wp_window){ends[0], ends[count] - ends[0]};
 }
 
-static bool add_input(wp_encoder *encoder, const wp_input *inputs, size_t index,
-                      const size_t **ends, wp_error *error)
+// `*query` has the tokens of the first text, from one input to the next.
+static bool add_input(wp_encoder *encoder, const wp_input *inputs, wp_window range, size_t index,
+                      const size_t **ends, wp_window *query, wp_error *error)
 {
     const wp_tokenizer *tokenizer = encoder->tokenizer;
     wp_rows *rows = &encoder->rows;
@@ -292,6 +308,11 @@ static bool add_input(wp_encoder *encoder, const wp_input *inputs, size_t index,
     size_t first_part = (size_t)(*ends - rows->ends);
     row.texts[0] = take_sequence(rows, inputs[index].first, ends);
     row.texts[1] = take_sequence(rows, inputs[index].second, ends);
+    if (repeats_query(options, inputs, range, index)) {
+        row.texts[0] = *query;
+        rows->parts[first_part] = inputs[index].first.parts[0];
+    }
+    *query = row.texts[0];
     if (options->truncation != WP_TRUNCATE_NONE && !options->split_into_words &&
         !widen_excerpts(encoder, &inputs[index], first_part, &row, error)) {
         return false;
@@ -308,9 +329,12 @@ static bool add_input(wp_encoder *encoder, const wp_input *inputs, size_t index,
 bool wp_rows_add(wp_encoder *encoder, const wp_input *inputs, wp_window range, wp_error *error)
 {
     wp_rows *rows = &encoder->rows;
+    const wp_sequence no_text = {&(wp_text){0}, 1};
     size_t count = 0;
     for (size_t i = range.start; i < range.start + range.length; i++) {
-        if (!gather_parts(encoder, 0, inputs[i].first, &count, error) ||
+        wp_sequence first =
+            repeats_query(&rows->options, inputs, range, i) ? no_text : inputs[i].first;
+        if (!gather_parts(encoder, 0, first, &count, error) ||
             !gather_parts(encoder, 1, inputs[i].second, &count, error)) {
             return false;
         }
@@ -323,8 +347,9 @@ bool wp_rows_add(wp_encoder *encoder, const wp_input *inputs, wp_window range, w
         return false;
     }
     const size_t *ends = rows->ends;
+    wp_window query = {0};
     for (size_t i = range.start; i < range.start + range.length; i++) {
-        if (!add_input(encoder, inputs, i, &ends, error)) {
+        if (!add_input(encoder, inputs, range, i, &ends, &query, error)) {
             return false;
         }
     }
