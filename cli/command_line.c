@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "commands/commands.h"
+#include "generate.h"
 #include "help.h"
 #include "input/text_file.h"
 #include "terminal.h"
@@ -232,6 +233,24 @@ static int refuse_unknown_command(const char *name)
     return report(NULL, &error);
 }
 
+static int generate(const char *kind)
+{
+    static const wp_flag flag = {"generate", WP_FLAG_CHOICE, .choices = "man|bash|zsh|fish"};
+    static void (*const printers[])(FILE *) = {
+        wp_generate_manual_page,
+        wp_generate_bash_completion,
+        wp_generate_zsh_completion,
+        wp_generate_fish_completion,
+    };
+    int choice = 0;
+    wp_error error;
+    if (!wp_flag_store(&flag, kind != NULL ? kind : "", &choice, &error)) {
+        return report(NULL, &error);
+    }
+    printers[choice](stdout);
+    return finish_printing();
+}
+
 // An output file would take the number of a closed stream, and get the messages. The stand-in is
 // opened the wrong way round, so that using it still fails.
 static void occupy_closed_streams(void)
@@ -268,6 +287,12 @@ int wp_command_line_run(int argc, char **argv, const wp_arrow_host *arrow)
     if (strcmp(argv[1], "--version") == 0) {
         printf("wordpiece %s (Unicode %s)\n", wp_version(), wp_unicode_version());
         return finish_printing();
+    }
+    if (strcmp(argv[1], "--generate") == 0) {
+        return generate(argv[2]);
+    }
+    if (wp_text_starts_with(wp_text_of(argv[1]), wp_text_of("--generate="))) {
+        return generate(strchr(argv[1], '=') + 1);
     }
     bool help_first = strcmp(argv[1], "help") == 0 || strcmp(argv[1], "--help") == 0 ||
                       strcmp(argv[1], "-h") == 0;

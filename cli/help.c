@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "commands/commands.h"
+#include "flag_listing.h"
 
 enum {
     PAGE_WIDTH = 80,
@@ -42,8 +43,12 @@ static void add_words(paragraph *self, const char *text)
     }
 }
 
-static void print_flag(FILE *stream, const wp_command *command, const wp_flag *flag)
+static void print_flag(FILE *stream, const wp_listed_flag *listed)
 {
+    const wp_flag *flag = listed->flag;
+    if (listed->heading != NULL) {
+        (void)fprintf(stream, "\n%s:\n", listed->heading);
+    }
     (void)fprintf(stream, "%*s--%s", FLAG_INDENT, "", flag->name);
     for (const char *const *alias = flag->aliases; *alias != NULL; alias++) {
         (void)fprintf(stream, ", --%s", *alias);
@@ -51,9 +56,8 @@ static void print_flag(FILE *stream, const wp_command *command, const wp_flag *f
     if (!wp_flag_is_boolean(flag)) {
         (void)fprintf(stream, "=%s", wp_flag_value_name(flag));
     }
-    const char *initial = wp_command_default(command, flag);
-    if (initial != NULL) {
-        (void)fprintf(stream, "  (default: %s)", initial);
+    if (listed->initial != NULL) {
+        (void)fprintf(stream, "  (default: %s)", listed->initial);
     }
     (void)fputc('\n', stream);
     paragraph help = {stream, HELP_INDENT, 0};
@@ -61,23 +65,16 @@ static void print_flag(FILE *stream, const wp_command *command, const wp_flag *f
     end_line(&help);
 }
 
-static void print_flags(FILE *stream, const wp_command *command, const wp_flag *flags)
+static void print_unused_flags(FILE *stream, const wp_command *command)
 {
-    for (const wp_flag *flag = flags; flag->name != NULL; flag++) {
-        if (!wp_flag_is_unused(flag)) {
-            print_flag(stream, command, flag);
+    (void)fputs("\nAccepted and unused:\n", stream);
+    paragraph names = {.stream = stream, .indent = FLAG_INDENT};
+    for (wp_flag_cursor at = {0}; wp_command_next_flag(command, &at);) {
+        if (wp_flag_is_unused(at.flag)) {
+            add_word(&names, "--", wp_text_of(at.flag->name));
         }
     }
-    paragraph unused = {stream, FLAG_INDENT, 0};
-    for (const wp_flag *flag = flags; flag->name != NULL; flag++) {
-        if (wp_flag_is_unused(flag)) {
-            add_words(&unused, unused.column == 0 ? "Accepted and unused:" : "");
-            add_word(&unused, "--", wp_text_of(flag->name));
-        }
-    }
-    if (unused.column > 0) {
-        end_line(&unused);
-    }
+    end_line(&names);
 }
 
 static void print_example(FILE *stream, const char *lines)
@@ -100,19 +97,8 @@ void wp_help_command(FILE *stream, const wp_command *command)
     add_words(&description, command->description);
     end_line(&description);
     print_example(stream, command->example);
-
-    // A group without a title continues the one before.
-    for (size_t i = 0; i < WP_MAX_FLAG_GROUPS && command->groups[i].flags != NULL; i++) {
-        if (command->groups[i].title != NULL) {
-            (void)fprintf(stream, "\n%s:\n", command->groups[i].title);
-        }
-        print_flags(stream, command, command->groups[i].flags);
-    }
-    (void)fputs("\nRunning:\n", stream);
-    print_flag(stream, command,
-               &(wp_flag){"flagfile", WP_FLAG_PATHS,
-                          .help = "Read more arguments from this file, one on each line."});
-    print_flags(stream, command, wp_run_flags);
+    wp_list_flags(stream, command, print_flag);
+    print_unused_flags(stream, command);
 }
 
 void wp_help_overview(FILE *stream)
@@ -127,7 +113,8 @@ void wp_help_overview(FILE *stream)
     print_example(stream, "echo 'Hello, world!' | wordpiece encode");
     (void)fputs(
         "\nWrite a flag as --name=value or --name value, and a boolean as --name, --noname\n"
-        "or --name=false. `wordpiece COMMAND --help` lists a command's flags, and\n"
-        "`wordpiece --version` prints the version.\n",
+        "or --name=false. `wordpiece COMMAND --help` lists a command's flags,\n"
+        "`wordpiece --version` prints the version, and `wordpiece --generate=man`, bash,\n"
+        "zsh or fish prints the manual page or a shell's completions.\n",
         stream);
 }

@@ -15,7 +15,8 @@ typedef struct run_settings {
     const char *billing_project;
 } run_settings;
 
-const wp_flag wp_run_flags[] = {
+// The job itself keeps these. The unused ones are the logging flags of BERT's scripts.
+static const wp_flag run_flags[] = {
     {"threads", WP_FLAG_SIZE, offsetof(run_settings, threads),
      .help = "The default is all the CPUs that the process may use. The output is the same."},
     {"quiet", WP_FLAG_BOOL, offsetof(run_settings, quiet),
@@ -50,18 +51,16 @@ struct wp_job {
     double start_time;
 };
 
-// A place among a command's flags. Start from zero.
-typedef struct flag_cursor {
-    size_t group; // WP_MAX_FLAG_GROUPS stands for wp_run_flags.
-    const wp_flag *flag;
-} flag_cursor;
+const wp_flag_group *wp_command_group(const wp_command *command, wp_flag_cursor at)
+{
+    static const wp_flag_group running = {.title = "Running", .flags = run_flags};
+    return at.group < WP_MAX_FLAG_GROUPS ? &command->groups[at.group] : &running;
+}
 
-static bool next_flag(const wp_command *command, flag_cursor *at)
+bool wp_command_next_flag(const wp_command *command, wp_flag_cursor *at)
 {
     for (; at->group <= WP_MAX_FLAG_GROUPS; at->group++, at->flag = NULL) {
-        const wp_flag *first =
-            at->group < WP_MAX_FLAG_GROUPS ? command->groups[at->group].flags : wp_run_flags;
-        at->flag = at->flag == NULL ? first : at->flag + 1;
+        at->flag = at->flag == NULL ? wp_command_group(command, *at)->flags : at->flag + 1;
         if (at->flag != NULL && at->flag->name != NULL) {
             return true;
         }
@@ -69,15 +68,15 @@ static bool next_flag(const wp_command *command, flag_cursor *at)
     return false;
 }
 
-static flag_cursor find_flag(const wp_command *command, wp_text name)
+static wp_flag_cursor find_flag(const wp_command *command, wp_text name)
 {
-    flag_cursor at = {0};
-    while (next_flag(command, &at) && !wp_flag_is_named(at.flag, name)) {
+    wp_flag_cursor at = {0};
+    while (wp_command_next_flag(command, &at) && !wp_flag_is_named(at.flag, name)) {
     }
     return at;
 }
 
-static void *field_of(wp_job *job, flag_cursor at)
+static void *field_of(wp_job *job, wp_flag_cursor at)
 {
     if (at.group == WP_MAX_FLAG_GROUPS) {
         return (char *)&job->run + at.flag->offset;
@@ -102,7 +101,7 @@ const char *wp_command_default(const wp_command *command, const wp_flag *flag)
 
 static bool set_defaults(wp_job *job, wp_error *error)
 {
-    for (flag_cursor at = {0}; next_flag(job->command, &at);) {
+    for (wp_flag_cursor at = {0}; wp_command_next_flag(job->command, &at);) {
         const char *value = wp_command_default(job->command, at.flag);
         if (value != NULL && !wp_flag_store(at.flag, value, field_of(job, at), error)) {
             return false;
@@ -151,7 +150,7 @@ void wp_job_free(wp_job *job)
     if (job == NULL) {
         return;
     }
-    for (flag_cursor at = {0}; next_flag(job->command, &at);) {
+    for (wp_flag_cursor at = {0}; wp_command_next_flag(job->command, &at);) {
         if (at.flag->type == WP_FLAG_PATHS) {
             wp_paths_free(field_of(job, at));
         }
@@ -194,7 +193,7 @@ static const char *translate_flag(const wp_command *command, const char *name)
 static const char *nearest_flag(const wp_command *command, const char *name)
 {
     wp_suggestion suggestion = {.typed = wp_text_of(name)};
-    for (flag_cursor at = {0}; next_flag(command, &at);) {
+    for (wp_flag_cursor at = {0}; wp_command_next_flag(command, &at);) {
         wp_suggestion_consider(&suggestion, at.flag->name);
         for (const char *const *alias = at.flag->aliases; *alias != NULL; alias++) {
             wp_suggestion_consider(&suggestion, *alias);
@@ -216,7 +215,7 @@ static bool refuse_unknown_flag(const wp_command *command, const char *name, wp_
 
 bool wp_job_set(wp_job *job, const char *name, const char *value, wp_error *error)
 {
-    flag_cursor at = find_flag(job->command, wp_text_of(name));
+    wp_flag_cursor at = find_flag(job->command, wp_text_of(name));
     if (at.flag == NULL) {
         return refuse_unknown_flag(job->command, name, error);
     }
@@ -247,7 +246,7 @@ bool wp_job_set(wp_job *job, const char *name, const char *value, wp_error *erro
 // It names the first flag that takes files.
 static bool refuse_operand(const wp_command *command, const char *operand, wp_error *error)
 {
-    for (flag_cursor at = {0}; next_flag(command, &at);) {
+    for (wp_flag_cursor at = {0}; wp_command_next_flag(command, &at);) {
         if (at.flag->type == WP_FLAG_PATHS) {
             return wp_fail(error, WP_ERROR_ARGUMENT,
                            "%s takes only flags, such as --%s=%.200s; for several files, repeat "
@@ -269,7 +268,7 @@ static bool name_unused_flags(wp_job *job, wp_error *error)
 {
     wp_buffer names = {0};
     bool ok = true;
-    for (flag_cursor at = {0}; ok && next_flag(job->command, &at);) {
+    for (wp_flag_cursor at = {0}; ok && wp_command_next_flag(job->command, &at);) {
         if (wp_flag_is_unused(at.flag) && wp_job_given(job, at.flag->name) != NULL) {
             ok = wp_buffer_printf(&names, error, " --%s", at.flag->name);
         }

@@ -61,14 +61,20 @@ typedef struct wp_command {
     const char *description; // A paragraph, which help wraps.
     const char *example;     // Command lines, which help indents.
     size_t settings_size;
-    wp_flag_group groups[WP_MAX_FLAG_GROUPS];     // Every command also takes wp_run_flags.
+    wp_flag_group groups[WP_MAX_FLAG_GROUPS];     // --threads and --quiet come by themselves.
     wp_flag_value defaults[WP_MAX_FLAG_DEFAULTS]; // Where they differ from a shared flag's own.
     // The job owns `settings`, and the texts and paths that flags put there.
     bool (*run)(wp_job *job, void *settings, wp_error *error);
 } wp_command;
 
-// --threads and --quiet, which the job itself keeps, and the logging flags of BERT's scripts.
-extern const wp_flag wp_run_flags[];
+// A place among a command's flags. Start from zero.
+typedef struct wp_flag_cursor {
+    size_t group; // WP_MAX_FLAG_GROUPS stands for the flags that every command takes.
+    const wp_flag *flag;
+} wp_flag_cursor;
+
+bool wp_command_next_flag(const wp_command *command, wp_flag_cursor *at);
+const wp_flag_group *wp_command_group(const wp_command *command, wp_flag_cursor at);
 
 // NULL if there is none.
 const wp_flag *wp_command_flag(const wp_command *command, wp_text name);

@@ -27,6 +27,7 @@ def test_a_boolean_has_several_spellings(wordpiece, flags):
         ("encdoe", "did you mean encode?"),
         ("encode --max_seq_len=9", "did you mean --max_seq_length?"),
         ("encode --format=xml", "takes ids|tokens|jsonl|npy|bin"),
+        ("--generate=csh", "takes man|bash|zsh|fish"),
         ("encode --format", "--format needs a value"),
         ("encode --max_seq_length=-1", "whole number"),
         ("encode --max_seq_length=1048577", "at most 1048576"),
@@ -86,14 +87,30 @@ def test_an_empty_path_means_no_file(wordpiece, tmp_path):
     assert b"--logtostderr" in result.stderr
 
 
-def test_each_command_has_an_example_and_is_in_the_man_page(wordpiece):
+def test_help_and_what_is_generated_have_every_command_and_flag(wordpiece):
     commands = re.findall(r"^  (\w+) +[A-Z]", wordpiece("--help").stdout.decode(), re.MULTILINE)
     assert {"encode", "squad", "score"} <= set(commands)
-    manual = (Path(__file__).parents[2] / "cli/wordpiece.1").read_text()
+    manual, *completions = (
+        wordpiece("--generate", kind).stdout.decode() for kind in ["man", "bash", "zsh", "fish"]
+    )
     for name in commands:
-        assert f"wordpiece {name}" in wordpiece(name, "--help").stdout.decode().split("Example:")[1]
-        assert re.search(rf"^\.B[IR]? {name}\b", manual, re.MULTILINE)
+        text = wordpiece(name, "--help").stdout.decode().split("Accepted and unused:")[0]
+        assert f"wordpiece {name}" in text.split("Example:")[1]
+        section = manual.split(f'.SH "wordpiece {name} ')[1].split("\n.SH")[0]
+        flags = re.findall(r"^  --(\w+)", text, re.MULTILINE)
+        assert flags == re.findall(r"^\.TP\n\\fB\\-\\-(\w+)", section, re.MULTILINE)
+        assert len(flags) == len(set(flags))
+        for script in completions:
+            assert set(flags) <= set(re.findall(r"(?:--|-l )(\w+)", script))
     assert b"Unicode" in wordpiece("--version").stdout
+
+
+def test_help_starts_with_the_flags_that_most_runs_need(wordpiece):
+    text = wordpiece("classify", "--help").stdout.decode()
+    common = text.split("Common flags:")[1].split("\n\n")[0]
+    assert text.index("Common flags:") < text.index("\n  --")
+    assert all(f"--{name}" in common for name in ["train_file", "label", "model", "output_dir"])
+    assert "--escape_char" not in common
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
