@@ -25,7 +25,7 @@ enum { WP_MAX_FLAG_ALIASES = 2 };
 typedef struct wp_flag {
     const char *name; // With underscores, and no dashes in front.
     wp_flag_type type;
-    size_t offset;       // Of the field, in the group's struct.
+    uint32_t offset;     // Of the field, in the group's struct.
     const char *help;    // One short sentence. Unused flags need none.
     const char *initial; // The default, as a user would type it. With none, the field is zero.
     const char *value;   // What help calls the value, if not TEXT, COLUMN, FILE, N or X.
