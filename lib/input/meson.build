@@ -13,6 +13,7 @@ convert_sources += files(
   'json_keys.c',
   'json_stream.c',
   'names.c',
+  'python_literal.c',
   'selection.c',
   'signatures.c',
   'table.c',

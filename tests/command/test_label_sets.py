@@ -17,6 +17,13 @@ def run(wordpiece, tmp_path):
     [
         (["[sci fi, drama]", "[sci fi]"], ["drama", "sci fi"], [[1, 1], [0, 1]]),
         (["{'x', 'y'}", "set()"], ["x", "y"], [[1, 1], [0, 0]]),
+        (["[np.int64(1)]", "(np.int64(0), np.int64(1))"], None, [[0, 1], [1, 1]]),
+        (["[np.str_('x')]", "[np.y, x]"], ["np.y", "x"], [[0, 1], [1, 1]]),
+        (
+            [repr(["a\xa0b", "it's"]), r"['c\d']"],
+            ["a\xa0b", r"c\d", "it's"],
+            [[1, 0, 1], [0, 1, 0]],
+        ),
         (["[0 2]", "[1]"], None, [[1, 0, 1], [0, 1, 0]]),
         (["1.1,1.10", "1.1"], ["1.1", "1.10"], [[1, 1], [1, 0]]),
     ],
@@ -35,7 +42,7 @@ def test_vectors_get_a_warning(run, labels):
     assert "vectors" in run(labels, "--multi_label").messages
 
 
-@pytest.mark.parametrize("label", ["x|y", "x;y", "x y", 'c("x", "y")', "[np.int64(1)]"])
+@pytest.mark.parametrize("label", ["x|y", "x;y", "x y", 'c("x", "y")'])
 def test_a_list_that_is_not_split_gets_a_warning(run, label):
     assert "looks like a list" in run([label], "--multi_label").messages
     assert run([label], "--multi_label", "--label_type=class").messages == ""

@@ -11,6 +11,7 @@ foreach name : [
   'lines',
   'squad',
   'table',
+  'literal',
   'conll',
   'arrow',
   'nq',

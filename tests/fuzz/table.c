@@ -1,7 +1,6 @@
 // CSV, TSV or JSON Lines in any encoding, for `classify`.
 #include "jobs.h"
 
-#include "tasks/labels/label_list.h"
 #include "input/csv.h"
 
 static const fuzz_flag flags[] = {
@@ -63,17 +62,6 @@ static void check_cut(wp_text text, wp_csv_dialect dialect)
     wp_buffer_free(&halves);
 }
 
-static void check_label_list(wp_text text)
-{
-    wp_label_list list = {0};
-    wp_error error;
-    bool ok = wp_label_list_read(&list, text, &error);
-    for (size_t i = 0; ok && i < list.count; i++) {
-        REQUIRE(list.items[i].length > 0 && list.items[i].length <= text.length);
-    }
-    wp_label_list_free(&list);
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     fuzz_input input = fuzz_read_input(data, size);
@@ -81,7 +69,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     check_cut(input.body, (wp_csv_dialect){',', .quoted = true, .lenient = true, .quote = '"'});
     check_cut(input.body, (wp_csv_dialect){',', .quoted = true, .quote = '\'', .escape = '\\'});
     check_cut(input.body, (wp_csv_dialect){',', .quote = '"', .escape = '\\'});
-    check_label_list(input.body);
     fuzz_write_file("input", input.body);
     fuzz_convert("classify", flags, &input);
     return 0;

@@ -77,10 +77,10 @@ static bool is_missing_mark(wp_text name)
     return wp_text_is(name, "None");
 }
 
-// A list that --multi_label does not read: R's, one of NumPy's scalars, or one without commas.
+// A list that --multi_label does not read: R's, or one without commas.
 static bool is_unread_list(const wp_labels *labels, wp_text name)
 {
-    static const char *const starts[] = {"c(", "character(0)", "np.int", "np.str_(", "np.float"};
+    static const char *const starts[] = {"c(", "character(0)"};
     for (size_t i = 0; i < WP_COUNT_OF(starts); i++) {
         if (wp_text_starts_with(name, wp_text_of(starts[i]))) {
             return true;

@@ -2,6 +2,7 @@
 #ifndef WP_TASKS_LABELS_LABEL_LIST_H
 #define WP_TASKS_LABELS_LABEL_LIST_H
 
+#include "input/python_literal.h"
 #include "input/table.h"
 #include "json/parser.h"
 
@@ -10,7 +11,7 @@ typedef struct wp_label_list {
     wp_text *items; // Stripped, and not empty. They are valid until the next read.
     size_t count;
     size_t capacity;
-    wp_buffer unescaped;
+    wp_buffer translated;
     wp_json json;
 } wp_label_list;
 
@@ -21,7 +22,5 @@ bool wp_label_list_read(wp_label_list *list, wp_text cell, wp_error *error);
 
 // The one label of a cell, which may be empty. An array of several is an error.
 bool wp_label_list_read_one(wp_label_list *list, wp_cell cell, wp_text *label, wp_error *error);
-
-bool wp_is_bracketed(wp_text text);
 
 #endif

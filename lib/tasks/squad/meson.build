@@ -3,7 +3,6 @@ convert_sources += files(
   'fingerprint.c',
   'flags.c',
   'label_reference.c',
-  'literal.c',
   'parser.c',
   'reader.c',
   'rows.c',

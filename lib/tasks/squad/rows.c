@@ -1,7 +1,7 @@
 #include "tasks/squad/rows.h"
 
 #include "base/text.h"
-#include "tasks/squad/literal.h"
+#include "input/python_literal.h"
 #include "json/writer.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "tasks/tag/sentence.h"
 
 #include "base/text.h"
-#include "tasks/squad/literal.h"
+#include "input/python_literal.h"
 
 #include <stdlib.h>
 
