@@ -69,6 +69,23 @@ static inline int wp_without_threads(int status, ...)
 #endif
 
 #ifdef _WIN32
+#include <locale.h>
+
+// Only for the C locale, and a text that may be changed. Windows has _strtod_l(), but not in each
+// of its runtimes, so the text gets the decimal point of the program's locale.
+typedef void *locale_t;
+#define newlocale(...) NULL
+#define strtod_l wp_strtod_l
+static inline double wp_strtod_l(char *text, char **end, locale_t locale)
+{
+    (void)locale;
+    char *point = strchr(text, '.');
+    if (point != NULL) {
+        *point = localeconv()->decimal_point[0];
+    }
+    return strtod(text, end);
+}
+
 // Quadratic at worst, unlike glibc's. Only the converters give it a stranger's text, and they are
 // not built for Windows.
 #define memmem wp_memmem
