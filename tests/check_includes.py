@@ -1,4 +1,4 @@
-"""Refuses an include that runs against the order of the folders in lib/."""
+"""Refuses an include that runs against the order of the folders in lib/, or across commands."""
 
 import re
 import sys
@@ -13,6 +13,11 @@ def folders_in_order(folder: Path) -> Iterator[Path]:
     yield folder
 
 
+def command_of(path: Path, lib: Path) -> str | None:
+    stage, *rest = path.relative_to(lib).parts
+    return rest[0] if stage == "commands" and len(rest) > 1 else None
+
+
 def faults(lib: Path) -> Iterator[str]:
     ranks = {folder: rank for rank, folder in enumerate(folders_in_order(lib))}
 
@@ -25,6 +30,8 @@ def faults(lib: Path) -> Iterator[str]:
                 header = lib / match[1]
                 if not header.exists() or ".." in header.parts:
                     yield f"{path}:{number}: name {match[1]} by its path from {lib}/"
+                elif command_of(header, lib) not in (None, command_of(path, lib)):
+                    yield f"{path}:{number}: {match[1]} is another command's; move it to tasks/"
                 elif rank_of(header) > rank_of(path):
                     yield f"{path}:{number}: {match[1]} belongs to a later stage of the pipeline"
 

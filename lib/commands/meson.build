@@ -1,6 +1,5 @@
 convert_sources += files('commands.c')
 
-# A command may include only from those before it.
 subdir('encode')
 subdir('decode')
 subdir('squad')
