@@ -1,6 +1,6 @@
-// From an answer's characters to its tokens: by their offsets, or as run_squad.py does it.
+// From an answer's characters to its tokens, by their offsets.
 //
-// Both take time linear in the context, as does writing a question's windows.
+// That takes time linear in the context, as does writing a question's windows.
 #ifndef WP_TASKS_SPANS_LABELS_H
 #define WP_TASKS_SPANS_LABELS_H
 
@@ -61,21 +61,5 @@ static inline bool wp_label_is_usable(wp_label label)
 
 // The smallest run of tokens that covers the answer's characters, after repairing its place.
 wp_label wp_label_by_offsets(const wp_squad_context *context, wp_text answer, int64_t answer_start);
-
-// Scratch for one thread. Start from zero, and set the encoder.
-typedef struct wp_reference_labeller {
-    wp_encoder *encoder;
-    wp_buffer words;
-    wp_buffer answer_words;
-    wp_tokens answer;
-    size_t *borders;
-    size_t border_capacity;
-} wp_reference_labeller;
-
-void wp_reference_labeller_free(wp_reference_labeller *labeller);
-
-// The label of run_squad.py. What makes it skip a question or crash is skipped.
-bool wp_label_as_reference(wp_reference_labeller *labeller, const wp_squad_context *context,
-                           wp_text answer, int64_t answer_start, wp_label *label, wp_error *error);
 
 #endif

@@ -5,11 +5,11 @@
 #ifndef WP_TASKS_SQUAD_FEATURES_H
 #define WP_TASKS_SQUAD_FEATURES_H
 
+#include "output/samples.h"
 #include "tasks/squad/fingerprint.h"
 #include "tasks/squad/flags.h"
+#include "tasks/squad/label_reference.h"
 #include "tasks/squad/reader.h"
-#include "output/samples.h"
-#include "tasks/spans/labels.h"
 
 typedef enum wp_alignment {
     WP_ALIGN_REFERENCE,

@@ -2,8 +2,9 @@
 // among their tokens for the answer's own. For "1895" in "born (1895-1943)." the word has the
 // tokens ( 1895 - 1943 ) . and the second is the label. If they are not there, the label is all of
 // them.
+#include "tasks/squad/label_reference.h"
+
 #include "base/text.h"
-#include "tasks/spans/labels.h"
 
 #include <stdlib.h>
 
