@@ -1,5 +1,6 @@
 #include "base/number.h"
 
+#include <float.h>
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,12 +49,39 @@ static locale_t c_locale(void)
     return made;
 }
 
+// Such as 3.75, where one division of two exact numbers rounds correctly. With strtod_l() for its
+// labels, `classify` would take a tenth longer on STS-B.
+static bool parse_short_decimal(wp_text text, double *value)
+{
+    if (text.length > DBL_DIG || !is_digit(text.data[0])) {
+        return false;
+    }
+    double digits = 0;
+    double divisor = 1;
+    bool has_point = false;
+    for (size_t at = 0; at < text.length; at++) {
+        if (is_digit(text.data[at])) {
+            digits = digits * 10 + (text.data[at] - '0');
+            divisor *= has_point ? 10 : 1;
+        } else if (text.data[at] == '.' && !has_point) {
+            has_point = true;
+        } else {
+            return false;
+        }
+    }
+    *value = digits / divisor;
+    return true;
+}
+
 bool wp_parse_double(wp_text text, double *value)
 {
-    char copy[WP_LONGEST_DECIMAL + 1];
     if (text.length == 0 || text.length > WP_LONGEST_DECIMAL) {
         return false;
     }
+    if (parse_short_decimal(text, value)) {
+        return true;
+    }
+    char copy[WP_LONGEST_DECIMAL + 1];
     memcpy(copy, text.data, text.length);
     copy[text.length] = '\0';
     // strtod_l() would also take spaces, hexadecimal and "nan".

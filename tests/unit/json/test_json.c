@@ -94,6 +94,21 @@ static void integers_keep_all_64_bits(void **state)
     assert_false(wp_json_integer(&json, &value));
 }
 
+static void short_decimals_are_rounded_as_by_strtod(void **state)
+{
+    (void)state;
+    uint64_t seed = 1;
+    for (int i = 0; i < 100000; i++) {
+        char text[80];
+        unsigned long long whole = random_next(&seed) >> (24 + random_below(&seed, 40));
+        unsigned long long fraction = random_next(&seed) >> (24 + random_below(&seed, 40));
+        (void)snprintf(text, sizeof text, "%llu.%03llu", whole, fraction);
+        double value = 0;
+        assert_true(wp_parse_double(wp_text_of(text), &value));
+        assert_true(value == strtod(text, NULL));
+    }
+}
+
 static void a_far_digit_breaks_a_tie(void **state)
 {
     (void)state;
@@ -274,6 +289,7 @@ int main(void)
         cmocka_unit_test(lone_surrogates_are_replaced_and_counted),
         cmocka_unit_test(strings_outlive_later_reads_and_a_return),
         cmocka_unit_test(integers_keep_all_64_bits),
+        cmocka_unit_test(short_decimals_are_rounded_as_by_strtod),
         cmocka_unit_test(a_far_digit_breaks_a_tie),
         cmocka_unit_test(numbers_are_plain_decimals),
         cmocka_unit_test(numbers_are_written_as_by_python),
