@@ -199,7 +199,7 @@ static bool open_table(reading *self, const char *path, wp_error *error)
                   : wp_selection_init(&self->selection, 1, error) &&
                         wp_table_select_texts(&self->table, wp_text_of(settings->text),
                                               self->selection.columns, error);
-    self->selection.keeps_quoted_blanks = true;
+    self->selection.keeps_blank_rows = task->select == NULL; // A count has no step to keep.
     return ok;
 }
 

@@ -40,11 +40,6 @@ static inline size_t find_either(wp_text text, size_t at, char one, char other)
     return at;
 }
 
-static inline size_t find_quote(wp_text text, size_t at)
-{
-    return find_either(text, at, '"', '"');
-}
-
 static inline bool has_byte(wp_text text, size_t at, char byte)
 {
     return at < text.length && text.data[at] == byte;
@@ -87,19 +82,40 @@ static inline size_t first_field_of(wp_text text, size_t row)
     return text.length - wp_text_without_bom(wp_text_slice(text, row, text.length)).length;
 }
 
-static bool starts_field(wp_text text, size_t at, char separator)
+// Whether an odd number of escapes comes before the byte.
+static bool is_escaped(wp_csv_dialect dialect, wp_text text, size_t at)
 {
-    if (at == 0 || text.data[at - 1] == separator || text.data[at - 1] == '\n') {
-        return true;
+    size_t start = at;
+    while (dialect.escape != 0 && start > 0 && text.data[start - 1] == dialect.escape) {
+        start--;
     }
-    size_t row = at - wp_min(at, strlen("\xEF\xBB\xBF"));
-    return first_field_of(text, row) == at && (row == 0 || text.data[row - 1] == '\n');
+    return (at - start) % 2 == 1;
 }
 
-// Where a quote would have to be to enclose the field that starts at `at`.
-static size_t opening_quote_of(wp_csv_dialect dialect, wp_text text, size_t at)
+// For a byte that is outside quotes.
+static inline bool starts_field(wp_csv_dialect dialect, wp_text text, size_t at)
 {
-    while (dialect.lenient && has_byte(text, at, ' ')) {
+    if (at == 0) {
+        return true;
+    }
+    if (text.data[at - 1] == dialect.separator || text.data[at - 1] == '\n') {
+        return !is_escaped(dialect, text, at - 1);
+    }
+    size_t row = at - wp_min(at, strlen("\xEF\xBB\xBF"));
+    if (first_field_of(text, row) != at) {
+        return false;
+    }
+    return row == 0 || (text.data[row - 1] == '\n' && !is_escaped(dialect, text, row - 1));
+}
+
+static inline bool is_padding(wp_csv_dialect dialect, char byte)
+{
+    return byte == ' ' && dialect.separator != ' ';
+}
+
+static inline size_t skip_padding(wp_csv_dialect dialect, wp_text text, size_t at)
+{
+    while (at < text.length && is_padding(dialect, text.data[at])) {
         at++;
     }
     return at;
@@ -116,6 +132,19 @@ static bool ends_field(wp_text text, size_t at, char separator)
 static wp_place place_of(wp_place origin, wp_text text, size_t at)
 {
     return wp_place_after(origin, wp_text_slice(text, 0, at));
+}
+
+static bool has_escaped_quote(wp_text text, size_t open, size_t close)
+{
+    return memmem(text.data + open, wp_min(close + 1, text.length) - open, "\\\"", 2) != NULL;
+}
+
+bool wp_fail_open_quote(wp_place place, bool has_escaped_quote, wp_error *error)
+{
+    return wp_fail_in(error, place, WP_ERROR_DATA,
+                      "this quote is not closed at the end of a field%s; if quotes are plain text "
+                      "in this file, give --quoting=none",
+                      has_escaped_quote ? WP_ESCAPE_HINT : "");
 }
 
 // Room for the whole text is made at once, so that earlier fields never move.
@@ -173,15 +202,14 @@ static bool read_quoted_field(wp_csv *csv, wp_text *field, wp_error *error)
             break;
         }
     }
-    if (close == text.length || !ends_field(text, close + 1, csv->dialect.separator)) {
-        return wp_fail_in(error, place_of(csv->origin, text, csv->at), WP_ERROR_DATA,
-                          "this quote is not closed at the end of a field%s",
-                          csv->dialect.escape == 0 && text.data[close - 1] == '\\' ? WP_ESCAPE_HINT
-                                                                                   : "");
+    size_t end = skip_padding(csv->dialect, text, close + 1);
+    if (close == text.length || !ends_field(text, end, csv->dialect.separator)) {
+        bool lacks_escape = csv->dialect.escape == 0 && has_escaped_quote(text, csv->at, close);
+        return wp_fail_open_quote(place_of(csv->origin, text, csv->at), lacks_escape, error);
     }
     *field = wp_text_slice(text, csv->at + 1, close);
     csv->has_quoted_field = true;
-    csv->at = close + 1 + has_byte(text, close + 1, '\r');
+    csv->at = end + has_byte(text, end, '\r');
     if (csv->dialect.escape != 0) {
         return unescape(csv, true, field, error);
     }
@@ -213,7 +241,7 @@ static bool read_fields(wp_csv *csv, wp_error *error)
             return false;
         }
         wp_text *field = &csv->fields[csv->count++];
-        size_t quote = opening_quote_of(csv->dialect, csv->text, csv->at);
+        size_t quote = skip_padding(csv->dialect, csv->text, csv->at);
         bool is_quoted = csv->dialect.quoted && has_byte(csv->text, quote, csv->dialect.quote);
         csv->at = is_quoted ? quote : csv->at;
         if (is_quoted ? !read_quoted_field(csv, field, error)
@@ -249,61 +277,69 @@ size_t wp_csv_filled_count(const wp_csv *csv)
     return count;
 }
 
+// It goes from quote to quote and from line to line, which is faster than from field to field.
+static size_t end_of_last_row(wp_csv_dialect dialect, wp_text text)
+{
+    if (!dialect.quoted && dialect.escape == 0) {
+        return wp_cut_after_line(NULL, text);
+    }
+    size_t end = 0;
+    for (size_t at = 0; at < text.length; at++) {
+        at = find_unescaped(dialect, text, at, dialect.quote, '\n');
+        if (has_byte(text, at, '\n')) {
+            end = at + 1;
+        } else if (dialect.quoted && at < text.length) {
+            size_t field = at;
+            while (field > 0 && is_padding(dialect, text.data[field - 1])) {
+                field--;
+            }
+            if (starts_field(dialect, text, field)) {
+                at = find_closing_quote(dialect, text, at + 1);
+            }
+        }
+    }
+    return end;
+}
+
 size_t wp_cut_after_row(const void *dialect, wp_text text)
 {
     const wp_csv_dialect *rules = dialect;
-    if (!rules->quoted && rules->escape == 0) {
-        return wp_cut_after_line(NULL, text);
+    const char blanks[] = {rules->separator, ' ', '\t', '\r', '\n'};
+    size_t at = end_of_last_row(*rules, text);
+    while (at > 0 && memchr(blanks, text.data[at - 1], sizeof blanks) != NULL) {
+        at--;
     }
-    size_t cut = 0;
-    for (size_t at = 0; at < text.length; at++) {
-        at = opening_quote_of(*rules, text, at == cut ? first_field_of(text, at) : at);
-        at = rules->quoted && has_byte(text, at, rules->quote)
-                 ? find_closing_quote(*rules, text, at + 1)
-                 : at;
-        at = find_unescaped(*rules, text, at, rules->separator, '\n');
-        cut = has_byte(text, at, '\n') ? at + 1 : cut;
+    if (at == 0) {
+        return 0;
     }
-    return cut;
-}
-
-static const wp_csv_dialect RFC_4180 = {.quote = '"'};
-
-// Goes on from inside a quoted field that an earlier block opened.
-static bool check_rest_of_field(wp_quote_check *check, wp_text lines, size_t *at)
-{
-    size_t close = find_closing_quote(RFC_4180, lines, 0);
-    *at = wp_min(close + 1, lines.length);
-    if (close == lines.length) {
-        return true;
-    }
-    check->is_inside = false;
-    if (!ends_field(lines, *at, check->separator)) {
-        return false;
-    }
-    check->fault = WP_QUOTES_CONFORM;
-    return true;
+    at -= is_escaped(*rules, text, at);
+    return find_unescaped(*rules, text, at, '\n', '\n') + 1;
 }
 
 bool wp_quote_check_add(wp_quote_check *check, wp_text lines, wp_place origin)
 {
-    size_t at = 0;
-    if (check->is_inside && !check_rest_of_field(check, lines, &at)) {
-        return false;
-    }
-    while ((at = find_quote(lines, at)) < lines.length) {
-        bool opens = starts_field(lines, at, check->separator);
-        size_t close = opens ? find_closing_quote(RFC_4180, lines, at + 1) : at;
-        if (opens && close < lines.length && ends_field(lines, close + 1, check->separator)) {
-            at = close + 1;
-            continue;
+    const wp_csv_dialect dialect = {.separator = check->separator, .quote = '"'};
+    for (size_t at = 0;; at++) {
+        size_t open = at;
+        if (!check->is_inside) {
+            open = find_either(lines, at, '"', '"');
+            if (open == lines.length) {
+                return true;
+            }
+            if (!starts_field(dialect, lines, open)) {
+                *check =
+                    (wp_quote_check){.has_fault = true, .place = place_of(origin, lines, open)};
+                return false;
+            }
         }
-        check->is_inside = close == lines.length;
-        bool leaves_line = check->is_inside || memchr(lines.data + at, '\n', close - at) != NULL;
-        check->fault = leaves_line ? WP_QUOTE_UNCLOSED : WP_QUOTE_STRAY;
-        check->follows_backslash = opens && lines.data[close - 1] == '\\';
-        check->place = place_of(origin, lines, at);
-        return check->is_inside;
+        at = find_closing_quote(dialect, lines, open + !check->is_inside);
+        check->has_fault = at == lines.length || !ends_field(lines, at + 1, dialect.separator);
+        if (check->has_fault) {
+            check->place = check->is_inside ? check->place : place_of(origin, lines, open);
+            check->has_escaped_quote = has_escaped_quote(lines, open, at);
+            check->is_inside = at == lines.length;
+            return check->is_inside;
+        }
+        check->is_inside = false;
     }
-    return true;
 }

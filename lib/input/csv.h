@@ -6,13 +6,11 @@
 #include "base/buffer.h"
 #include "base/place.h"
 
-// The end of a message about a quote that follows a backslash.
 #define WP_ESCAPE_HINT "; if a backslash escapes quotes here, give --escape_char='\\'"
 
 typedef struct wp_csv_dialect {
     char separator;
-    bool quoted;  // A quote that starts a field encloses it. Any other quote is text.
-    bool lenient; // Skips spaces before such a quote.
+    bool quoted; // A quote encloses a field that it starts, also after spaces. Any other is text.
     char quote;
     char escape; // Makes a quote, a separator, a line break or itself text. 0 for none.
 } wp_csv_dialect;
@@ -47,25 +45,24 @@ bool wp_csv_row(wp_csv *csv, wp_error *error);
 // How many fields the row has up to the last that is not blank.
 size_t wp_csv_filled_count(const wp_csv *csv);
 
-// A wp_block_cutter for whole rows. Its context is a wp_csv_dialect.
+// A wp_block_cutter for whole rows. Its context is a wp_csv_dialect. Blank rows stay with the row
+// below them, so that only a file's last block can end in one.
 size_t wp_cut_after_row(const void *dialect, wp_text text);
 
-typedef enum wp_quote_fault {
-    WP_QUOTES_CONFORM,
-    WP_QUOTE_STRAY,    // One is inside a field, or text follows one that would close a field.
-    WP_QUOTE_UNCLOSED, // One opens a field that neither its line nor a later one closes properly.
-} wp_quote_fault;
-
-// Finds the first quote that a CSV writer would not have written. Start with only `separator` set.
+// Finds the first quote that a CSV writer would not have written. Start from zero but for
+// `separator`.
 typedef struct wp_quote_check {
     char separator;
-    wp_quote_fault fault; // WP_QUOTE_UNCLOSED may be mended by the next block, if `is_inside`.
+    bool has_fault; // While `is_inside`, the next block may still close the field.
     bool is_inside;
-    bool follows_backslash; // The quote that should have closed the field does.
+    bool has_escaped_quote; // The field at fault is quoted, and holds \".
     wp_place place;         // Of the fault.
 } wp_quote_check;
 
 // Takes the next whole lines of a file. Returns false once the fault is certain.
 bool wp_quote_check_add(wp_quote_check *check, wp_text lines, wp_place origin);
+
+// Fails for the quote at `place`, which opens a field and does not close it properly.
+bool wp_fail_open_quote(wp_place place, bool has_escaped_quote, wp_error *error);
 
 #endif

@@ -1,5 +1,4 @@
 // Tables of separated values: CSV, TSV and the like.
-#include "base/bytes.h"
 #include "base/text.h"
 #include "input/blocks.h"
 #include "input/csv_header.h"
@@ -7,15 +6,14 @@
 typedef struct csv_table {
     wp_csv_header header;
     wp_csv_dialect dialect;
-    wp_quote_check quotes; // It has a fault if that is why quotes are read as text.
-    size_t fewest_fields;
+    wp_quote_check quotes;  // It has a fault if that is why quotes are read as text.
+    size_t fewest_fields;   // That a row may have: the header's, up to its last name.
     wp_block_reader blocks; // It has no source until the first read.
 } csv_table;
 
 typedef struct csv_batch {
     wp_block block;
     wp_csv parser;
-    size_t full_blank_rows; // So far: those with a field for each column.
 } csv_batch;
 
 static void rewind_table(void *state)
@@ -30,22 +28,6 @@ static void free_batch(void *state)
     csv_batch *rows = state;
     wp_buffer_free(&rows->block.text);
     wp_csv_free(&rows->parser);
-}
-
-// Where all quotes conform, a line ends a row if an even number of them come before it.
-static size_t cut_by_counting_quotes(const void *context, wp_text text)
-{
-    (void)context;
-    size_t quotes = wp_count_bytes(text.data, text.length, 0xFF, '"');
-    for (size_t cut = 0; (cut = wp_cut_after_line(NULL, text)) > 0; quotes--) {
-        quotes -= wp_count_bytes(text.data + cut, text.length - cut, 0xFF, '"');
-        if (quotes % 2 == 0) {
-            return cut;
-        }
-        // Every line back to the last quote is inside the same field.
-        text.length = (size_t)((const char *)memrchr(text.data, '"', cut) - text.data);
-    }
-    return 0;
 }
 
 static bool skip_lines(wp_source *text, size_t lines, wp_error *error)
@@ -66,10 +48,9 @@ static bool read_batch(wp_table *table, size_t size, wp_table_batch *batch, bool
     csv_batch *rows = batch->state;
     bool is_first = self->blocks.source == NULL;
     if (is_first) {
-        bool conforms = self->dialect.quoted && table->options.quoting == WP_QUOTING_AUTO;
         self->blocks = (wp_block_reader){
             .source = &table->text,
-            .cut = conforms ? cut_by_counting_quotes : wp_cut_after_row,
+            .cut = wp_cut_after_row,
             .context = &self->dialect,
             .limited = true,
             .place = {table->name, self->header.lines + 1, 1},
@@ -83,149 +64,120 @@ static bool read_batch(wp_table *table, size_t size, wp_table_batch *batch, bool
     return ok;
 }
 
-// Leaves the header, or else the first row, in the batch's parser.
-static bool find_header(wp_table *table, wp_table_batch *batch, wp_error *error)
+static bool add_columns(wp_table *table, const wp_csv *first_row, wp_error *error)
+{
+    csv_table *self = table->state;
+    const wp_table_options *options = &table->options;
+    self->fewest_fields = wp_csv_filled_count(first_row);
+    table->header_line = wp_max(self->header.lines, 1);
+    table->separator = self->header.separator;
+    table->title_rows = self->header.title_rows;
+    if (!options->has_header) {
+        table->column_count = first_row->count;
+        return true;
+    }
+    table->may_lack_header = !options->is_header_certain && !self->header.is_evident;
+    for (size_t i = 0; i < first_row->count; i++) {
+        if (!wp_table_add_column(table, first_row->fields[i], error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool find_columns(wp_table *table, wp_table_batch *batch, wp_error *error)
 {
     csv_table *self = table->state;
     bool ended = false;
-    self->header = (wp_csv_header){0};
-    self->dialect = (wp_csv_dialect){0};
-    wp_table_rewind(table);
     if (!wp_table_read(table, WP_TABLE_SAMPLE_SIZE, batch, &ended, error)) {
         return false;
     }
     csv_batch *rows = batch->state;
-    bool ok = wp_csv_find_header(wp_buffer_text(&rows->block.text), &table->options, &rows->parser,
-                                 &self->header, error);
-    self->dialect = wp_csv_dialect_of(&table->options, self->header.separator);
-    self->dialect.quoted = false; // Until the quotes are checked.
-    wp_table_rewind(table);
-    return ok;
+    wp_text lines = wp_buffer_text(&rows->block.text);
+    return wp_csv_find_header(lines, &table->options, &rows->parser, &self->header, error) &&
+           add_columns(table, &rows->parser, error);
 }
 
-static bool add_columns(wp_table *table, const wp_csv *row, wp_error *error)
-{
-    csv_table *self = table->state;
-    bool ok = true;
-    for (size_t i = 0; ok && table->options.has_header && i < row->count; i++) {
-        ok = wp_table_add_column(table, row->fields[i], error);
-    }
-    table->column_count = table->options.has_header ? table->column_count : row->count;
-    table->header_line = wp_max(self->header.lines, 1);
-    self->fewest_fields = wp_csv_filled_count(row);
-    table->separator = self->header.separator;
-    table->title_rows = self->header.title_rows;
-    table->has_wide_title =
-        table->title_rows > 0 && self->header.title_width >= self->fewest_fields;
-    return ok;
-}
-
-// Between tabs, a quote that breaks CSV's rules is common text. Between commas it may be damage.
-static bool expects_quoting(char separator)
-{
-    return separator == ',' || separator == ';';
-}
-
-static bool check_quotes(wp_table *table, wp_error *error)
+// Between tabs, pandas quotes fields while GLUE's files have quotes as plain text. So does a list
+// of lines. Such a file counts as quoted only if a CSV writer could have written each of its
+// quotes.
+static bool check_quotes(wp_table *table, wp_table_batch *batch, wp_error *error)
 {
     csv_table *self = table->state;
     wp_quote_check *quotes = &self->quotes;
-    *quotes = (wp_quote_check){.separator = self->dialect.separator};
-    wp_table_batch batch = {0};
-    bool ok = true;
+    quotes->separator = self->header.separator;
     wp_table_rewind(table);
-    for (bool ended = false; ok && !ended;) {
-        ok = wp_table_read(table, WP_TABLE_SAMPLE_SIZE, &batch, &ended, error);
-        const csv_batch *rows = batch.state;
-        ended |=
-            ok && !wp_quote_check_add(quotes, wp_buffer_text(&rows->block.text), rows->block.place);
+    for (bool ended = false; !ended;) {
+        if (!wp_table_read(table, WP_TABLE_SAMPLE_SIZE, batch, &ended, error)) {
+            return false;
+        }
+        const wp_block *block = &((const csv_batch *)batch->state)->block;
+        if (!wp_quote_check_add(quotes, wp_buffer_text(&block->text), block->place)) {
+            break;
+        }
     }
-    wp_table_batch_free(&batch);
-    return ok;
+    if (quotes->has_fault && quotes->has_escaped_quote) {
+        return wp_fail_open_quote(quotes->place, true, error);
+    }
+    return true;
 }
 
-static const char *escape_hint(const wp_quote_check *quotes)
-{
-    return quotes->follows_backslash ? WP_ESCAPE_HINT : "";
-}
-
-static bool report_quotes(wp_table *table, wp_error *error)
-{
-    const wp_quote_check *quotes = &((const csv_table *)table->state)->quotes;
-    bool is_expected = expects_quoting(quotes->separator);
-    if (quotes->fault == WP_QUOTES_CONFORM || (!is_expected && !quotes->follows_backslash)) {
-        return true;
-    }
-    if (quotes->fault == WP_QUOTE_UNCLOSED && is_expected) {
-        return wp_fail_in(error, quotes->place, WP_ERROR_DATA,
-                          "this quote is not closed; if quotes are plain text in this file, give "
-                          "--quoting=none%s",
-                          escape_hint(quotes));
-    }
-    return wp_table_warn(table, error,
-                         "line %zu, column %zu: this quote does not follow CSV's rules, so "
-                         "all are read as text; --quoting overrides that%s",
-                         quotes->place.line, quotes->place.column, escape_hint(quotes));
-}
-
+// Until the dialect is set, a batch is whole lines.
 static bool open_table(wp_table *table, wp_error *error)
 {
     csv_table *self = table->state;
     wp_quoting quoting = table->options.quoting;
     wp_table_batch batch = {0};
-    // Quotes are ASCII, so the pass that shows the encoding can check them too.
-    bool ok = find_header(table, &batch, error) &&
-              (quoting != WP_QUOTING_AUTO || check_quotes(table, error)) &&
-              wp_text_file_choose_encoding(table->file, error);
-    wp_csv_header checked = self->header;
-    ok = ok && (!wp_text_file_has_changed(table->file) || find_header(table, &batch, error)) &&
-         add_columns(table, &((const csv_batch *)batch.state)->parser, error);
-    bool is_checked = self->quotes.fault == WP_QUOTES_CONFORM &&
-                      checked.separator == self->header.separator &&
-                      checked.lines == self->header.lines;
-    if (quoting == WP_QUOTING_AUTO
-            ? !is_checked
-            : self->dialect.lenient && !expects_quoting(self->dialect.separator)) {
-        ok = ok && check_quotes(table, error) && report_quotes(table, error);
+    bool ok = wp_text_file_choose_encoding(table->file, error);
+    wp_table_rewind(table);
+    ok = ok && find_columns(table, &batch, error);
+    char separator = self->header.separator;
+    if (ok && quoting == WP_QUOTING_AUTO && (separator == '\t' || separator == WP_NO_SEPARATOR)) {
+        ok = check_quotes(table, &batch, error);
     }
-    self->dialect.quoted = quoting != WP_QUOTING_NONE && self->quotes.fault == WP_QUOTES_CONFORM;
     wp_table_batch_free(&batch);
+    self->dialect = wp_csv_dialect_of(&table->options, separator);
+    self->dialect.quoted = quoting != WP_QUOTING_NONE && !self->quotes.has_fault;
     return ok;
+}
+
+// R's write.table numbers the rows from "1", in a column that the header leaves out.
+static bool starts_with_row_name(const wp_table *table, const wp_csv *csv, size_t line)
+{
+    bool is_below_header = table->names != NULL && line == table->header_line + 1;
+    bool has_one_more = csv->count == table->column_count + 1;
+    return is_below_header && has_one_more && csv->has_quoted_field &&
+           wp_text_is(csv->fields[0], "1");
 }
 
 static const char *ragged_hint(const wp_table *table, const wp_csv *csv, size_t line)
 {
-    const csv_table *self = table->state;
-    if (table->names != NULL && line == table->header_line + 1 &&
-        csv->count == table->column_count + 1 && csv->has_quoted_field &&
-        wp_text_is(csv->fields[0], "1")) {
+    if (starts_with_row_name(table, csv, line)) {
         return "; if R wrote the rows' names first, save the table with row.names=FALSE";
     }
-    for (size_t i = 0; self->dialect.quote == '"' && i < csv->count; i++) {
-        if (wp_text_starts_with(csv->fields[i], wp_text_of("'"))) {
+    for (size_t i = 0; i < csv->count; i++) {
+        wp_text field = csv->fields[i];
+        if (csv->dialect.quote == '"' && wp_text_starts_with(field, wp_text_of("'"))) {
             return "; if ' encloses fields here, give --quote_char=\"'\"";
         }
-    }
-    for (size_t i = 0; self->dialect.escape == 0 && i < csv->count; i++) {
-        if (memchr(csv->fields[i].data, '\\', csv->fields[i].length) != NULL) {
+        if (csv->dialect.escape == 0 && memchr(field.data, '\\', field.length) != NULL) {
             return WP_ESCAPE_HINT;
         }
     }
-    return escape_hint(&self->quotes);
+    return "";
 }
 
 static bool fail_ragged(const wp_table *table, const wp_csv *csv, size_t line, wp_error *error)
 {
     const csv_table *self = table->state;
     wp_error cause = {0};
-    if (self->quotes.fault != WP_QUOTES_CONFORM) {
+    if (self->quotes.has_fault) {
         wp_error_set(&cause, WP_OK, 0,
-                     "; quotes count as text because of the %s quote at line %zu, column %zu, "
+                     "; quotes count as text because of the stray quote at line %zu, column %zu, "
                      "which --quoting=csv overrides",
-                     self->quotes.fault == WP_QUOTE_STRAY ? "stray" : "unclosed",
                      self->quotes.place.line, self->quotes.place.column);
     }
-    wp_place place = {table->name, line, 1};
+    wp_place place = {.name = table->name, .line = line, .column = 1};
     return wp_fail_in(
         error, place, WP_ERROR_DATA,
         "this row has %zu field%s, but the %s has %zu%s%s; --bad_rows=skip leaves such rows out",
@@ -258,29 +210,9 @@ static bool repeats_header(const wp_table *table, const wp_csv *csv)
     return true;
 }
 
-// Spreadsheets pad rows with empty fields, so those may come and go at the end.
-static bool take_row(const wp_table *table, const wp_selection *selection, size_t line,
-                     wp_table_batch *batch, wp_error *error)
+static bool add_row(const wp_csv *csv, const wp_selection *selection, size_t line,
+                    wp_table_batch *batch, wp_error *error)
 {
-    const csv_table *self = table->state;
-    csv_batch *rows = batch->state;
-    const wp_csv *csv = &rows->parser;
-    size_t filled = wp_csv_filled_count(csv);
-    if (filled == 0 && !(selection->keeps_quoted_blanks && csv->has_quoted_field)) {
-        batch->blank_rows++;
-        rows->full_blank_rows += csv->count == table->column_count;
-        return true;
-    }
-    batch->gaps = rows->full_blank_rows;
-    if (filled > 0 && (csv->count < self->fewest_fields || filled > table->column_count)) {
-        return table->options.bad_rows == WP_BAD_ROWS_SKIP
-                   ? add_ragged_row(selection, line, batch, error)
-                   : fail_ragged(table, csv, line, error);
-    }
-    if (filled > 0 && repeats_header(table, csv)) {
-        batch->repeated_headers++;
-        return true;
-    }
     wp_cell *cells = wp_table_add_row(batch, selection->count, line, error);
     for (size_t i = 0; cells != NULL && i < selection->count; i++) {
         size_t column = selection->columns[i];
@@ -293,6 +225,34 @@ static bool take_row(const wp_table *table, const wp_selection *selection, size_
     return cells != NULL;
 }
 
+static bool take_row(const wp_table *table, const wp_selection *selection, size_t line,
+                     wp_table_batch *batch, wp_error *error)
+{
+    const csv_table *self = table->state;
+    const wp_csv *csv = &((const csv_batch *)batch->state)->parser;
+    size_t filled = wp_csv_filled_count(csv);
+    if (filled == 0) {
+        // An empty line is no row of a table that has several columns.
+        bool is_row = csv->count >= self->fewest_fields || csv->has_quoted_field;
+        if (is_row && selection->keeps_blank_rows) {
+            return add_row(csv, selection, line, batch, error);
+        }
+        batch->blank_rows++;
+        return true;
+    }
+    // Spreadsheets pad rows with empty fields, so those may come and go at the end.
+    if (csv->count < self->fewest_fields || filled > table->column_count) {
+        return table->options.bad_rows == WP_BAD_ROWS_SKIP
+                   ? add_ragged_row(selection, line, batch, error)
+                   : fail_ragged(table, csv, line, error);
+    }
+    if (repeats_header(table, csv)) {
+        batch->repeated_headers++;
+        return true;
+    }
+    return add_row(csv, selection, line, batch, error);
+}
+
 static bool parse_batch(const wp_table *table, const wp_selection *selection, wp_table_batch *batch,
                         wp_error *error)
 {
@@ -300,12 +260,20 @@ static bool parse_batch(const wp_table *table, const wp_selection *selection, wp
     csv_batch *rows = batch->state;
     wp_csv *csv = &rows->parser;
     wp_csv_start(csv, self->dialect, wp_buffer_text(&rows->block.text), rows->block.place);
-    rows->full_blank_rows = 0;
+    size_t rows_with_content = 0; // Up to the last that has a value, or at least "".
     while (wp_csv_has_row(csv)) {
         size_t line = csv->line;
         if (!wp_csv_row(csv, error) || !take_row(table, selection, line, batch, error)) {
             return false;
         }
+        if (!selection->keeps_blank_rows || csv->has_quoted_field || wp_csv_filled_count(csv) > 0) {
+            rows_with_content = batch->row_count;
+        }
+    }
+    // Blank rows at the end of the file hold no place for any other.
+    if (rows->block.is_last) {
+        batch->blank_rows += batch->row_count - rows_with_content;
+        batch->row_count = rows_with_content;
     }
     return true;
 }

@@ -1,8 +1,12 @@
 #include "input/csv_header.h"
 
+#include "base/number.h"
+#include "base/text.h"
+
 enum {
     MOST_TITLES = 20,
     SAMPLED_ROWS = 100,
+    SAMPLED_COLUMNS = 64, // One for each bit of a mask.
 };
 
 // Of two that fit equally well, the earlier is less likely to be part of the values.
@@ -17,8 +21,12 @@ typedef struct sample {
 
 wp_csv_dialect wp_csv_dialect_of(const wp_table_options *options, char separator)
 {
-    wp_csv_dialect dialect = {separator, true, options->quoting == WP_QUOTING_LENIENT,
-                              options->quote, options->escape};
+    wp_csv_dialect dialect = {
+        .separator = separator,
+        .quoted = true,
+        .quote = options->quote,
+        .escape = options->escape,
+    };
     if (dialect.quote == 0) {
         dialect.quote = '"';
     }
@@ -76,18 +84,17 @@ static size_t count_known_names(sample *self)
 static bool find_known_header(sample *self, wp_csv_header *header)
 {
     restart(self, header->separator);
-    header->title_width = 0;
+    size_t title_width = 0;
     for (header->title_rows = 0; header->title_rows <= MOST_TITLES && next_row(self);
          header->title_rows++) {
         size_t width = wp_csv_filled_count(self->csv);
         bool is_split = self->csv->count > 1 || header->separator == WP_NO_SEPARATOR;
         size_t known = is_split ? count_known_names(self) : 0;
-        if (known > 1 || (known == 1 && header->title_width < wp_max(width, 2))) {
+        if (known > 1 || (known == 1 && title_width < wp_max(width, 2))) {
             return true;
         }
-        header->title_width = wp_max(header->title_width, width);
+        title_width = wp_max(title_width, width);
     }
-    header->title_width = 0;
     return false;
 }
 
@@ -162,6 +169,55 @@ static void find_by_shape(sample *self, wp_csv_header *header)
     next_row(self);
 }
 
+static bool is_number(wp_text field)
+{
+    bool has_digit = false;
+    for (size_t i = 0; i < field.length; i++) {
+        if (field.data[i] >= '0' && field.data[i] <= '9') {
+            has_digit = true;
+        } else if (strchr("+-.,eE", field.data[i]) == NULL) {
+            return false;
+        }
+    }
+    return has_digit;
+}
+
+// Sets a column's bit in one of the masks, unless its field is blank.
+static void sort_fields(const wp_csv *row, uint64_t *numbers, uint64_t *words)
+{
+    for (size_t i = 0; i < wp_min(row->count, SAMPLED_COLUMNS); i++) {
+        wp_text field = wp_text_strip(row->fields[i]);
+        *(is_number(field) ? numbers : words) |= (uint64_t)(field.length > 0) << i;
+    }
+}
+
+// pandas calls columns 0, 1 and so on, perhaps after an index that has no name.
+static bool counts_from_zero(const wp_csv *row)
+{
+    size_t first = row->count > 0 && row->fields[0].length == 0;
+    int64_t number = 0;
+    for (size_t i = first; i < row->count; i++) {
+        if (!wp_parse_integer(row->fields[i], &number) || number != (int64_t)(i - first)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// Whether the latest row has no number, and has a word above a column of numbers. It reads on.
+static bool has_word_above_numbers(sample *self)
+{
+    uint64_t numbers = 0;
+    uint64_t words = 0;
+    uint64_t numbers_below = 0;
+    uint64_t words_below = 0;
+    sort_fields(self->csv, &numbers, &words);
+    for (size_t rows = 0; rows < SAMPLED_ROWS && next_row(self); rows++) {
+        sort_fields(self->csv, &numbers_below, &words_below);
+    }
+    return numbers == 0 && (words & numbers_below & ~words_below) != 0;
+}
+
 bool wp_csv_find_header(wp_text lines, const wp_table_options *options, wp_csv *csv,
                         wp_csv_header *header, wp_error *error)
 {
@@ -170,5 +226,10 @@ bool wp_csv_find_header(wp_text lines, const wp_table_options *options, wp_csv *
         find_by_shape(&self, header);
     }
     header->lines = options->has_header ? csv->line - 1 : 0;
+    header->is_evident = counts_from_zero(csv) || has_word_above_numbers(&self);
+    restart(&self, header->separator);
+    for (size_t row = 0; row <= header->title_rows; row++) {
+        next_row(&self);
+    }
     return !self.out_of_memory || wp_fail_memory(error);
 }

@@ -7,9 +7,9 @@
 
 typedef struct wp_csv_header {
     char separator;
-    size_t title_rows;  // Those above the header that are not blank.
-    size_t title_width; // The most fields that one of them fills.
-    size_t lines;       // Before the first row of data.
+    size_t title_rows; // Those above the header that are not blank.
+    size_t lines;      // Before the first row of data.
+    bool is_evident;   // Its shape shows that it is no row of data, whatever its words mean.
 } wp_csv_header;
 
 // It takes the file for quoted.

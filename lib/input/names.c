@@ -100,21 +100,6 @@ bool wp_name_index_has(const wp_name_index *index, const char *name)
     return name != NULL && wp_name_index_find(index, wp_text_of(name), &column) > 0;
 }
 
-bool wp_has_common_name(const wp_name_index *index)
-{
-    const char *names = "id,idx,index,url,date,name,title,headline,text,sentence,review,comment,"
-                        "tweet,content,message,body,post,input,output,document,article,query,"
-                        "question,context,utterance,description,feedback,abstract,summary,label,"
-                        "stars,rating,topic,intent,tag,type,genre,emotion,mood,polarity,language";
-    size_t column = 0;
-    for (wp_text name; wp_list_next(&names, &name);) {
-        if (wp_name_index_find(index, name, &column) > 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 bool wp_list_next(const char **rest, wp_text *item)
 {
     if (*rest == NULL) {

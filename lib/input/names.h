@@ -26,9 +26,6 @@ size_t wp_name_index_find(const wp_name_index *index, wp_text name, size_t *colu
 // False for NULL.
 bool wp_name_index_has(const wp_name_index *index, const char *name);
 
-// Whether any column has a name that is common in data sets, which suggests a real header.
-bool wp_has_common_name(const wp_name_index *index);
-
 bool wp_names_are_alike(wp_text left, wp_text right);
 
 // Takes the next item off a list with commas, and strips it. Start with `*rest` as the whole list,

@@ -114,25 +114,24 @@ bool wp_table_require_texts(const wp_table *table, size_t column, wp_error *erro
     return wp_table_fail_listing(table, error);
 }
 
-bool wp_table_assumes_header(const wp_table *table)
+bool wp_table_fail_header(const wp_table *table, wp_error *error)
 {
-    return table->names != NULL && table->header_line > 0 && !table->options.is_header_certain;
-}
-
-bool wp_table_doubt_header(wp_table *table, wp_error *error)
-{
-    return wp_table_warn(table, error,
-                         "line %zu: this row is taken for the header, but may be data; give "
-                         "--header=false if it is, or else --header=true",
-                         table->header_line);
+    return wp_fail(error, WP_ERROR_DATA,
+                   "%s, line %zu: this row may be the header or data; give --header=true if it "
+                   "holds the columns' names, or else --header=false",
+                   table->name, table->header_line);
 }
 
 bool wp_table_select_texts(wp_table *table, wp_text name, size_t *column, wp_error *error)
 {
+    if (!wp_table_select(table, name, true, column, error) ||
+        !wp_table_require_texts(table, *column, error)) {
+        return false;
+    }
     int64_t number = 0;
-    bool is_doubtful = wp_parse_integer(name, &number) && wp_table_assumes_header(table) &&
-                       !wp_has_common_name(&table->index);
-    return wp_table_select(table, name, true, column, error) &&
-           wp_table_require_texts(table, *column, error) &&
-           (!is_doubtful || wp_table_doubt_header(table, error));
+    if (table->may_lack_header && wp_parse_integer(name, &number) &&
+        !wp_names_are_alike(table->names[*column], wp_text_of("text"))) {
+        return wp_table_fail_header(table, error);
+    }
+    return true;
 }

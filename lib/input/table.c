@@ -133,7 +133,6 @@ bool wp_table_parse(const wp_table *table, const wp_selection *selection, wp_tab
 {
     batch->row_count = 0;
     batch->blank_rows = 0;
-    batch->gaps = 0;
     batch->repeated_headers = 0;
     return table->format->parse(table, selection, batch, error);
 }

@@ -17,7 +17,7 @@
 #define WP_NO_SEPARATOR '\n'
 
 typedef enum wp_quoting {
-    WP_QUOTING_AUTO, // Quoted if every quote in the file follows CSV's rules.
+    WP_QUOTING_AUTO, // CSV, unless the file has tabs or one column, and a stray quote.
     WP_QUOTING_CSV,
     WP_QUOTING_NONE,
     // CSV between commas or semicolons, and otherwise auto. Spaces before an opening quote are
@@ -56,13 +56,13 @@ typedef struct wp_table_format wp_table_format;
 
 typedef struct wp_table {
     const char *name;
-    size_t column_count; // 0 if the file is empty.
-    wp_text *names;      // From the header, or the keys of the rows. NULL without either.
-    size_t header_line;  // Where the header ends, or 1 without one. 0 if each row has its keys.
-    wp_name_index index; // Of the names.
-    char separator;      // 0 in a format that has none.
-    size_t title_rows;   // Above the header.
-    bool has_wide_title; // One of them has as many fields as the header.
+    size_t column_count;  // 0 if the file is empty.
+    wp_text *names;       // From the header, or the keys of the rows. NULL without either.
+    size_t header_line;   // Where the header ends, or 1 without one. 0 if each row has its keys.
+    wp_name_index index;  // Of the names.
+    char separator;       // 0 in a format that has none.
+    size_t title_rows;    // Above the header.
+    bool may_lack_header; // Neither the user nor the shape of the rows says that it has one.
 
     // For the formats.
     const wp_table_format *format;
@@ -106,7 +106,7 @@ typedef struct wp_selection {
     size_t count;
     bool allows_nested; // Otherwise a list or an object in a selected column is an error.
     size_t first_list;  // If it is not 0, this cell and those after it may be lists all the same.
-    bool keeps_quoted_blanks; // A blank row with a quoted field, such as "", is a row.
+    bool keeps_blank_rows; // So that rows and output stay in step. Not those at the file's end.
 } wp_selection;
 
 // Makes `count` columns that are WP_NO_COLUMN. The caller frees `selection->columns`.
@@ -119,13 +119,10 @@ bool wp_selection_init(wp_selection *selection, size_t count, wp_error *error);
 bool wp_table_select(wp_table *table, wp_text name, bool is_needed, size_t *column,
                      wp_error *error);
 
-// Whether the first row is taken for the header only since the user has not said otherwise.
-bool wp_table_assumes_header(const wp_table *table);
+// Fails because the header may be a row of data.
+bool wp_table_fail_header(const wp_table *table, wp_error *error);
 
-// Warns that the header may be a row of data.
-bool wp_table_doubt_header(wp_table *table, wp_error *error);
-
-// Selects a needed column of texts. If its name is a number, it doubts a header of unknown words.
+// Selects a needed column of texts. If it is given by number, the header must be beyond doubt.
 bool wp_table_select_texts(wp_table *table, wp_text name, size_t *column, wp_error *error);
 
 // Appends the column's name in quotes, or its number.
@@ -170,7 +167,6 @@ typedef struct wp_table_batch {
     wp_cell *cells; // For each row, one for each selected column.
     size_t title_rows;
     size_t blank_rows;
-    size_t gaps; // Those of them that have a field for each column, and a row below them.
     size_t repeated_headers; // As where files were joined.
     size_t lone_surrogates;
 

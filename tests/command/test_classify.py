@@ -326,7 +326,7 @@ def test_rows_without_a_label_or_a_text_are_reported(run):
             "line 4, column 1: this row has 3 fields, but the header has 2",
         ),
         ("text,label\na\n", [], "line 2, column 1: this row has 1 field, but the header has 2"),
-        ('text,label\n5" disk,1\n"a, b",1\n', [], "stray quote at line 2, column 2"),
+        ('text\tlabel\n5" disk\t1\n"a\tb"\t1\n', [], "stray quote at line 2, column 2"),
         (
             CLEAN,
             ["--text=body"],

@@ -42,20 +42,20 @@ def test_a_first_row_of_data_is_not_lost(run, content, flags):
 @pytest.mark.parametrize(
     ("split", "content"),
     [
-        ("train", "text,spam\na,spam\n"),
         ("train", "What did it say?,spam\na,spam\n"),
         ("train", "What did you think?,2024\na,1\n"),
-        ("train", "It was fine.,rare\nb,pos\n"),
-        ("train", "Lovely,rare\nIt was fine,pos\nIt was good,pos\n"),
-        ("train", "a,0\nb,0\n"),
+        ("train", "Lovely,rare\nIt was fine,pos\n"),
+        ("train", "Lovely,review\nIt was fine,pos\n"),
+        ("train", "Lovely,NA,7\nIt was fine,1,8\n"),
+        ("train", "body,mood\na,pos\n"),
         ("predict", "hello\nIt is here.\n"),
-        ("predict", "Where is it?\nIt is here.\n"),
-        ("predict", "hello\nthanks\n"),
     ],
 )
-def test_a_first_row_that_may_be_data_gets_a_warning(run, split, content):
-    assert "--header=false" in run(*BY_NUMBER, "--strict", **{split: content}).messages
-    assert run(*BY_NUMBER, "--header", **{split: content}).messages == ""
+def test_a_first_row_that_may_be_data_is_refused(run, split, content):
+    assert "--header=false" in run(*BY_NUMBER, **{split: content}, status=1).messages
+    for header, count in (("true", 1), ("false", 2)):
+        done = run(*BY_NUMBER, f"--header={header}", "--label_type=class", **{split: content})
+        assert len(done.records(split)) == count
 
 
 @pytest.mark.parametrize("header", ["body,stars", "What did you think?,How many stars?"])
@@ -63,23 +63,12 @@ def test_a_word_above_numbers_is_a_header(run, header):
     assert run(*BY_NUMBER, train=f"{header}\na b,1\nc,0\n").messages == ""
 
 
-@pytest.mark.parametrize("header", ["body,mood", "Utterance,Kind", "x,label"])
-def test_common_names_make_a_header(run, header):
+@pytest.mark.parametrize("header", ["Sentence,mood", "x,label"])
+def test_a_usual_name_makes_a_header(run, header):
     assert run(*BY_NUMBER, train=f"{header}\na b,pos\nc,neg\n").messages == ""
 
 
-@pytest.mark.parametrize("header", ["text,1", "text,0", "1,2", "Free answer,0", "How was it?,0"])
-def test_a_header_may_hold_one_of_the_labels(run, header):
-    rows = "\na,1\nb,0\nc,2\n"
-    expected = run(train="text,label" + rows).records()
-    done = run(*BY_NUMBER, "--strict", train=header + rows)
-    assert done.records() == expected
-    assert "--header=true" in done.messages
-    done = run(*BY_NUMBER, "--header", train=header + rows)
-    assert (done.records(), done.messages) == (expected, "")
-
-
-@pytest.mark.parametrize("flag", ["--text_pair=more", "--keep=more", "--label=more"])
+@pytest.mark.parametrize("flag", ["--text_pair=more", "--keep=more"])
 def test_a_column_given_by_name_settles_the_header(run, flag):
     done = run(*BY_NUMBER, flag, train="Say what you think,0,more\na,0,more\n")
     assert (len(done.records()), done.messages) == (1, "")
@@ -87,20 +76,24 @@ def test_a_column_given_by_name_settles_the_header(run, flag):
 
 @pytest.mark.parametrize("command", [["encode"], ["chunk", "--max_tokens=9"]])
 def test_other_commands_doubt_a_first_row_too(wordpiece, command):
-    def messages(content, *flags):
-        return wordpiece(*command, "--quiet", "--text=1", *flags, stdin=content).stderr
+    def messages(content, *flags, status=0):
+        flags = (*command, "--quiet", "--text=1", *flags)
+        return wordpiece(*flags, stdin=content, status=status).stderr
 
-    assert b"--header=false" in messages(b"It was fine,0\nb,0\n")
+    assert b"--header=false" in messages(b"It was fine,0\nb,0\n", status=1)
     assert messages(b"It was fine,0\nb,0\n", "--header") == b""
-    assert messages(b"text,n\nb,0\n") == b""
+    assert messages(b"body,n\nb,0\n") == b""
+    assert messages(b"Text\nb\n") == b""
 
 
 def test_the_text_is_never_the_label(run):
     assert "both a text and the label" in run("--text=label", train=CLEAN, status=1).messages
 
 
-def test_a_value_that_is_taken_for_the_header_gets_a_warning(run):
-    assert "--text" in run(predict="body\na\nreview\nb\n").messages
+def test_a_value_is_not_taken_for_the_header(run):
+    content = "body\na\nreview\nb\n"
+    assert "--text" in run(predict=content, status=1).messages
+    assert len(run("--text=review", predict=content).records("predict")) == 1
 
 
 @pytest.mark.parametrize("content", ["text\na\n", '"text","id"\n"a","1"\n'])
@@ -109,16 +102,55 @@ def test_a_header_after_a_bom_is_a_header(run, content):
     assert (len(done.records("predict")), done.messages) == (2, "")
 
 
-def test_files_with_other_columns_get_a_warning(run):
-    assert '"score"' in run(train="text,label\na,1\n", eval="text,score\na,1\n").messages
-    assert run(train="text,label\na,1\n", eval="Label,TEXT\n1,a\n").messages == ""
+def test_files_with_other_columns_are_refused(run):
+    train = "text,label\na,1\n"
+    assert "--label" in run(train=train, eval="text,score\na,1\n", status=1).messages
+    assert run(train=train, eval="Label,TEXT\n1,a\n").messages == ""
+    assert run(*BY_NUMBER, train=train, eval="text,score\na,1\n").messages == ""
+    assert "--text" in run(*BY_NUMBER, train=train, eval="label,text\n1,2\n", status=1).messages
 
 
-@pytest.mark.parametrize("second", ["text_b", "question", "context"])
-def test_an_unused_second_text_gets_a_warning(run, second):
-    content = f"text,{second},label\na,b,1\n"
-    assert f'"{second}"' in run(train=content).messages
-    assert run("--text=text", train=content).messages == ""
+def test_no_column_stands_in_for_the_label_of_rows_to_predict(run):
+    done = run(train="text,category,target\na,1,1\n", status=1)
+    assert '"target" or "category" may be the label, so give --label' in done.messages
+    done = run(train="text,category,label\na,1,1\n", predict="text,category\na,1\n")
+    assert (done.feature("label_ids", "predict"), done.messages) == ([0], "")
+
+
+@pytest.mark.parametrize("header", ["text,target,sentiment", "text,label,gold_label"])
+def test_two_likely_labels_are_refused(run, header):
+    content = f"{header}\na,0,1\n"
+    assert "--label" in run(train=content, status=1).messages
+    assert run("--label=3", train=content).feature("label_ids") == [1]
+
+
+@pytest.mark.parametrize("names", ["text,text_b", "text,question", "text,context", "review,tweet"])
+def test_an_unused_second_text_is_refused(run, names):
+    first, second = names.split(",")
+    content = f"{names},label\na,b,1\n"
+    assert f"--text_pair='{second}'" in run(train=content, status=1).messages
+    assert run(f"--text={first}", train=content).ids() == [[CLS, A, SEP]]
+    assert run(f"--text_pair={second}", train=content).ids() == [[CLS, A, SEP, B, SEP]]
+
+
+@pytest.mark.parametrize(
+    ("header", "text", "label"),
+    [
+        ("index,genre,filename,year,old_index,source1,source2,sentence1,sentence2,score", 7, 9),
+        ("index,promptID,genre,sentence1_parse,sentence1,sentence2,label1,gold_label", 4, 7),
+        ("id,qid1,qid2,question1,question2,is_duplicate", 3, 5),
+        ("index,question,sentence,label", 1, 3),
+        ("PhraseId,SentenceId,Phrase,Sentiment", 2, 3),
+        ("id,keyword,location,text,target", 3, 4),
+        ("textID,text,selected_text,sentiment", 1, 3),
+        ("Id,ProductId,UserId,Score,Time,Summary,Text", 6, 3),
+        (",text,label,label_text,category,score", 1, 2),
+    ],
+)
+def test_common_layouts_need_no_flag(run, header, text, label):
+    row = [{text: "a", label: "1"}.get(i, "") for i in range(header.count(",") + 1)]
+    done = run(train=table([row], header.split(",")))
+    assert (done.ids(), done.feature("label_ids")) == ([[CLS, A, SEP]], [1])
 
 
 @pytest.mark.parametrize("colon", [":", " : "])
@@ -141,10 +173,41 @@ def test_empty_parts_are_passed_over(run, tmp_path):
     assert (len(done.records()), done.messages) == (4, "")
 
 
-def test_a_row_to_predict_never_vanishes_unsaid(run):
-    assert len(run(predict='text\na\n""\n" "\nb\n\n').records("predict")) == 4
-    assert "blank rows" in run(predict="text\na\n\nb\n").messages
-    assert run(predict="id,text\n1,a\n\n2,b\n,\n").messages == ""
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ('text\na\n""\n" "\nb\n""\n\n', ["a", "", " ", "b", ""]),
+        ("text\r\n\r\na\r\n\r\nb\r\n\r\n", ["", "a", "", "b"]),
+        ("id,text\n1,a\n\n,\n2,b\n,\n", ["a", "", "b"]),
+    ],
+)
+def test_a_blank_row_keeps_its_place(wordpiece, run, content, texts):
+    assert run("--keep=text", predict=content).feature("text", "predict") == texts
+    lines = "".join(f"{text}\n" for text in texts).encode()
+    encoded = wordpiece("encode", "--text=text", stdin=content.encode()).stdout
+    assert encoded == wordpiece("encode", stdin=lines).stdout
+
+
+def test_blank_rows_keep_their_place_across_batches(wordpiece):
+    lines = (b"a" + b"\n" * 999) * 1500 + b"b\n"
+    encoded = wordpiece("encode", "--text=text", stdin=b"text\n" + lines + b"\n" * 600_000).stdout
+    assert encoded == wordpiece("encode", stdin=lines).stdout
+
+
+@pytest.mark.parametrize("separator", ",;|")
+def test_a_quote_encloses_only_a_field_that_it_starts(run, separator):
+    cells = {
+        '5" disk': '5" disk',
+        'say "a" b': 'say "a" b',
+        '"a,;|\n""b"""': 'a,;|\n"b"',
+        '  "a,;|\nb" ': "a,;|\nb",
+        '"a \\""b\\"" c\\"': 'a \\"b\\" c\\',
+    }
+    drawn = random.Random(1).choices(list(cells), k=30000)
+    content = f"label{separator}text\n" + "".join(f"1{separator}{cell}\n" for cell in drawn)
+    done = run("--keep=text", train=content)
+    assert done.feature("text") == [cells[cell] for cell in drawn]
+    assert done.messages == ""
 
 
 @pytest.mark.parametrize(
@@ -234,16 +297,19 @@ def test_other_quotes_and_escapes(run, dialect, flags):
 
 
 @pytest.mark.parametrize(
-    ("content", "status", "flag"),
+    ("content", "flag"),
     [
-        ("text,label\n'a, b',1\n", 1, "--quote_char"),
-        ("'text','label'\n'a',1\n", 1, "--quote_char"),
-        ('text,label\n"a \\"b\\", c",1\n', 1, "--escape_char"),
-        ('text\tlabel\n"a \\"b\\" c"\t1\n', 0, "--escape_char"),
+        ("text,label\n'a, b',1\n", "--quote_char"),
+        ("'text','label'\n'a',1\n", "--quote_char"),
+        ('text,label\n"a" b,1\n', "--quoting=none"),
+        ('text,label\n"a \\"b\\", c",1\n', "--escape_char"),
+        ('text,label\n"5\\"",1\n"b",0\n', "--escape_char"),
+        ('text\tlabel\n"a \\"b\\" c"\t1\n', "--escape_char"),
+        ('text\tlabel\n"5\\""\t1\n', "--escape_char"),
     ],
 )
-def test_messages_name_the_quote_and_the_escape(run, content, status, flag):
-    assert flag in run(train=content, status=status).messages
+def test_messages_name_the_quote_and_the_escape(run, content, flag):
+    assert flag in run(train=content, status=1).messages
 
 
 def test_thousands_of_label_columns(run):

@@ -2,6 +2,7 @@
 #include "jobs.h"
 
 #include "input/csv.h"
+#include "tasks/labels/label_list.h"
 
 static const fuzz_flag flags[] = {
     {ALWAYS, "max_seq_length", "12"},
@@ -65,10 +66,11 @@ static void check_cut(wp_text text, wp_csv_dialect dialect)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     fuzz_input input = fuzz_read_input(data, size);
-    check_cut(input.body, (wp_csv_dialect){',', .quoted = true, .quote = '"'});
-    check_cut(input.body, (wp_csv_dialect){',', .quoted = true, .lenient = true, .quote = '"'});
-    check_cut(input.body, (wp_csv_dialect){',', .quoted = true, .quote = '\'', .escape = '\\'});
-    check_cut(input.body, (wp_csv_dialect){',', .quote = '"', .escape = '\\'});
+    check_cut(input.body, (wp_csv_dialect){.separator = ',', .quoted = true, .quote = '"'});
+    check_cut(input.body, (wp_csv_dialect){.separator = ' ', .quoted = true, .quote = '"'});
+    check_cut(input.body,
+              (wp_csv_dialect){.separator = ',', .quoted = true, .quote = '\'', .escape = '\\'});
+    check_cut(input.body, (wp_csv_dialect){.separator = ',', .quote = '"', .escape = '\\'});
     fuzz_write_file("input", input.body);
     fuzz_convert("classify", flags, &input);
     return 0;

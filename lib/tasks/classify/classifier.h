@@ -8,8 +8,6 @@
 #include "tasks/classify/features.h"
 #include "tasks/labels/labels.h"
 
-#include <stdatomic.h>
-
 typedef struct wp_classify_settings {
     wp_table_settings tables;
     wp_column_flags columns;
@@ -26,7 +24,6 @@ typedef struct wp_classifier {
     wp_labels labels;
     wp_classify_shape shape;
     size_t label_columns;
-    atomic_size_t gaps; // In this table: blank rows among rows to predict, perhaps empty texts.
 } wp_classifier;
 
 // Opens the tables and selects their columns. Free it whatever the outcome.

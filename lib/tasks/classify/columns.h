@@ -27,20 +27,17 @@ size_t wp_label_column_count(const wp_column_flags *flags);
 // A wp_header_recognizer, whose context is the flags.
 size_t wp_columns_recognize(const void *flags, const wp_name_index *columns);
 
+// The name of the column that is the label unless one is named, or NULL.
+const char *wp_usual_label(const wp_name_index *columns);
+
 // The caller frees `selection->columns`. Unless `needs_label`, labels may be absent. A file
-// without columns gets WP_NO_COLUMN for all. What is doubtful goes to the table's warnings.
+// without columns gets WP_NO_COLUMN for all. A doubt is an error that names its flag.
 bool wp_columns_select(const wp_column_flags *flags, wp_table *table, bool needs_label,
                        wp_selection *selection, wp_error *error);
 
-// Warns if a table's texts or labels are not in the columns of those names in an earlier table.
+// Fails if a table's texts or labels seem to be other columns than those of an earlier table.
 bool wp_columns_compare(const wp_column_flags *flags, const wp_table *earlier,
-                        const wp_selection *earlier_selection, wp_table *table,
+                        const wp_selection *earlier_selection, const wp_table *table,
                         const wp_selection *selection, wp_error *error);
-
-// Whether any is a usual name for a text or a label.
-bool wp_columns_are_obvious(const wp_name_index *columns);
-
-// Fails or warns if the header looks like a row of data. It leaves the table at its first row.
-bool wp_columns_check_first_row(wp_table *table, const wp_selection *selection, wp_error *error);
 
 #endif

@@ -4,15 +4,20 @@ static bool select_columns(void *context, wp_table_input *input, wp_error *error
 {
     wp_classifier *classifier = context;
     const wp_column_flags *flags = &classifier->settings->columns;
-    if (!wp_columns_select(flags, &input->table, input->split != WP_SPLIT_PREDICT,
-                           &input->selection, error)) {
+    const wp_table_input *first = classifier->tables.first_input;
+    bool needs_label = input->split != WP_SPLIT_PREDICT;
+    wp_column_flags wanted = *flags;
+    // Where rows to predict lack the label's column, no other column is to stand in for it.
+    if (!needs_label && wanted.label == NULL && first != NULL) {
+        wanted.label = wp_usual_label(&first->table.index);
+    }
+    if (!wp_columns_select(&wanted, &input->table, needs_label, &input->selection, error)) {
         return false;
     }
     if (input->table.column_count == 0) {
         return true;
     }
     bool is_pair = input->selection.columns[WP_TEXT_PAIR_CELL] != WP_NO_COLUMN;
-    const wp_table_input *first = classifier->tables.first_input;
     if (first == NULL) {
         classifier->shape.is_pair = is_pair;
         return true;

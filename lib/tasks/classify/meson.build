@@ -1,7 +1,6 @@
 convert_sources += files(
   'columns.c',
   'features.c',
-  'first_row.c',
   'inputs.c',
   'label_doubts.c',
   'label_pass.c',

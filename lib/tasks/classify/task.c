@@ -40,18 +40,6 @@ static void release(void *own)
     wp_label_list_free(&self->list);
 }
 
-static void warn_of_gaps(void *context, const wp_table_input *input)
-{
-    wp_classifier *classifier = context;
-    if (atomic_exchange(&classifier->gaps, 0) > 0) {
-        wp_job_warn(
-            classifier->tables.job,
-            "%s: blank rows among the rows to predict are left out, so records and rows "
-            "do not line up; write an empty text as \"\", or join them by an id with --keep",
-            input->table.name);
-    }
-}
-
 typedef struct row {
     const wp_classifier *classifier;
     const wp_rows *rows;
@@ -199,9 +187,6 @@ static bool convert_rows(void *context, void *own, const wp_rows *rows, wp_encod
         }
     }
     const wp_table_batch *batch = &rows->batch;
-    if (rows->split == WP_SPLIT_PREDICT && classifier->shape.kept_count == 0) {
-        classifier->gaps += batch->gaps;
-    }
     samples->tally.reasons[REPEATED_HEADER] += batch->repeated_headers;
     samples->tally.reasons[TITLE_ROW] += batch->title_rows;
     samples->tally.reasons[BLANK_ROW] += batch->blank_rows;
@@ -290,7 +275,6 @@ bool wp_classifier_convert(wp_classifier *classifier, wp_error *error)
         .needs_numbers = shape->doc_stride != 0,
         .expansion = shape->is_vector ? 1 + shape->label_count / shape->max_seq_length : 1,
         .convert = convert_rows,
-        .finish_table = warn_of_gaps,
         .release = release,
         .describe = describe,
     };

@@ -58,12 +58,11 @@ static void cells_know_their_kind(void **state)
     check_cells("a,\n1,\n2\n", (wp_table_options){.separator = ','}, "T:1|T:|T:2|0:|");
 }
 
-static void lenient_quoting_skips_spaces_and_a_bom(void **state)
+static void a_quote_may_follow_spaces_or_a_bom(void **state)
 {
     (void)state;
-    check_cells("a,b\n5\" disk, \"x,\nand a long line\"\n\xEF\xBB\xBF\"a\",b\r c,d\r\n",
-                (wp_table_options){.quoting = WP_QUOTING_LENIENT},
-                "T:5\" disk|T:x,\nand a long line|T: c|T:d|");
+    check_cells("a,b\n5\" disk, \"x,\nand a long line\"\n\xEF\xBB\xBF\"a\",b\n c,d\r\n",
+                (wp_table_options){0}, "T:5\" disk|T:x,\nand a long line|T: c|T:d|");
 }
 
 static void a_strict_table_guesses_no_encoding(void **state)
@@ -76,7 +75,7 @@ static void a_strict_table_guesses_no_encoding(void **state)
                 "in, line 2, column 2: this is not CP1252");
 }
 
-static void the_encoding_and_the_quoting_share_a_pass(void **state)
+static void commas_need_no_pass_for_their_quoting(void **state)
 {
     (void)state;
     wp_buffer text = {0};
@@ -87,7 +86,7 @@ static void the_encoding_and_the_quoting_share_a_pass(void **state)
     }
     host from = {.bytes = wp_buffer_text(&text)};
     assert_true(list_cells(&from, (wp_table_options){0}, &list, &error));
-    assert_int_equal(from.passes_to_the_end, 1); // Before the one for the rows.
+    assert_int_equal(from.passes_to_the_end, 1); // The one for the encoding.
     wp_buffer_free(&list);
     wp_buffer_free(&text);
 }
@@ -96,9 +95,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cells_know_their_kind),
-        cmocka_unit_test(lenient_quoting_skips_spaces_and_a_bom),
+        cmocka_unit_test(a_quote_may_follow_spaces_or_a_bom),
         cmocka_unit_test(a_strict_table_guesses_no_encoding),
-        cmocka_unit_test(the_encoding_and_the_quoting_share_a_pass),
+        cmocka_unit_test(commas_need_no_pass_for_their_quoting),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
