@@ -11,7 +11,7 @@
 #define WP_ENCODE_CACHE_H
 
 #include "base/cpu.h"
-#include "encode/tokens.h"
+#include "encode/token_arrays.h"
 
 #include <string.h>
 
@@ -185,25 +185,6 @@ static inline bool wp_is_entry_of(const wp_cache *cache, wp_entry entry, wp_chun
 static inline int32_t *wp_cache_next_ids(const wp_cache *cache)
 {
     return cache->log + cache->log_length;
-}
-
-// Where tokens go. `spans` and `words` are NULL if only ids are wanted.
-typedef struct wp_token_cursor {
-    int32_t *ids;
-    wp_span *spans;
-    int32_t *words;
-    size_t count;
-    int32_t word; // The index of the latest word.
-} wp_token_cursor;
-
-// Appends a token that is a word of its own.
-static inline void wp_put_word(wp_token_cursor *out, int32_t id, wp_span span)
-{
-    if (out->spans != NULL) {
-        out->spans[out->count] = span;
-        out->words[out->count] = ++out->word;
-    }
-    out->ids[out->count++] = id;
 }
 
 // Remembers the tokens of a chunk of up to WP_LONGEST_CACHED bytes. They have spans, as

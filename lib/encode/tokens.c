@@ -4,16 +4,6 @@
 #include "basic/offsets.h"
 #include "encode/encoder.h"
 
-#include <stdlib.h>
-
-void wp_tokens_free(wp_tokens *tokens)
-{
-    free(tokens->ids);
-    free(tokens->spans);
-    free(tokens->words);
-    *tokens = (wp_tokens){0};
-}
-
 typedef bool part_handler(wp_tokenization *call, wp_text_part part, bool ends_text);
 
 static wp_text_part part_of(wp_text_part part, size_t start, size_t end)
