@@ -66,11 +66,14 @@ void wp_batch_free(wp_batch *batch)
 
 bool wp_worker_ready(const wp_batch *batch, wp_worker *worker, wp_error *error)
 {
-    if (worker->encoder == NULL &&
-        wp_encoder_new(batch->tokenizer, &worker->encoder, error) == WP_OK) {
+    if (worker->encoder == NULL) {
+        if (wp_encoder_new(batch->tokenizer, &worker->encoder, error) != WP_OK) {
+            return false;
+        }
         wp_encoder_set_cache_limit(worker->encoder, batch->cache_limit);
     }
-    return worker->encoder != NULL;
+    wp_encoder_expect(worker->encoder, batch->expected_bytes);
+    return true;
 }
 
 size_t wp_batch_threads(const wp_batch *batch, size_t bytes)
@@ -176,7 +179,8 @@ static bool encode(wp_batch *self, const wp_input *inputs, size_t count,
     }
     encoding_call call = {self, inputs, count, 0};
     size_t cost = 0;
-    count_inputs(&call, 2 * (size_t)WP_SHARE_SIZE * (self->worker_count - 1), &cost);
+    count_inputs(&call, wp_batch_most_cost(self), &cost);
+    self->expected_bytes = cost;
     size_t threads = wp_batch_threads(self, cost);
     for (size_t i = 0; i < threads; i++) {
         self->workers[i].has_rows = false;

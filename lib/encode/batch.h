@@ -61,10 +61,17 @@ struct wp_batch {
     size_t unpacked_input_capacity;
 
     size_t cache_limit;
+    size_t expected_bytes; // Of the latest call, or at least enough to tell whether they are many.
     size_t worker_count;
     char padding[64]; // Keeps the first worker off the cache line of these.
     wp_worker workers[];
 };
+
+// Counting a call's bytes can stop at this many, since more would change nothing.
+static inline size_t wp_batch_most_cost(const wp_batch *batch)
+{
+    return wp_max(WP_MUCH_TEXT, 2 * (size_t)WP_SHARE_SIZE * (batch->worker_count - 1));
+}
 
 bool wp_worker_ready(const wp_batch *batch, wp_worker *worker, wp_error *error);
 

@@ -34,14 +34,75 @@ static void free_memory(const wp_cache *cache, wp_bucket *memory, size_t bucket_
     }
 }
 
+// ---- Seeds.
+
+// It reads WP_KEY_SIZE bytes.
+static bool is_short_ascii_word(wp_text token)
+{
+    wp_bytes bytes = wp_bytes_at(token.data);
+    wp_lanes are_letters = (bytes | ('a' - 'A')) - 'a' <= 'z' - 'a';
+    wp_lanes are_digits = bytes - '0' <= 9;
+    size_t word_length = (size_t)__builtin_ctz(~wp_lane_bits(are_letters | are_digits));
+    return (word_length == token.length) & (token.length > 0) & (token.length < WP_KEY_SIZE);
+}
+
+// A seed takes no other chunk's way. The ways in use come first.
+static void plant(wp_bucket *bucket, wp_key key, wp_entry entry)
+{
+    size_t used = 0;
+    for (size_t way = 0; way < WP_WAYS; way++) {
+        used += bucket->entries[way] != WP_NO_ENTRY;
+    }
+    if (used < WP_WAYS && wp_find_way(bucket, &key) == WP_WAYS) {
+        bucket->lows[used] = key.low;
+        bucket->highs[used] = key.high;
+        bucket->entries[used] = entry;
+    }
+}
+
+// Vocabularies list common words first. The last few are too near the end of the text to be read.
+static void seed(wp_cache *cache)
+{
+    enum { MOST_SEEDS = 1 << 15, GROUP = 64 };
+    const wp_vocab *vocab = cache->seeds;
+    if (vocab == NULL || cache->bucket_count < MOST_SEEDS / 2) {
+        return;
+    }
+    size_t end = wp_min(vocab->size, MOST_SEEDS);
+    for (size_t first = 0; first + GROUP + WP_KEY_SIZE <= end; first += GROUP) {
+        wp_key keys[GROUP];
+        wp_entry entries[GROUP];
+        wp_bucket *buckets[GROUP];
+        size_t count = 0;
+        for (size_t id = first; id < first + GROUP; id++) {
+            wp_text token = wp_vocab_token(vocab, id);
+            keys[count] = wp_short_key(token.data, wp_min(token.length, WP_KEY_SIZE));
+            entries[count] = wp_entry_of(WP_ONE_TOKEN + token.length, id);
+            count += is_short_ascii_word(token);
+        }
+        for (size_t i = 0; i < count; i++) {
+            buckets[i] = wp_bucket_of(cache, keys[i]);
+            __builtin_prefetch(buckets[i]);
+        }
+        for (size_t i = 0; i < count; i++) {
+            plant(buckets[i], keys[i], entries[i]);
+        }
+    }
+}
+
+// ---- Size.
+
 static void clear(wp_cache *cache)
 {
     memset(cache->buckets, 0, cache->bucket_count * sizeof *cache->buckets);
     cache->log_length = LOG_START;
+    cache->has_learned = false;
+    seed(cache);
 }
 
-void wp_cache_init(wp_cache *cache)
+void wp_cache_init(wp_cache *cache, const wp_vocab *seeds)
 {
+    cache->seeds = seeds;
     use_memory(cache, cache->first_memory, WP_FIRST_BUCKET_COUNT);
     cache->most_buckets = DEFAULT_LIMIT / BYTES_PER_BUCKET;
     cache->log_length = LOG_START;
@@ -70,7 +131,7 @@ void wp_cache_set_limit(wp_cache *cache, size_t bytes)
 
 void wp_cache_keep_spans(wp_cache *cache)
 {
-    if (!cache->has_spans && cache->log_length > LOG_START) {
+    if (!cache->has_spans && cache->has_learned) {
         clear(cache);
     }
     cache->has_spans = true;
@@ -109,6 +170,14 @@ static void grow(wp_cache *cache, size_t bucket_count)
         }
     }
     free_memory(cache, old, old_count);
+    seed(cache);
+}
+
+void wp_cache_grow_fully(wp_cache *cache)
+{
+    if (cache->bucket_count < cache->most_buckets) {
+        grow(cache, cache->most_buckets);
+    }
 }
 
 // There are few steps, because each pays for its pages anew. Whoever fills the last one works in
@@ -117,7 +186,7 @@ static size_t wanted_buckets(const wp_cache *cache)
 {
     static const size_t steps[] = {WP_FIRST_BUCKET_COUNT, 4096, 8192};
     for (size_t i = 0; i < WP_COUNT_OF(steps); i++) {
-        if (cache->seen_count <= 2 * steps[i]) {
+        if (cache->seen_count <= steps[i]) {
             return wp_min(steps[i], cache->most_buckets);
         }
     }
@@ -141,6 +210,8 @@ void wp_cache_make_room(wp_cache *cache)
     }
 }
 
+// ---- Adding a chunk.
+
 static void mark_seen(wp_cache *cache, wp_key key)
 {
     size_t bit = wp_key_hash(key) >> (WP_HASH_BITS - WP_SEEN_BITS);
@@ -148,9 +219,15 @@ static void mark_seen(wp_cache *cache, wp_key key)
     cache->seen[bit / 64] |= (uint64_t)1 << bit % 64;
 }
 
-static wp_entry append_to_log(wp_cache *cache, wp_chunk chunk, const wp_token_cursor *found)
+static wp_entry make_entry(wp_cache *cache, wp_chunk chunk, const wp_token_cursor *found)
 {
-    wp_entry entry = (wp_entry)(cache->log_length << 8 | found->count);
+    if (found->count == 1 && chunk.length < WP_KEY_SIZE) {
+        wp_span span = cache->has_spans ? found->spans[0] : (wp_span){0};
+        if (span.start == 0) {
+            return wp_entry_of(WP_ONE_TOKEN + span.end, (size_t)found->ids[0]);
+        }
+    }
+    wp_entry entry = wp_entry_of(found->count, cache->log_length);
     int32_t *end = wp_cache_next_ids(cache) + found->count;
     if (cache->has_spans) {
         *end++ = found->word;
@@ -181,7 +258,8 @@ wp_entry wp_cache_add(wp_cache *cache, wp_chunk chunk, wp_key key, const wp_toke
     if (is_log_full(cache) || is_only_padding) {
         return WP_UNCACHED;
     }
-    wp_entry entry = append_to_log(cache, chunk, found);
+    wp_entry entry = make_entry(cache, chunk, found);
+    cache->has_learned = true;
     if (way < WP_WAYS) { // Another long chunk has the same hash.
         bucket->entries[way] = entry;
     } else {

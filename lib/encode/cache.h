@@ -2,16 +2,20 @@
 // matching.
 //
 // It has two halves of equal size. The table's buckets are cache lines of three keys, the newest
-// first, each with an entry: the place and number of its tokens in the log. The log is only
-// appended to, so an entry stays good while other chunks are added, and the common words, which
-// come first, lie close together. When the log is full, the cache starts afresh.
+// first, each with an entry: the chunk's one token, or else the place and number of its tokens in
+// the log. The log is only appended to, so an entry stays good while other chunks are added, and
+// the common words, which come first, lie close together. When the log is full, the cache starts
+// afresh.
 //
-// It starts at 32 KiB, and grows with the number of different chunks that it has met.
+// It starts at 32 KiB, and grows with the number of different chunks that it has met. A large one
+// is seeded with the vocabulary's own words, each at a small part of the cost of a miss.
 #ifndef WP_ENCODE_CACHE_H
 #define WP_ENCODE_CACHE_H
 
+#include "base/bytes.h"
 #include "base/cpu.h"
 #include "encode/token_arrays.h"
+#include "matcher/vocab.h"
 
 #include <string.h>
 
@@ -75,26 +79,39 @@ static inline uint32_t wp_key_hash(wp_key key)
 
 // ---- Entries.
 
-// The number of tokens in the low byte, and above it their index in the log. There lie their ids;
-// then, if the cache has spans, the number of words and a packed span for each token; and then the
-// bytes of a long chunk.
+// A tag in the low byte, and a value above it. A tag of up to WP_LONGEST_CACHED is the number of
+// tokens, and the value is their index in the log. There lie their ids; then, if the cache has
+// spans, the number of words and a packed span for each token; and then the bytes of a long chunk.
 typedef uint32_t wp_entry;
 
 enum {
     WP_NO_ENTRY = 0,
-    // Counts that no chunk in the cache has. They say how else to tokenize one.
-    WP_CJK_RUN = 0xFE,
+    // A short chunk of one token, whose id is the value. If the cache has spans, the token starts
+    // with the chunk, and its length is added to the tag.
+    WP_ONE_TOKEN = WP_LONGEST_CACHED + 1,
+    // No bucket has these two. They say how else to tokenize a chunk.
+    WP_CJK_RUN = 0xFE, // The value is the number of characters.
     WP_UNCACHED = 0xFF,
 };
 
-static inline size_t wp_entry_count(wp_entry entry)
+static inline wp_entry wp_entry_of(size_t tag, size_t value)
+{
+    return (wp_entry)(value << 8 | tag);
+}
+
+static inline size_t wp_entry_tag(wp_entry entry)
 {
     return entry & 0xFF;
 }
 
-static inline size_t wp_entry_index(wp_entry entry)
+static inline size_t wp_entry_value(wp_entry entry)
 {
     return entry >> 8;
+}
+
+static inline bool wp_is_one_token(wp_entry entry)
+{
+    return wp_entry_tag(entry) - WP_ONE_TOKEN < WP_KEY_SIZE;
 }
 
 // All three count from the chunk's start, and its first word is 1.
@@ -124,9 +141,11 @@ typedef struct wp_cache {
     int32_t *log; // It follows the buckets, in the same allocation.
     unsigned hash_shift;
     bool has_spans; // Spans slow down a miss, so they are kept only once somebody has wanted them.
+    bool has_learned; // It holds more than seeds, which have their spans in any case.
     size_t bucket_count;
     size_t most_buckets;
     size_t log_length;
+    const wp_vocab *seeds;
 
     // A bit for the hash of each chunk ever added. Growth goes by these and not by misses, so that
     // a text that was met before never causes an allocation.
@@ -136,12 +155,16 @@ typedef struct wp_cache {
     wp_bucket first_memory[2 * WP_FIRST_BUCKET_COUNT];
 } wp_cache;
 
-// The cache is all zero before.
-void wp_cache_init(wp_cache *cache);
+// The cache is all zero before. `seeds` is the vocabulary, if each of its tokens that is a short
+// word of ASCII letters and digits is what that word becomes, or else NULL.
+void wp_cache_init(wp_cache *cache, const wp_vocab *seeds);
 void wp_cache_free(wp_cache *cache);
 
 // As wp_encoder_set_cache_limit.
 void wp_cache_set_limit(wp_cache *cache, size_t bytes);
+
+// Skips the steps on the way to the limit.
+void wp_cache_grow_fully(wp_cache *cache);
 
 // Empties the cache if it has no spans yet.
 void wp_cache_keep_spans(wp_cache *cache);
@@ -165,20 +188,24 @@ static inline size_t wp_find_way(const wp_bucket *bucket, const wp_key *key)
     return found;
 }
 
+// Where the record of a long chunk keeps its bytes.
+static inline const char *wp_kept_bytes(const wp_cache *cache, wp_entry entry)
+{
+    size_t count = wp_entry_tag(entry);
+    const int32_t *ids = cache->log + wp_entry_value(entry);
+    return (const char *)(ids + (cache->has_spans ? 2 * count + 1 : count));
+}
+
 // Whether the entry that a long chunk's key led to is that chunk's own.
 static inline bool wp_is_entry_of(const wp_cache *cache, wp_entry entry, wp_chunk chunk)
 {
-    size_t count = wp_entry_count(entry);
-    const int32_t *ids = cache->log + wp_entry_index(entry);
-    const char *bytes = (const char *)(ids + (cache->has_spans ? 2 * count + 1 : count));
-    uint64_t difference = entry == WP_NO_ENTRY;
-    for (size_t i = 0; i < WP_LONGEST_CACHED; i += WP_KEY_SIZE) {
-        size_t at = wp_min(i, chunk.length - WP_KEY_SIZE);
-        wp_key kept = wp_key_at(bytes + at);
-        wp_key given = wp_key_at(chunk.bytes + at);
-        difference |= (kept.low ^ given.low) | (kept.high ^ given.high);
+    const char *kept = wp_kept_bytes(cache, entry);
+    wp_lanes differences = {0};
+    for (size_t i = 0; i < WP_LONGEST_CACHED; i += WP_LANES) {
+        size_t at = wp_min(i, chunk.length - WP_LANES);
+        differences |= wp_bytes_at(kept + at) != wp_bytes_at(chunk.bytes + at);
     }
-    return difference == 0;
+    return (wp_lane_bits(differences) == 0) & (entry != WP_NO_ENTRY);
 }
 
 // Where the ids of the next chunk are written, before wp_cache_add. There is always room for them.

@@ -2,66 +2,144 @@
 
 #include "encode/encoder.h"
 
-// The functions that take `with_spans` are compiled twice, so that callers who want only ids pay
-// nothing for spans.
-#define SPECIALIZED static inline __attribute__((always_inline))
+// ---- Runs of common CJK characters.
 
-// ---- From the cache.
-
-typedef int32_t four_values __attribute__((vector_size(16), aligned(4), may_alias));
-
-// The tokens that one copy takes, whether or not the chunk has so many.
-SPECIALIZED size_t copy_width(bool with_spans)
+static void learn_cjk(wp_encoder *encoder, uint32_t code)
 {
-    return with_spans ? 4 : WP_TOKEN_OVERSHOOT;
-}
-
-// Copies tokens of a record in the log, from the one at `first` on. It does not move the cursor.
-SPECIALIZED void copy_tokens(const int32_t *record, size_t count, size_t first, uint32_t offset,
-                             bool with_spans, const wp_token_cursor *out)
-{
-    size_t place = out->count + first;
-    memcpy(out->ids + place, record + first, copy_width(with_spans) * sizeof *record);
-    if (with_spans) {
-        four_values packed = *(const four_values *)(record + count + 1 + first);
-        four_values starts = packed & 0xFF;
-        four_values ends = packed >> 8 & 0xFF;
-        // Unsigned, because the garbage after the last token may overflow.
-        typedef uint32_t sums __attribute__((vector_size(16), aligned(4), may_alias));
-        sums *spans = (sums *)(out->spans + place);
-        spans[0] = (sums)(four_values){starts[0], ends[0], starts[1], ends[1]} + offset;
-        spans[1] = (sums)(four_values){starts[2], ends[2], starts[3], ends[3]} + offset;
-        *(sums *)(out->words + place) = (sums)(packed >> 16) + (uint32_t)out->word;
+    int32_t id = 0;
+    if (wp_trie_match(&encoder->tokenizer->vocab.trie, &code, 1, &id) != 1) {
+        id = encoder->tokenizer->special_ids[WP_SPECIAL_UNK];
     }
+    encoder->cjk.ids_plus_one[code] = id + 1;
 }
 
-// ---- Runs of common CJK characters, which would seldom come again as a whole.
-
+// One new character waits for memory, while all of them lie side by side in the trie. So once a
+// text has shown many, the rest are learned in one sweep.
 static __attribute__((noinline)) int32_t match_cjk(wp_encoder *encoder, uint32_t code)
 {
-    int32_t id = encoder->tokenizer->special_ids[WP_SPECIAL_UNK];
-    int32_t found = 0;
-    if (wp_trie_match(&encoder->tokenizer->vocab.trie, &code, 1, &found) == 1) {
-        id = found;
+    enum { MANY = 512, FIRST_IDEOGRAPH = 0x4E00, LAST_IDEOGRAPH = 0x9FFF };
+    learn_cjk(encoder, code);
+    if (++encoder->cjk.met_count == MANY) {
+        for (uint32_t each = FIRST_IDEOGRAPH; each <= LAST_IDEOGRAPH; each++) {
+            learn_cjk(encoder, each);
+        }
     }
-    encoder->cjk_ids[code] = id + 1;
-    return id;
+    return encoder->cjk.ids_plus_one[code] - 1;
 }
 
-SPECIALIZED void emit_cjk_run(wp_encoder *encoder, wp_chunk chunk, uint32_t offset, bool with_spans,
-                              wp_token_cursor *out)
+static inline int32_t cjk_id(wp_encoder *encoder, const char *character)
 {
-    for (uint32_t i = 0; i < chunk.length; i += WP_CJK_SIZE) {
-        const uint8_t *bytes = (const uint8_t *)chunk.bytes + i;
-        uint32_t code = ((uint32_t)bytes[0] << 12) + ((uint32_t)bytes[1] << 6) + bytes[2] -
-                        ((0xE0 << 12) + (0x80 << 6) + 0x80);
-        int32_t id = encoder->cjk_ids[code] - 1;
-        if (with_spans) {
-            out->spans[out->count] = (wp_span){offset + i, offset + i + WP_CJK_SIZE};
-            out->words[out->count] = ++out->word;
+    uint32_t code = wp_cjk_code(character);
+    int32_t id = encoder->cjk.ids_plus_one[code] - 1;
+    return __builtin_expect(id >= 0, true) ? id : match_cjk(encoder, code);
+}
+
+// ---- Ids alone.
+
+// Writes the ids of a chunk that is not WP_ONE_TOKEN, and up to WP_TOKEN_OVERSHOOT more.
+static inline void write_ids(wp_encoder *encoder, size_t chunk, int32_t *ids)
+{
+    const wp_chunks *chunks = &encoder->stage.chunks;
+    wp_entry entry = chunks->entries[chunk];
+    if (wp_entry_tag(entry) == WP_CJK_RUN) {
+        const char *characters = chunks->text + chunks->starts[chunk];
+        size_t count = wp_entry_value(entry);
+        bool are_known = encoder->stage.look_up_cjk(&encoder->cjk, characters, count, ids);
+        for (size_t i = 0; !are_known && i < count; i++) {
+            ids[i] = cjk_id(encoder, characters + i * WP_CJK_SIZE);
         }
-        out->ids[out->count++] = __builtin_expect(id >= 0, true) ? id : match_cjk(encoder, code);
+        return;
     }
+    const int32_t *record = encoder->cache.log + wp_entry_value(entry);
+    size_t copied = 0;
+    do {
+        memcpy(ids + copied, record + copied, WP_TOKEN_OVERSHOOT * sizeof *ids);
+        copied += WP_TOKEN_OVERSHOOT;
+    } while (copied < wp_entry_tag(entry));
+}
+
+// Goes on until a chunk is WP_UNCACHED or is `end`, and returns that chunk. The chunks of one token
+// come last, because the others overshoot.
+static size_t emit_ids(wp_encoder *encoder, size_t first, size_t end, wp_token_cursor *out)
+{
+    enum { PREFETCH_DISTANCE = 16 };
+    wp_chunks *chunks = &encoder->stage.chunks;
+    uint16_t before_first = chunks->tokens_before[first] = (uint16_t)out->count;
+    wp_placed placed = encoder->stage.place(chunks, first, end);
+    int32_t *ids = out->ids + out->count;
+    for (size_t i = 0; i < placed.other_count; i++) {
+        size_t ahead = chunks->missed[wp_min(i + PREFETCH_DISTANCE, placed.other_count - 1)];
+        __builtin_prefetch(encoder->cache.log + wp_entry_value(chunks->entries[ahead]));
+        size_t chunk = chunks->missed[i];
+        int32_t *place = ids + (uint16_t)(chunks->tokens_before[chunk] - before_first);
+        write_ids(encoder, chunk, place);
+        chunks->entries[chunk] = wp_entry_of(WP_ONE_TOKEN, (uint32_t)*place);
+    }
+    // Now each entry holds its chunk's first id. What one without tokens writes is overwritten.
+#pragma GCC unroll 4
+    for (size_t chunk = first; chunk < placed.end; chunk++) {
+        ids[(uint16_t)(chunks->tokens_before[chunk] - before_first)] =
+            (int32_t)wp_entry_value(chunks->entries[chunk]);
+    }
+    out->count += (uint16_t)(chunks->tokens_before[placed.end] - before_first);
+    return placed.end;
+}
+
+// ---- With spans.
+
+// Appends the tokens of a record in the log, four at a time, whether or not it has so many.
+static inline void copy_record(const int32_t *record, size_t count, uint32_t offset,
+                               wp_token_cursor *out)
+{
+    // Unsigned, because the garbage after the last token may overflow.
+    typedef uint32_t four __attribute__((vector_size(16), aligned(4), may_alias));
+    size_t copied = 0;
+    do {
+        size_t place = out->count + copied;
+        four packed = *(const four *)(record + count + 1 + copied);
+        four starts = packed & 0xFF;
+        four ends = packed >> 8 & 0xFF;
+        four *spans = (four *)(out->spans + place);
+        *(four *)(out->ids + place) = *(const four *)(record + copied);
+        spans[0] = (four){starts[0], ends[0], starts[1], ends[1]} + offset;
+        spans[1] = (four){starts[2], ends[2], starts[3], ends[3]} + offset;
+        *(four *)(out->words + place) = (packed >> 16) + (uint32_t)out->word;
+        copied += 4;
+    } while (copied < count);
+    out->count += count;
+    out->word += record[count];
+}
+
+// As emit_ids.
+static size_t emit_with_spans(wp_encoder *encoder, const wp_segment *segment, size_t chunk,
+                              size_t end, wp_token_cursor *cursor)
+{
+    const wp_chunks *chunks = &encoder->stage.chunks;
+    const int32_t *log = encoder->cache.log;
+    wp_token_cursor out = *cursor; // A copy can stay in registers.
+    uint32_t to_text = segment->part.offset + (uint32_t)segment->index - segment->start;
+    for (; chunk < end; chunk++) {
+        wp_entry entry = chunks->entries[chunk];
+        uint32_t offset = chunks->starts[chunk] + to_text;
+        if (wp_is_one_token(entry)) {
+            uint32_t length = (uint32_t)wp_entry_tag(entry) - WP_ONE_TOKEN;
+            wp_put_spanned_word(&out, (int32_t)wp_entry_value(entry),
+                                (wp_span){offset, offset + length});
+        } else if (wp_entry_tag(entry) <= WP_LONGEST_CACHED) {
+            copy_record(log + wp_entry_value(entry), wp_entry_tag(entry), offset, &out);
+        } else if (wp_entry_tag(entry) == WP_CJK_RUN) {
+            wp_chunk run = wp_chunk_at(chunks, chunk);
+            for (uint32_t i = 0; i < run.length; i += WP_CJK_SIZE) {
+                wp_span span = {offset + i, offset + i + WP_CJK_SIZE};
+                wp_put_spanned_word(&out, cjk_id(encoder, run.bytes + i), span);
+            }
+        } else {
+            break;
+        }
+    }
+    cursor->count = out.count;
+    cursor->word = out.word;
+    return chunk;
 }
 
 // ---- Chunks that the cache cannot hold.
@@ -99,57 +177,16 @@ static bool emit_uncached(wp_encoder *encoder, const wp_segment *segment, size_t
     return true;
 }
 
-// ---- The loop.
-
-// Goes on until a chunk is WP_UNCACHED or is `end`, and returns that chunk.
-SPECIALIZED size_t emit_known(wp_encoder *encoder, const wp_segment *segment, size_t chunk,
-                              size_t end, bool with_spans, wp_token_cursor *cursor)
-{
-    wp_chunks *chunks = &encoder->stage.chunks;
-    const int32_t *log = encoder->cache.log;
-    // A copy can stay in registers.
-    wp_token_cursor out = {cursor->ids, cursor->spans, cursor->words, cursor->count, cursor->word};
-    uint32_t to_text = segment->part.offset + (uint32_t)segment->index - segment->start;
-    for (; chunk < end; chunk++) {
-        if (with_spans) { // The log is then three times as large.
-            __builtin_prefetch(log + wp_entry_index(chunks->entries[chunk + WP_EMIT_DISTANCE]));
-        } else {
-            chunks->tokens_before[chunk] = (uint16_t)out.count;
-        }
-        wp_entry entry = chunks->entries[chunk];
-        const int32_t *record = log + wp_entry_index(entry);
-        size_t count = wp_entry_count(entry);
-        uint32_t offset = chunks->starts[chunk] + to_text;
-        if (__builtin_expect(count > copy_width(with_spans), false)) {
-            if (entry == WP_UNCACHED) {
-                break;
-            }
-            if (entry == WP_CJK_RUN) {
-                emit_cjk_run(encoder, wp_chunk_at(chunks, chunk), offset, with_spans, &out);
-                continue;
-            }
-            for (size_t i = copy_width(with_spans); i < count; i += copy_width(with_spans)) {
-                copy_tokens(record, count, i, offset, with_spans, &out);
-            }
-        }
-        copy_tokens(record, count, 0, offset, with_spans, &out);
-        out.count += count;
-        out.word += with_spans ? record[count] : 0;
-    }
-    cursor->count = out.count;
-    cursor->word = out.word;
-    return chunk;
-}
+// ---- All kinds.
 
 bool wp_emit(wp_encoder *encoder, const wp_segment *segment, size_t first, size_t end,
              wp_token_cursor *out, wp_error *error)
 {
-    wp_chunks *chunks = &encoder->stage.chunks;
+    const wp_chunks *chunks = &encoder->stage.chunks;
     for (size_t chunk = first;; chunk++) {
-        chunk = out->spans != NULL ? emit_known(encoder, segment, chunk, end, true, out)
-                                   : emit_known(encoder, segment, chunk, end, false, out);
+        chunk = out->spans != NULL ? emit_with_spans(encoder, segment, chunk, end, out)
+                                   : emit_ids(encoder, chunk, end, out);
         if (chunk == end) {
-            chunks->tokens_before[end] = (uint16_t)out->count;
             return true;
         }
         while (segment->end <= chunks->starts[chunk]) {

@@ -5,6 +5,14 @@
 
 #include <stdlib.h>
 
+static const wp_vocab *seeds_of(const wp_tokenizer *tokenizer)
+{
+    bool words_are_tokens = tokenizer->parts == NULL && !tokenizer->vocab.has_repeats &&
+                            !tokenizer->normalized_patterns.are_within_words &&
+                            tokenizer->settings.max_word_length >= WP_KEY_SIZE;
+    return words_are_tokens ? &tokenizer->vocab : NULL;
+}
+
 wp_status wp_encoder_new(const wp_tokenizer *tokenizer, wp_encoder **encoder, wp_error *error)
 {
     wp_encoder *self = *encoder = wp_table_new(sizeof *self);
@@ -20,8 +28,17 @@ wp_status wp_encoder_new(const wp_tokenizer *tokenizer, wp_encoder **encoder, wp
                                          : tokenizer->settings.max_word_length;
     self->stage.scan = wp_scan_for(cpu_features);
     self->stage.probe = wp_probe_for(cpu_features);
-    wp_cache_init(&self->cache);
+    self->stage.place = wp_place_for(cpu_features);
+    self->stage.look_up_cjk = wp_cjk_for(cpu_features);
+    wp_cache_init(&self->cache, seeds_of(tokenizer));
     return WP_OK;
+}
+
+void wp_encoder_expect(wp_encoder *encoder, uint64_t bytes)
+{
+    if (bytes >= WP_MUCH_TEXT) {
+        wp_cache_grow_fully(&encoder->cache);
+    }
 }
 
 void wp_encoder_set_cache_limit(wp_encoder *encoder, size_t bytes)

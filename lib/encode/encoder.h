@@ -4,6 +4,7 @@
 //   stage.c    gathers the rest, and scans it into chunks
 //   probe.c    looks them up in the cache
 //   misses.c   takes what the cache lacks through the basic tokenizer and the matcher
+//   places.c   finds where the tokens of each chunk go
 //   emit.c     copies the chunks' tokens from the cache, and tokenizes what it does not hold
 //   rows.c     truncates the tokens into windows
 //   render.c   writes a window, with its template and padding
@@ -35,7 +36,7 @@ struct wp_encoder {
     wp_misses misses;
     wp_cache cache;
     uint32_t char_entries[WP_BASIC_PLANE_SIZE];
-    int32_t cjk_ids[WP_BASIC_PLANE_SIZE]; // The id, plus 1, of each common CJK character met.
+    wp_cjk_table cjk;
 };
 
 #endif

@@ -1,6 +1,7 @@
 core_sources += files(
   'batch.c',
   'cache.c',
+  'cjk.c',
   'cut.c',
   'decode.c',
   'emit.c',
@@ -8,6 +9,7 @@ core_sources += files(
   'flat.c',
   'minibatches.c',
   'misses.c',
+  'places.c',
   'probe.c',
   'render.c',
   'rows.c',
@@ -17,5 +19,5 @@ core_sources += files(
 )
 
 if host_machine.cpu_family() == 'x86_64'
-  core_sources += files('probe_avx2.c')
+  core_sources += files('cjk_avx2.c', 'places_avx2.c', 'probe_avx2.c')
 endif

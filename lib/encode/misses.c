@@ -228,7 +228,8 @@ static size_t look_up_long_chunks(wp_encoder *encoder, size_t long_count, size_t
         const wp_bucket *bucket = wp_bucket_of(cache, keys[i]);
         wp_entry entry = bucket->entries[wp_find_way(bucket, &keys[i])];
         chunks->entries[indexes[i]] = entry;
-        __builtin_prefetch(cache->log + wp_entry_index(entry));
+        __builtin_prefetch(wp_kept_bytes(cache, entry));
+        __builtin_prefetch(wp_kept_bytes(cache, entry) + keys[i].high - 1);
     }
     for (size_t i = 0; i < long_count; i++) {
         chunks->missed[new_count] = indexes[i];
@@ -249,7 +250,8 @@ void wp_resolve_misses(wp_encoder *encoder, size_t count)
         wp_chunk chunk = wp_chunk_at(chunks, index);
         bool is_cjk = split_cjk & wp_is_common_cjk(chunk.bytes);
         bool is_cacheable = !is_cjk & (chunk.length <= WP_LONGEST_CACHED);
-        chunks->entries[index] = is_cjk ? WP_CJK_RUN : WP_UNCACHED;
+        chunks->entries[index] =
+            is_cjk ? wp_entry_of(WP_CJK_RUN, chunk.length / WP_CJK_SIZE) : WP_UNCACHED;
         chunks->missed[new_count] = encoder->misses.long_chunks[long_count] = index;
         new_count += is_cacheable & (chunk.length < WP_KEY_SIZE);
         long_count += is_cacheable & (chunk.length >= WP_KEY_SIZE);

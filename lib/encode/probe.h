@@ -8,7 +8,6 @@
 enum {
     WP_STAGE_SIZE = 8192,
     WP_PROBE_OVERSHOOT = 8, // The items after the last chunk that a kernel may overwrite.
-    WP_EMIT_DISTANCE = 24,  // How many entries ahead the log is prefetched.
 };
 
 // The staged text, and what is known of each of its chunks.
@@ -17,9 +16,9 @@ typedef struct wp_chunks {
     size_t count;
     uint16_t starts[WP_STAGE_SIZE + WP_SCAN_OVERSHOOT];
     uint16_t ends[WP_STAGE_SIZE + WP_SCAN_OVERSHOOT];
-    wp_entry entries[WP_STAGE_SIZE + WP_PROBE_OVERSHOOT + WP_EMIT_DISTANCE];
+    wp_entry entries[WP_STAGE_SIZE + WP_PROBE_OVERSHOOT];
     uint16_t missed[WP_STAGE_SIZE + WP_PROBE_OVERSHOOT]; // The indexes of those with no entry yet.
-    uint16_t tokens_before[WP_STAGE_SIZE + 1];           // Modulo 2^16.
+    uint16_t tokens_before[WP_STAGE_SIZE + WP_PROBE_OVERSHOOT + 1]; // Modulo 2^16.
 } wp_chunks;
 
 static inline wp_chunk wp_chunk_at(const wp_chunks *chunks, size_t index)

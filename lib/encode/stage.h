@@ -4,7 +4,8 @@
 #ifndef WP_ENCODE_STAGE_H
 #define WP_ENCODE_STAGE_H
 
-#include "encode/probe.h"
+#include "encode/cjk.h"
+#include "encode/places.h"
 
 enum { WP_STAGE_SEGMENTS = 256 };
 
@@ -28,6 +29,8 @@ typedef struct wp_segment {
 typedef struct wp_stage {
     wp_scan_kernel *scan;
     wp_probe_kernel *probe;
+    wp_place_kernel *place;
+    wp_cjk_kernel *look_up_cjk;
     size_t length;
     size_t segment_count;
     bool has_added_tokens;

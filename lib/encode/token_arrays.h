@@ -45,14 +45,22 @@ typedef struct wp_token_cursor {
     int32_t word; // The index of the latest word.
 } wp_token_cursor;
 
-// Appends a token that is a word of its own.
+// Appends a token that is a word of its own, to a cursor that has spans.
+static inline void wp_put_spanned_word(wp_token_cursor *out, int32_t id, wp_span span)
+{
+    out->spans[out->count] = span;
+    out->words[out->count] = ++out->word;
+    out->ids[out->count++] = id;
+}
+
+// The same to any cursor.
 static inline void wp_put_word(wp_token_cursor *out, int32_t id, wp_span span)
 {
     if (out->spans != NULL) {
-        out->spans[out->count] = span;
-        out->words[out->count] = ++out->word;
+        wp_put_spanned_word(out, id, span);
+    } else {
+        out->ids[out->count++] = id;
     }
-    out->ids[out->count++] = id;
 }
 
 #endif

@@ -4,6 +4,12 @@
 
 #include "encode/token_arrays.h"
 
+// From so many bytes on, it pays to start with a full-size cache.
+enum { WP_MUCH_TEXT = 1 << 17 };
+
+// Says about how much text is to come. It changes no result.
+void wp_encoder_expect(wp_encoder *encoder, uint64_t bytes);
+
 // Appends the tokens of each text. `ends[i]` receives the token count after text i, unless `ends`
 // is NULL. Many short texts are much faster in one call than in many.
 bool wp_tokenize(wp_encoder *encoder, const wp_text *texts, size_t count, wp_tokens *tokens,

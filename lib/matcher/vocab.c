@@ -13,6 +13,7 @@ enum { NODES, LISTS, SCATTERED, STARTS, LETTER_COUNTS, LOOKUP, TEXT, SECTION_COU
 typedef struct header {
     _Alignas(16) uint64_t section_starts[SECTION_COUNT + 1];
     uint64_t prefix_letter_count;
+    uint64_t repeat_count;
     wp_siphash_key key;
 } header;
 
@@ -36,6 +37,7 @@ wp_vocab wp_vocab_view(const void *image)
         .letter_counts = section(self, LETTER_COUNTS),
         .prefix_letter_count = (size_t)self->prefix_letter_count,
         .lookup = section(self, LOOKUP),
+        .has_repeats = self->repeat_count > 0,
         .trie = {.nodes = section(self, NODES),
                  .node_count = section_size(self, NODES) / sizeof(wp_node),
                  .lists = section(self, LISTS),
@@ -92,7 +94,9 @@ static void index_tokens(header *image)
         for (size_t i = 0; i < count; i++) {
             wp_text token = wp_vocab_token(&vocab, start + i);
             letter_counts[start + i] = (uint32_t)wp_count_characters(token);
-            lookup[lookup_slot(&vocab, token, slots[i])] = (int32_t)(start + i);
+            int32_t *slot = &lookup[lookup_slot(&vocab, token, slots[i])];
+            image->repeat_count += *slot != WP_NO_ID && token.length > 0;
+            *slot = (int32_t)(start + i);
         }
     }
 }

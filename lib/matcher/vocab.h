@@ -14,6 +14,7 @@ typedef struct wp_vocab {
     const uint32_t *letter_counts; // By id, with any prefix.
     size_t prefix_letter_count;
     const int32_t *lookup; // A hash table of ids, with twice as many slots.
+    bool has_repeats;      // Of equal tokens, the last is the one that counts.
     wp_trie trie;
 } wp_vocab;
 
