@@ -1,6 +1,7 @@
 #include "convert/split.h"
 
 #include "base/pipeline.h"
+#include "encode/tokens.h"
 #include "output/shuffle.h"
 #include "output/writer.h"
 
@@ -14,6 +15,7 @@ enum { SLICE_TO_TEXT_RATIO = 6 };
 typedef struct worker {
     void *state; // The task's.
     wp_encoder *encoder;
+    uint64_t expected_bytes; // Its share of the file.
     wp_samples samples;
     wp_slice records; // Those of the samples.
     bool is_whole_split;
@@ -59,6 +61,7 @@ static bool read_batch(void *context, size_t index, bool *done, wp_error *error)
         return false;
     }
     self->file_ended = reading.ended;
+    me->expected_bytes = self->task->open == NULL ? 0 : reading.total / wp_job_threads(self->job);
     me->is_whole_split = self->task->open == NULL && reading.ended && self->batches_read == 0;
     me->is_for_another_share =
         self->share != NULL && self->batches_read % self->share->count != self->share->index;
@@ -76,6 +79,7 @@ static bool convert_batch(void *context, size_t index, wp_error *error)
         wp_encoder_new(task->schema.tokenizer, &me->encoder, error) != WP_OK) {
         return false;
     }
+    wp_encoder_expect(me->encoder, me->expected_bytes);
     wp_samples_clear(&me->samples);
     me->samples.schema = &task->schema;
     me->samples.reasons = task->reasons;
