@@ -91,10 +91,8 @@ static bool read_flag_file(wp_job *job, const char *path, wp_paths *arguments, w
 {
     wp_text_file *file = NULL;
     wp_buffer text = {0};
-    bool ok =
-        wp_text_file_open(wp_job_storage(job), path, &(wp_text_file_options){0}, &file, error) &&
-        wp_source_read_rest(wp_text_file_source(file), &text, error);
-    wp_job_relay(job, ok ? wp_text_file_warning(file) : NULL);
+    bool ok = wp_text_file_open(wp_job_storage(job), path, NULL, &file, error) &&
+              wp_source_read_rest(wp_text_file_source(file), &text, error);
     for (wp_text rest = wp_buffer_text(&text); ok && rest.length > 0;) {
         wp_text line = wp_text_strip(wp_take_line(&rest));
         ok = line.length == 0 || line.data[0] == '#' ||

@@ -87,22 +87,50 @@ static void close_input(wp_filter *self)
 void wp_filter_close(wp_filter *filter)
 {
     close_input(filter);
+    wp_text_file_close(filter->next.text);
     wp_sink_close(filter->sink);
     wp_paths_free(&filter->inputs);
     wp_tokenizer_free(filter->tokenizer);
 }
 
-static bool open_next_input(wp_filter *self, wp_error *error)
+bool wp_filter_next_input(wp_filter *filter, wp_input_file *input, wp_error *error)
 {
-    const char *path = self->inputs.items[self->inputs_opened++];
-    wp_text_file_options options = {.encoding = self->settings->table.encoding};
-    if (!wp_text_file_open(wp_job_storage(self->job), path, &options, &self->file, error)) {
+    const char *path = filter->inputs.items[filter->inputs_opened++];
+    *input = filter->next;
+    filter->next = (wp_input_file){0};
+    wp_input_options options = {
+        .encoding = filter->settings->table.encoding,
+        .format = filter->settings->table.format,
+        .is_eager = filter->cutting.eager,
+    };
+    return input->name != NULL ||
+           wp_input_open(wp_job_storage(filter->job), path, options, input, error);
+}
+
+void wp_filter_put_back(wp_filter *filter, wp_input_file input)
+{
+    filter->next = input;
+    filter->inputs_opened--;
+}
+
+static bool open_lines(wp_filter *self, wp_error *error)
+{
+    wp_input_file input;
+    if (!wp_filter_next_input(self, &input, error)) {
         return false;
+    }
+    self->file = input.text;
+    if (input.text == NULL || (input.format != WP_INPUT_LINES && self->table_advice != NULL)) {
+        return wp_fail(
+            error, WP_ERROR_DATA, "%s is %s; %s%s", input.name, wp_input_format_noun(input.format),
+            self->table_advice != NULL ? self->table_advice : "give a file of text",
+            input.text != NULL ? ", or give --input_format=lines to read it as it is" : "");
+    }
+    if (!self->keeps_cr && self->settings->table.format != WP_INPUT_LINES) {
+        wp_text_file_allow_cr_lines(self->file);
     }
     self->reader = self->cutting;
     self->reader.source = wp_text_file_source(self->file);
-    // Blocks outlive their file, so they cannot borrow its name.
-    self->reader.place = wp_place_start(is_standard(path) ? "standard input" : path);
     return true;
 }
 
@@ -118,14 +146,13 @@ bool wp_filter_take(wp_filter *filter, wp_block *block, bool *done, wp_error *er
     if (*done) {
         return true;
     }
-    if ((filter->file == NULL && !open_next_input(filter, error)) ||
+    if ((filter->file == NULL && !open_lines(filter, error)) ||
         !wp_block_read(&filter->reader, block, error)) {
         return false;
     }
     filter->bytes_taken += block->text.length;
     wp_text_file_status status = wp_text_file_status_of(filter->file);
     if (block->is_last) {
-        wp_job_relay(filter->job, wp_text_file_warning(filter->file));
         close_input(filter);
     }
     return wp_job_progress(filter->job, "reading", status.bytes_read, status.size, error);

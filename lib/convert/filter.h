@@ -4,7 +4,7 @@
 
 #include "base/pipeline.h"
 #include "input/blocks.h"
-#include "input/text_file.h"
+#include "input/formats.h"
 #include "job/shared_flags.h"
 #include "job/table_flags.h"
 
@@ -23,18 +23,22 @@ extern const wp_flag wp_filter_flags[];
 // Warns if a file that will not be compressed is named as if it were, such as x.gz.
 void wp_warn_of_compressed_name(wp_job *job, const char *path, const char *advice);
 
-// Set the first five fields, and leave the rest zero.
+// The fields after the blank line start as zero.
 typedef struct wp_filter {
     wp_job *job;
     const wp_filter_settings *settings;
     wp_block_reader cutting; // How each file is cut. It has no source.
     bool seekable;           // The output needs `sink->write_at`.
     size_t most_threads;     // 0 for all of the job's.
+    // Ends the error for a table among the lines. If it is NULL, any file is read as lines.
+    const char *table_advice;
+    bool keeps_cr; // Even in a file with no LF.
 
     wp_tokenizer *tokenizer;
     wp_sink *sink; // NULL if the output goes straight to the host.
     wp_paths inputs;
     size_t inputs_opened;
+    wp_input_file next; // If it has a name, it is the next input, which is open already.
     wp_text_file *file; // NULL between files.
     wp_block_reader reader;
     size_t bytes_taken;
@@ -47,6 +51,10 @@ void wp_filter_close(wp_filter *filter);
 
 // In place of wp_filter_open, for a command that sets the tokenizer itself and has other output.
 bool wp_filter_find_inputs(wp_filter *filter, wp_error *error);
+
+// The caller owns the input, until it puts it back.
+bool wp_filter_next_input(wp_filter *filter, wp_input_file *input, wp_error *error);
+void wp_filter_put_back(wp_filter *filter, wp_input_file input);
 
 size_t wp_filter_threads(const wp_filter *filter);
 

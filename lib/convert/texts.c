@@ -5,7 +5,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <strings.h>
 
 const wp_flag wp_text_column_flags[] = {
     {"text", WP_FLAG_COLUMN, offsetof(wp_filter_settings, text), .is_common = true,
@@ -28,20 +27,6 @@ typedef struct reading {
     uint64_t keyless_rows;
 } reading;
 
-bool wp_path_has_ending(const char *path, const char *ending)
-{
-    size_t length = strlen(path);
-    length -= length >= 3 && strcasecmp(path + length - 3, ".gz") == 0 ? 3 : 0;
-    return length >= strlen(ending) &&
-           strncasecmp(path + length - strlen(ending), ending, strlen(ending)) == 0;
-}
-
-bool wp_path_names_arrow(const char *path)
-{
-    return wp_path_has_ending(path, ".parquet") || wp_path_has_ending(path, ".arrow") ||
-           wp_path_has_ending(path, ".feather");
-}
-
 // ---- Lines and whole files
 
 static size_t cut_between_words(const void *tokenizer, wp_text text)
@@ -55,44 +40,6 @@ static size_t cut_after_line_or_word(const void *tokenizer, wp_text text)
     return cut != 0 ? cut : wp_last_cut(tokenizer, text);
 }
 
-// A file with one column may as well be read as lines.
-static bool is_named_as_table(const char *path, wp_text first_line)
-{
-    bool has_separator = false;
-    for (const char *each = ",;\t"; first_line.length > 0 && *each != '\0'; each++) {
-        has_separator |= memchr(first_line.data, *each, first_line.length) != NULL;
-    }
-    return has_separator && (wp_path_has_ending(path, ".csv") || wp_path_has_ending(path, ".tsv"));
-}
-
-void wp_warn_of_table(wp_job *job, const wp_block *first, const char *json_advice,
-                      const char *table_advice)
-{
-    wp_text rest = wp_buffer_text(&first->text);
-    wp_text line = wp_text_strip(wp_take_line(&rest));
-    if (wp_text_starts_with(line, wp_text_of("{\"")) && line.data[line.length - 1] == '}') {
-        wp_job_warn(job, "%s looks like JSON Lines, but is read as plain text; %s",
-                    first->place.name, json_advice);
-    } else if (is_named_as_table(first->place.name, line)) {
-        wp_job_warn(job, "%s looks like a table, but is read as plain text; %s", first->place.name,
-                    table_advice);
-    }
-}
-
-static void check_first_line(const reading *self, const wp_block *block)
-{
-    wp_job *job = self->filter->job;
-    wp_warn_of_table(job, block, "--text=KEY reads one of its keys",
-                     "--text=COLUMN reads one of its columns");
-    // A lone CR is a space to the tokenizer, so a file that ends its lines so becomes one text.
-    wp_text all = wp_buffer_text(&block->text);
-    if (!self->task->whole_files && all.length > 1 && memchr(all.data, '\n', all.length) == NULL &&
-        memchr(all.data, '\r', all.length - 1) != NULL) {
-        wp_job_warn(job, "%s: only LF ends a line; to make CR do so, use tr '\\r' '\\n'",
-                    block->place.name);
-    }
-}
-
 static bool take_block(void *context, size_t worker, bool *done, wp_error *error)
 {
     reading *self = context;
@@ -101,9 +48,6 @@ static bool take_block(void *context, size_t worker, bool *done, wp_error *error
     bool ok = wp_filter_take(self->filter, &batch->block, done, error);
     if (!ok || *done) {
         return ok;
-    }
-    if (block->place.line == 1 && block->place.column == 1) {
-        check_first_line(self, block);
     }
     batch->file = block->place.name;
     batch->starts_in_text = self->is_in_text;
@@ -175,7 +119,7 @@ static size_t recognize_column(const void *name, const wp_name_index *names)
     return wp_name_index_has(names, name);
 }
 
-static bool open_table(reading *self, const char *path, wp_error *error)
+static bool open_table(reading *self, wp_error *error)
 {
     const wp_filter_settings *settings = self->filter->settings;
     const wp_text_task *task = self->task;
@@ -185,7 +129,10 @@ static bool open_table(reading *self, const char *path, wp_error *error)
     }
     options.recognize = task->select != NULL ? task->recognize : recognize_column;
     options.context = task->select != NULL ? task->context : (const void *)settings->text;
-    if (!wp_table_open(&self->table, wp_job_storage(self->filter->job), path, &options, error)) {
+    options.needs_all_columns = task->select == NULL;
+    wp_input_file input;
+    if (!wp_filter_next_input(self->filter, &input, error) ||
+        !wp_table_take(&self->table, input, &options, error)) {
         return false;
     }
     self->table_ended = self->table.column_count == 0; // As an empty part of a glob is.
@@ -219,13 +166,15 @@ static void warn_of_rows(reading *self)
     }
 }
 
-static bool run_table(reading *self, const wp_pipeline *pipeline, const char *path, wp_error *error)
+static bool run_table(reading *self, const wp_pipeline *pipeline, wp_error *error)
 {
     self->ragged_rows = self->keyless_rows = 0;
     bool ok =
-        open_table(self, path, error) &&
+        open_table(self, error) &&
         (self->is_declined || wp_pipeline_run(pipeline, wp_filter_threads(self->filter), error));
-    if (ok && !self->is_declined) {
+    if (self->is_declined) {
+        wp_filter_put_back(self->filter, wp_table_give_back(&self->table));
+    } else if (ok) {
         warn_of_rows(self);
     }
     wp_table_close(&self->table);
@@ -267,12 +216,15 @@ static bool work_in_order(void *context, size_t worker, wp_error *error)
 }
 
 // Whoever describes a table would not want its quotes and separators tokenized.
-static bool refuse_table_flags(const wp_job *job, wp_error *error)
+static bool refuse_table_flags(const wp_filter *filter, wp_error *error)
 {
     for (const wp_flag *flag = wp_table_flags; flag->name != NULL; flag++) {
-        const char *given = wp_job_given(job, flag->name);
+        const char *given = wp_job_given(filter->job, flag->name);
         bool is_default = given == NULL || (flag->initial && strcmp(given, flag->initial) == 0);
-        if (!is_default && flag->offset != offsetof(wp_table_choice, encoding)) {
+        bool suits_lines = flag->offset == offsetof(wp_table_choice, encoding) ||
+                           (flag->offset == offsetof(wp_table_choice, format) &&
+                            filter->settings->table.format == WP_INPUT_LINES);
+        if (!is_default && !suits_lines) {
             return wp_fail(error, WP_ERROR_ARGUMENT,
                            "--%s is for tables; to read a table, name a column with --text",
                            flag->name);
@@ -294,11 +246,12 @@ static bool run(reading *self, wp_error *error)
                   {work_in_order, true}},
     };
     if (!is_table) {
-        return refuse_table_flags(filter->job, error) && wp_filter_run(filter, &pipeline, error);
+        return refuse_table_flags(filter, error) && wp_filter_run(filter, &pipeline, error);
     }
     bool ok = true;
-    for (size_t i = 0; ok && !self->is_declined && i < filter->inputs.count; i++) {
-        ok = run_table(self, &pipeline, filter->inputs.items[i], error);
+    filter->cutting.eager = false; // A table's probe waits for its sample.
+    while (ok && !self->is_declined && filter->inputs_opened < filter->inputs.count) {
+        ok = run_table(self, &pipeline, error);
     }
     return ok;
 }
@@ -316,6 +269,8 @@ bool wp_texts_run(wp_filter *filter, const wp_text_task *task, wp_error *error)
         .context = filter->tokenizer,
         .eager = !task->whole_files && !task->wants_full_blocks,
     };
+    filter->table_advice = task->takes_any_lines ? NULL : "name its texts with --text=COLUMN";
+    filter->keeps_cr = task->whole_files;
     bool ok = run(&self, error);
     for (size_t i = 0; i < threads; i++) {
         wp_text_batch *batch = &self.batches[i];

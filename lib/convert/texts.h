@@ -9,16 +9,6 @@
 // --text. Its struct is wp_filter_settings.
 extern const wp_flag wp_text_column_flags[];
 
-// In either letter case, and before any ".gz".
-bool wp_path_has_ending(const char *path, const char *ending);
-
-// Whether it ends as a Parquet or Arrow file does.
-bool wp_path_names_arrow(const char *path);
-
-// Warns if a file that is read as plain text looks like JSON Lines or a table, by its first block.
-void wp_warn_of_table(wp_job *job, const wp_block *first, const char *json_advice,
-                      const char *table_advice);
-
 // A text that is longer than a block comes in parts, cut where wp_last_cut allows.
 typedef struct wp_text_batch {
     wp_text *texts; // A null or absent cell, or a ragged row that --bad_rows lets pass, is empty.
@@ -52,10 +42,11 @@ typedef struct wp_text_task {
     size_t block_size;      // 0 for the usual one.
     bool whole_files;       // Without --text, a text is a file and not a line.
     bool wants_full_blocks; // Batches then do not depend on how fast a pipe delivers.
+    bool takes_any_lines;   // Without --text, not even a table is refused.
     // If this is set, every input is a table, and this chooses the columns in place of --text.
     bool (*select)(void *context, wp_table *table, wp_selection *selection, wp_error *error);
     wp_header_recognizer *recognize; // For `select`. It receives the context.
-    // May be NULL. If it is true of a table, the run ends there without an error, before any row.
+    // May be NULL. If it is true of a table, the run ends there, and the table is put back.
     bool (*declines)(void *context, const wp_table *table);
 } wp_text_task;
 

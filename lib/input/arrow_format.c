@@ -348,7 +348,7 @@ static wp_text_file_status status_of(const wp_table *table)
         return (wp_text_file_status){.bytes_read = self->bytes_read};
     }
     double part = (double)self->rows_read / (double)self->rows.row_count;
-    return (wp_text_file_status){(uint64_t)(part * (double)self->rows.size), self->rows.size, 0};
+    return (wp_text_file_status){(uint64_t)(part * (double)self->rows.size), self->rows.size};
 }
 
 // ---- Parsing

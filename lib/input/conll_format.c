@@ -45,7 +45,6 @@ static bool open_table(wp_table *table, wp_error *error)
     char *bytes = malloc(WP_TABLE_SAMPLE_SIZE);
     size_t length = 0;
     bool ok = (bytes != NULL || wp_fail_memory(error)) &&
-              (table->options.strict || wp_text_file_choose_encoding(table->file, error)) &&
               wp_source_fill(&table->text, bytes, WP_TABLE_SAMPLE_SIZE, &length, error) &&
               wp_conll_find_layout(table, (wp_text){bytes, length}, &self->layout, error);
     free(bytes);

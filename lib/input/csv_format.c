@@ -128,9 +128,7 @@ static bool open_table(wp_table *table, wp_error *error)
     csv_table *self = table->state;
     wp_quoting quoting = table->options.quoting;
     wp_table_batch batch = {0};
-    bool ok = wp_text_file_choose_encoding(table->file, error);
-    wp_table_rewind(table);
-    ok = ok && find_columns(table, &batch, error);
+    bool ok = find_columns(table, &batch, error);
     char separator = self->header.separator;
     if (ok && quoting == WP_QUOTING_AUTO && (separator == '\t' || separator == WP_NO_SEPARATOR)) {
         ok = check_quotes(table, &batch, error);

@@ -1,120 +1,112 @@
-// The formats that a table may have, and opening a file as the one that fits.
+#include "input/formats.h"
+
 #include "base/text.h"
+#include "input/conll.h"
 #include "input/signatures.h"
 #include "input/table.h"
+#include "json/parser.h"
 #include "storage/arrow_host.h"
 
-#include <stdlib.h>
+#include <strings.h>
 #include <sys/stat.h>
 
-// Those of text.
-static const wp_table_format *const FORMATS[] = {
-    &wp_json_format,
-    &wp_csv_format,
+static const struct {
+    const char *noun;
+    const wp_table_format *reader;
+    const char *endings[4];
+} FORMATS[] = {
+    [WP_INPUT_LINES] = {.noun = "plain text", .reader = &wp_csv_format},
+    [WP_INPUT_CSV] = {"a table of separated values", &wp_csv_format, {".csv", ".tsv"}},
+    [WP_INPUT_JSON] = {"a table of JSON rows", &wp_json_format, {".json", ".jsonl", ".ndjson"}},
+    [WP_INPUT_CONLL] = {.noun = "CoNLL", .reader = &wp_conll_format},
+    [WP_INPUT_ARROW] = {.noun = "a Parquet or Arrow table", .reader = &wp_arrow_format},
 };
 
-// Excel for Mac long ended its lines in a lone CR.
-static bool read_with_lf(wp_source *source, void *data, size_t capacity, size_t *count,
-                         wp_error *error)
+const char *wp_input_format_noun(wp_input_format format)
 {
-    const wp_table *table = (const wp_table *)((const char *)source - offsetof(wp_table, text));
-    wp_source *text = wp_text_file_source(table->file);
-    if (!text->read(text, data, capacity, count, error)) {
+    return FORMATS[format].noun;
+}
+
+const wp_table_format *wp_input_format_reader(wp_input_format format)
+{
+    return FORMATS[format].reader;
+}
+
+bool wp_path_has_ending(const char *path, const char *ending)
+{
+    size_t length = strlen(path);
+    length -= length >= 3 && strcasecmp(path + length - 3, ".gz") == 0 ? 3 : 0;
+    return length >= strlen(ending) &&
+           strncasecmp(path + length - strlen(ending), ending, strlen(ending)) == 0;
+}
+
+static bool is_named_as(const char *path, wp_input_format format)
+{
+    for (const char *const *ending = FORMATS[format].endings; *ending != NULL; ending++) {
+        if (wp_path_has_ending(path, *ending)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+wp_input_format wp_probe_text(const char *name, wp_text start)
+{
+    char marks[5] = ""; // The first bytes that are not white space.
+    for (size_t at = 0, count = 0; at < start.length && count < sizeof marks - 1; at++) {
+        if (!wp_json_is_space(start.data[at])) {
+            marks[count++] = start.data[at];
+        }
+    }
+    // JSON starts with an object, perhaps in an array. A title in brackets does not.
+    const char *row = marks[0] == '[' ? marks + 1 : marks;
+    bool has_key = strncmp(row, "{\"", 2) == 0;
+    bool is_empty_row = strncmp(row, "{}", 2) == 0 && strchr("{,]", row[2]) != NULL;
+    if (has_key || is_empty_row || strcmp(marks, "[]") == 0) {
+        return WP_INPUT_JSON;
+    }
+    // The parser then names the fault, such as a comment, a Markdown fence or Python's quotes.
+    if (is_named_as(name, WP_INPUT_JSON) && strchr("{[#/`", marks[0]) != NULL) {
+        return WP_INPUT_JSON;
+    }
+    return is_named_as(name, WP_INPUT_CSV) ? WP_INPUT_CSV : WP_INPUT_LINES;
+}
+
+static bool probe(wp_input_file *input, wp_input_options options, wp_error *error)
+{
+    wp_text start;
+    if (!wp_text_file_peek(input->text, !options.is_eager, &start, error)) {
         return false;
     }
-    char *bytes = data;
-    for (size_t i = 0; table->ends_lines_in_cr && i < *count; i++) {
-        if (bytes[i] == '\r') {
-            bytes[i] = '\n';
-        }
+    bool is_given = options.format == WP_INPUT_LINES || options.format >= WP_INPUT_CSV;
+    // Indented JSON has only a bracket on its first line.
+    wp_text line = wp_text_strip(start);
+    bool is_bracket = wp_text_is(line, "[") || wp_text_is(line, "{") || wp_text_is(line, "[{");
+    if (!is_given && is_bracket && !wp_text_file_peek(input->text, true, &start, error)) {
+        return false;
+    }
+    input->format = is_given ? options.format : wp_probe_text(input->name, start);
+
+    const char *encoding = options.encoding != NULL ? options.encoding : "";
+    if (input->format == WP_INPUT_JSON &&
+        (wp_names_are_alike(wp_text_of(encoding), wp_text_of("SHIFT_JIS")) ||
+         wp_names_are_alike(wp_text_of(encoding), wp_text_of("SJIS")))) {
+        return wp_fail(error, WP_ERROR_ARGUMENT,
+                       "%s is JSON, whose backslashes %s lacks; give --encoding=CP932", input->name,
+                       encoding);
     }
     return true;
 }
 
-// LF, CRLF and CR each become one LF, however a file mixes them.
-static bool read_mixed_line_ends(wp_source *source, void *data, size_t capacity, size_t *count,
-                                 wp_error *error)
+static bool take_text(wp_text_file *text, wp_input_options options, wp_input_file *input,
+                      wp_error *error)
 {
-    wp_table *table = (wp_table *)((char *)source - offsetof(wp_table, text));
-    wp_source *text = wp_text_file_source(table->file);
-    char *bytes = data;
-    *count = 0;
-    for (size_t length = 1; *count == 0 && length > 0;) {
-        if (!text->read(text, data, capacity, &length, error)) {
-            return false;
-        }
-        for (size_t i = 0; i < length; i++) {
-            bool ends_crlf = table->follows_cr && bytes[i] == '\n';
-            table->follows_cr = bytes[i] == '\r';
-            bytes[*count] = (char)(table->follows_cr ? '\n' : bytes[i]);
-            *count += !ends_crlf;
-        }
+    *input = (wp_input_file){.name = wp_text_file_source(text)->name, .text = text};
+    if (!probe(input, options, error)) {
+        wp_text_file_close(text);
+        *input = (wp_input_file){0};
     }
-    return true;
-}
-
-static bool first_line_ends_in_cr(wp_text start)
-{
-    size_t at = 0;
-    while (at < start.length && start.data[at] != '\r' && start.data[at] != '\n') {
-        at++;
-    }
-    size_t first_break = at;
-    while (at < start.length && start.data[at] == '\r') {
-        at++;
-    }
-    return at > first_break && at < start.length && start.data[at] != '\n';
-}
-
-static bool refuse_wide_text(const wp_table *table, wp_text start, wp_error *error)
-{
-    if (start.length >= 4 && (start.data[0] == '\0' || start.data[1] == '\0') &&
-        (start.data[2] == '\0' || start.data[3] == '\0')) {
-        return wp_fail(error, WP_ERROR_DATA,
-                       "%s starts with NUL bytes; if it is UTF-16 without a BOM, give "
-                       "--encoding=UTF-16LE or UTF-16BE",
-                       table->name);
-    }
-    return true;
-}
-
-static bool find_format(wp_table *table, wp_error *error)
-{
-    char *bytes = malloc(WP_TABLE_SAMPLE_SIZE);
-    wp_text start = {bytes, 0};
-    bool ok = (bytes != NULL || wp_fail_memory(error)) &&
-              wp_source_fill(&table->text, bytes, WP_TABLE_SAMPLE_SIZE, &start.length, error) &&
-              refuse_wide_text(table, start, error);
-    size_t i = 0;
-    while (ok && i < WP_COUNT_OF(FORMATS) - 1 && !FORMATS[i]->probe(start)) {
-        i++;
-    }
-    const wp_table_format *extra = table->options.text_format;
-    bool is_extra = ok && FORMATS[i] == &wp_csv_format && extra != NULL && extra->probe(start);
-    table->format = is_extra ? extra : FORMATS[i];
-    table->ends_lines_in_cr = ok && first_line_ends_in_cr(start);
-    free(bytes);
-    wp_table_rewind(table);
-    return ok;
-}
-
-static bool open_format(wp_table *table, wp_error *error)
-{
-    table->state = calloc(1, table->format->state_size);
-    bool ok = (table->state != NULL || wp_fail_memory(error)) && table->format->open(table, error);
-    wp_table_rewind(table);
-    return ok;
-}
-
-static bool open_text(wp_table *table, const wp_table_options *options, wp_error *error)
-{
-    table->options = *options;
-    table->name = wp_text_file_source(table->file)->name;
-    table->text = (wp_source){.read = read_with_lf, .name = table->name, .size = -1};
-    if (options->quoting == WP_QUOTING_LENIENT) {
-        table->text.read = read_mixed_line_ends;
-    }
-    return find_format(table, error) && open_format(table, error);
+    return input->text != NULL;
 }
 
 // The start of a pipe is gone by now, and Parquet could not be read from one anyway.
@@ -138,31 +130,24 @@ static bool is_for_arrow_host(wp_storage *storage, const char *path)
     return is_arrow;
 }
 
-bool wp_table_open(wp_table *table, wp_storage *storage, const char *path,
-                   const wp_table_options *options, wp_error *error)
+bool wp_input_open(wp_storage *storage, const char *path, wp_input_options options,
+                   wp_input_file *input, wp_error *error)
 {
-    wp_text_file_options file_options = {options->encoding, .rewindable = true,
-                                         .strict = options->strict,
-                                         .has_backslashes = options->escape == '\\'};
-    if (wp_text_file_open(storage, path, &file_options, &table->file, error)) {
-        return open_text(table, options, error);
+    wp_text_file *text = NULL;
+    if (wp_text_file_open(storage, path, options.encoding, &text, error)) {
+        return take_text(text, options, input, error);
     }
     if (error->status != WP_ERROR_UNSUPPORTED || !is_for_arrow_host(storage, path)) {
         return false;
     }
-    table->name = path;
-    table->options = *options;
-    table->storage = storage;
-    table->format = &wp_arrow_format;
-    return open_format(table, error);
+    *input = (wp_input_file){.name = path, .format = WP_INPUT_ARROW, .storage = storage};
+    return true;
 }
 
-bool wp_table_open_stream(wp_table *table, const wp_byte_stream *stream,
-                          const wp_table_options *options, wp_error *error)
+bool wp_input_open_stream(const wp_byte_stream *stream, wp_input_options options,
+                          wp_input_file *input, wp_error *error)
 {
-    wp_text_file_options file_options = {options->encoding, .rewindable = true,
-                                         .strict = options->strict,
-                                         .has_backslashes = options->escape == '\\'};
-    return wp_text_file_open_stream(stream, &file_options, &table->file, error) &&
-           open_text(table, options, error);
+    wp_text_file *text = NULL;
+    return wp_text_file_open_stream(stream, options.encoding, &text, error) &&
+           take_text(text, options, input, error);
 }

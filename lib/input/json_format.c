@@ -29,35 +29,6 @@ typedef struct json_batch {
     size_t use_capacity;
 } json_batch;
 
-// An object with a key or none, perhaps as the first element of an array.
-static bool looks_like_json(wp_text start)
-{
-    char marks[4] = "";
-    for (size_t at = 0, count = 0; at < start.length && count < sizeof marks - 1; at++) {
-        if (!wp_json_is_space(start.data[at])) {
-            marks[count++] = start.data[at];
-        }
-    }
-    const char *row = marks[0] == '[' ? marks + 1 : marks;
-    return strcmp(marks, "[]") == 0 || (row[0] == '{' && (row[1] == '"' || row[1] == '}'));
-}
-
-// JSON below a comment or a Markdown fence counts as JSON, so that the error names that line.
-static wp_text after_comments(wp_text text)
-{
-    const char *end = NULL;
-    while (text.length > 0 && strchr("#/`\r\n", text.data[0]) != NULL &&
-           (end = memchr(text.data, '\n', text.length)) != NULL) {
-        text = wp_text_slice(text, (size_t)(end - text.data) + 1, text.length);
-    }
-    return text;
-}
-
-static bool probe(wp_text start)
-{
-    return looks_like_json(start) || looks_like_json(after_comments(start));
-}
-
 static void rewind_table(void *state)
 {
     json_table *self = state;
@@ -149,32 +120,23 @@ static bool gather_columns(wp_table *table, const char *wanted, bool goes_on, wp
     return ok;
 }
 
-// A huge file that is one object is refused at the limit for a row, and not after a pass over all
-// of it. The search for late keys could not do that, since it does not know where rows end. A
-// fault in the data may come from the encoding, which is not known yet, and so waits.
-static bool try_first_rows(wp_table *table, wp_error *error)
-{
-    wp_table_batch batch = {0};
-    bool ended = false;
-    bool ok = wp_table_read(table, WP_TABLE_SAMPLE_SIZE, &batch, &ended, error);
-    wp_table_batch_free(&batch);
-    wp_table_rewind(table);
-    return ok || error->status == WP_ERROR_DATA;
-}
-
-// The search for late keys shares the pass that shows the encoding. A strict table has no such
-// pass, so its late keys are found only when they are asked for.
+// The first rows are read before the search for late keys, which does not know where rows end. A
+// huge file that is one object is so refused at the limit for a row, and not after a whole pass.
 static bool open_table(wp_table *table, wp_error *error)
 {
     json_table *self = table->state;
     wp_map_init(&self->paths);
-    self->has_all_keys = !table->options.strict;
+    self->has_all_keys = !table->options.needs_all_columns;
+    if (!gather_columns(table, NULL, false, error)) {
+        return false;
+    }
     bool has_late_key = false;
-    return (table->options.strict ||
-            (try_first_rows(table, error) &&
-             wp_json_find_late_key(&table->text, WP_TABLE_SAMPLE_SIZE, &has_late_key, error))) &&
-           wp_text_file_choose_encoding(table->file, error) &&
-           gather_columns(table, NULL, has_late_key, error);
+    if (self->has_all_keys &&
+        !wp_json_find_late_key(&table->text, WP_TABLE_SAMPLE_SIZE, &has_late_key, error)) {
+        return false;
+    }
+    wp_table_rewind(table);
+    return !has_late_key || gather_columns(table, NULL, true, error);
 }
 
 // A search for a key that is not there reads the whole file, so it is spared where it can be.
@@ -326,7 +288,6 @@ static bool parse_batch(const wp_table *table, const wp_selection *selection, wp
 const wp_table_format wp_json_format = {
     .state_size = sizeof(json_table),
     .batch_size = sizeof(json_batch),
-    .probe = probe,
     .open = open_table,
     .find_column = find_column,
     .read = read_batch,

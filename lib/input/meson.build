@@ -7,7 +7,6 @@ convert_sources += files(
   'csv.c',
   'csv_format.c',
   'csv_header.c',
-  'encoding.c',
   'formats.c',
   'json_format.c',
   'json_keys.c',

@@ -12,8 +12,7 @@
 
 static const char EXPORT[] = "save its rows as CSV or JSON Lines";
 static const char BY_ARROW_HOST[] =
-    "to read it, " WP_GET_ARROW_HOST
-    ", with the path of the file itself, and --text=COLUMN where lines are the default";
+    "to read it, " WP_GET_ARROW_HOST ", with the path of the file itself";
 
 // Each is long or odd enough that no text starts with it.
 static const struct {

@@ -8,9 +8,90 @@
 #include <string.h>
 #include <strings.h>
 
+static bool read_text(wp_source *source, void *data, size_t capacity, size_t *count,
+                      wp_error *error)
+{
+    const wp_table *table = (const wp_table *)((const char *)source - offsetof(wp_table, text));
+    wp_source *text = wp_text_file_source(table->file);
+    return text->read(text, data, capacity, count, error);
+}
+
+static bool prepare_text(wp_table *table, wp_error *error)
+{
+    const wp_table_format *other = table->options.text_format;
+    wp_input_format given = table->options.input.format;
+    if (given == WP_INPUT_LINES || (given == WP_INPUT_CONLL && other != table->format)) {
+        return wp_fail(error, WP_ERROR_ARGUMENT,
+                       "--input_format: %s lacks the columns that are needed here",
+                       wp_input_format_noun(given));
+    }
+    table->text = (wp_source){.read = read_text, .name = table->name, .size = -1};
+    wp_text_file_allow_cr_lines(table->file);
+    if (!wp_text_file_allow_rewind(table->file, error)) {
+        return false;
+    }
+    if (table->format != &wp_csv_format || given == WP_INPUT_CSV || other == NULL) {
+        return true;
+    }
+    char *bytes = malloc(WP_TABLE_SAMPLE_SIZE);
+    wp_text start = {bytes, 0};
+    bool ok = (bytes != NULL || wp_fail_memory(error)) &&
+              wp_source_fill(&table->text, bytes, WP_TABLE_SAMPLE_SIZE, &start.length, error);
+    if (ok && other->probe(start)) {
+        table->format = other;
+    }
+    free(bytes);
+    wp_table_rewind(table);
+    return ok;
+}
+
+bool wp_table_take(wp_table *table, wp_input_file input, const wp_table_options *options,
+                   wp_error *error)
+{
+    *table = (wp_table){
+        .name = input.name,
+        .format = wp_input_format_reader(input.format),
+        .probed = input.format,
+        .options = *options,
+        .storage = input.storage,
+        .file = input.text,
+    };
+    if (table->file != NULL && !prepare_text(table, error)) {
+        return false;
+    }
+    table->state = calloc(1, table->format->state_size);
+    bool ok = (table->state != NULL || wp_fail_memory(error)) && table->format->open(table, error);
+    wp_table_rewind(table);
+    return ok;
+}
+
+bool wp_table_open(wp_table *table, wp_storage *storage, const char *path,
+                   const wp_table_options *options, wp_error *error)
+{
+    wp_input_file input;
+    return wp_input_open(storage, path, options->input, &input, error) &&
+           wp_table_take(table, input, options, error);
+}
+
+bool wp_table_open_stream(wp_table *table, const wp_byte_stream *stream,
+                          const wp_table_options *options, wp_error *error)
+{
+    wp_input_file input;
+    return wp_input_open_stream(stream, options->input, &input, error) &&
+           wp_table_take(table, input, options, error);
+}
+
+wp_input_file wp_table_give_back(wp_table *table)
+{
+    wp_input_file input = {table->name, table->probed, table->file, table->storage};
+    wp_table_rewind(table);
+    table->file = NULL;
+    wp_table_close(table);
+    return input;
+}
+
 void wp_table_rewind(wp_table *table)
 {
-    table->follows_cr = false;
     if (table->state != NULL) {
         table->format->rewind(table->state);
     }
@@ -78,8 +159,7 @@ bool wp_table_warn(wp_table *table, wp_error *error, const char *format, ...)
 
 size_t wp_table_warnings(wp_table *table, const char *warnings[WP_MAX_TABLE_WARNINGS])
 {
-    warnings[0] = table->file != NULL ? wp_text_file_warning(table->file) : NULL;
-    size_t count = warnings[0] != NULL;
+    size_t count = 0;
     for (size_t at = 0; at < table->warnings.length && count < WP_MAX_TABLE_WARNINGS - 1;) {
         warnings[count] = table->warnings.data + at;
         at += strlen(warnings[count++]) + 1;

@@ -1,4 +1,4 @@
-// The one way in for rows. A table has named columns, and its format is found from its content.
+// The one way in for rows. A table has named columns, and is in one of the formats of formats.h.
 // One thread reads batches of rows in order, and any thread may then parse a batch into cells.
 //
 //     wp_table_open(&table, storage, path, &options, error)
@@ -10,8 +10,8 @@
 #ifndef WP_INPUT_TABLE_H
 #define WP_INPUT_TABLE_H
 
+#include "input/formats.h"
 #include "input/names.h"
-#include "input/text_file.h"
 
 // The separator of a table with one column.
 #define WP_NO_SEPARATOR '\n'
@@ -20,9 +20,6 @@ typedef enum wp_quoting {
     WP_QUOTING_AUTO, // CSV, unless the file has tabs or one column, and a stray quote.
     WP_QUOTING_CSV,
     WP_QUOTING_NONE,
-    // CSV between commas or semicolons, and otherwise auto. Spaces before an opening quote are
-    // skipped. A file may mix its line ends.
-    WP_QUOTING_LENIENT,
 } wp_quoting;
 
 typedef enum wp_bad_rows {
@@ -35,10 +32,9 @@ typedef size_t wp_header_recognizer(const void *context, const wp_name_index *na
 
 // A format ignores the options that do not apply to it.
 typedef struct wp_table_options {
-    const char *encoding; // NULL to find out.
-    bool strict;          // As for a text file.
-    bool is_later_part;   // Of a larger file. A JSON key that is needed may be absent from all its
-                          // rows.
+    wp_input_options input;
+    bool is_later_part; // Of a larger file. A JSON key that is needed may be absent from all rows.
+    bool needs_all_columns; // Each that the caller looks for, so JSON is not searched for others.
     wp_quoting quoting;
     char separator; // 0 to find out.
     char quote;     // 0 for the double quote. Another needs a `quoting` that is not auto,
@@ -66,13 +62,12 @@ typedef struct wp_table {
 
     // For the formats.
     const wp_table_format *format;
+    wp_input_format probed;
     void *state;
     wp_table_options options;
     wp_storage *storage; // Only for a format that is not text.
     wp_text_file *file;  // NULL for a format that is not text.
-    wp_source text;      // The file's, with LF for CR if its lines end in CR.
-    bool ends_lines_in_cr;
-    bool follows_cr; // The latest byte that was read is one.
+    wp_source text;      // The file's.
     size_t name_capacity;
     size_t total_line; // Of the last row, if that looks like a spreadsheet's totals. Otherwise 0.
     wp_error total_warning;
@@ -80,13 +75,20 @@ typedef struct wp_table {
 } wp_table;
 
 // Start from a zeroed table, which must not move, and close it whatever the outcome. The path or
-// the stream, and what the options point to, are borrowed. Opening may take a pass over the file
-// for its encoding, and one for its quoting. It leaves the table at its first row.
+// the stream, and what the options point to, are borrowed. Opening may take a pass over the file,
+// for its quoting or its keys. It leaves the table at its first row.
 bool wp_table_open(wp_table *table, wp_storage *storage, const char *path,
                    const wp_table_options *options, wp_error *error);
 bool wp_table_open_stream(wp_table *table, const wp_byte_stream *stream,
                           const wp_table_options *options, wp_error *error);
 void wp_table_close(wp_table *table);
+
+// The same for a file that is open. The table owns it from then on, even if this fails.
+bool wp_table_take(wp_table *table, wp_input_file input, const wp_table_options *options,
+                   wp_error *error);
+
+// Closes the table, and gives its file back as if it were unread.
+wp_input_file wp_table_give_back(wp_table *table);
 
 // Goes back to the first row, and holds no buffer until the next read.
 void wp_table_rewind(wp_table *table);
@@ -193,13 +195,10 @@ void wp_table_check_total(wp_table *table, const wp_selection *selection,
 
 // The rest is for the formats.
 
-// How much of a file's start shows its format and its columns.
-enum { WP_TABLE_SAMPLE_SIZE = 64 << 10 };
-
 struct wp_table_format {
     size_t state_size; // Of `table->state`, which starts zeroed.
     size_t batch_size; // Of `batch->state`, likewise.
-    // Whether text that starts so is in this format. The last format takes all that is left.
+    // For `text_format` in the options: whether text that starts so is in this format.
     bool (*probe)(wp_text start);
     // Finds the columns. A format of text reads `table->text`. The table is rewound afterwards.
     bool (*open)(wp_table *table, wp_error *error);

@@ -1,37 +1,30 @@
 // Stored bytes pass through gzip and iconv where they need to, and what comes out is checked.
 #include "input/text_file.h"
 
+#include "base/bytes.h"
 #include "base/place.h"
 #include "base/text.h"
-#include "input/encoding.h"
 #include "input/signatures.h"
 #include "input/transcoder.h"
 #include "input/valid_utf8.h"
 #include "storage/compression.h"
 #include "storage/scratch.h"
 
-#include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <strings.h>
 
-enum {
-    READ_SIZE = 64 << 10,
-    SMALL_READ = 4 << 10,     // Anything less is served from the buffer, to save system calls.
-    LOOKAHEAD_SIZE = 1 << 20, // From the first invalid byte on, in a file that is read once.
-};
+enum { SMALL_READ = 4 << 10 }; // Anything less is served from the buffer, to save system calls.
 
 // One reading from the first byte.
 typedef struct pass {
     wp_source counted; // Reads `stored`, and counts its bytes.
     wp_source *stored;
-    wp_source *inflated; // NULL until the pass begins.
+    wp_source *decoded; // The last of the filters on `counted`. NULL until the pass begins.
     bool ended;
-    wp_transcoder transcoder; // Not opened for UTF-8.
-    wp_buffer decoded;        // Waiting for the caller, from `used` on.
+    wp_buffer ahead; // Read but not yet handed over, from `used` on.
     size_t used;
-    size_t valid; // So many bytes from there are checked.
-    wp_byte_counts counts;
+    size_t valid;   // So many bytes from there are checked.
+    wp_place place; // Of the byte at `used`, while the file needs checking.
     wp_text_file_status status;
 } pass;
 
@@ -40,102 +33,65 @@ struct wp_text_file {
     wp_byte_stream stream;
     wp_storage *storage; // With `path`, if the stream is not the host's.
     const char *path;
-    wp_text_file_options options;
-    wp_scratch *copy;     // Of a pipe.
-    const char *encoding; // NULL until it is known.
-    bool is_valid_utf8;   // A whole pass has shown it, so later ones need not check.
-    bool has_nul;
-    wp_place place; // Of the first invalid byte, if that made it choose the encoding.
+    const char *encoding; // NULL if neither the caller nor a BOM has named one.
+    wp_scratch *copy;     // The text of a pipe.
+    bool is_checked;      // A whole pass has found no fault, so later ones need not look.
+    bool ends_lines_in_cr;
     pass pass;
-    wp_error warning;
 };
 
 static wp_text unread(const pass *self)
 {
-    return wp_text_slice(wp_buffer_text(&self->decoded), self->used, self->decoded.length);
+    return wp_text_slice(wp_buffer_text(&self->ahead), self->used, self->ahead.length);
 }
 
-static void drop_front(wp_buffer *buffer, size_t count)
+static bool has_byte(wp_text text, char byte)
 {
-    if (count > 0) {
-        buffer->length -= count;
-        memmove(buffer->data, buffer->data + count, buffer->length);
-    }
-}
-
-static bool is_converting(const pass *self)
-{
-    return self->transcoder.converter != NULL;
-}
-
-static bool convert(pass *self, wp_error *error)
-{
-    return wp_transcode(&self->transcoder, self->ended, &self->decoded, &self->status.dropped_bytes,
-                        error);
+    return text.length > 0 && memchr(text.data, byte, text.length) != NULL;
 }
 
 static bool read_more(pass *self, wp_error *error)
 {
-    drop_front(&self->decoded, self->used);
-    self->used = 0;
-    wp_buffer *into = is_converting(self) ? &self->transcoder.encoded : &self->decoded;
+    wp_buffer *ahead = &self->ahead;
+    if (self->used > 0) {
+        ahead->length -= self->used;
+        memmove(ahead->data, ahead->data + self->used, ahead->length);
+        self->used = 0;
+    }
     size_t count = 0;
-    if (!wp_buffer_reserve(into, READ_SIZE, error) ||
-        !self->inflated->read(self->inflated, into->data + into->length, READ_SIZE, &count,
-                              error)) {
+    if (!wp_buffer_reserve(ahead, WP_TABLE_SAMPLE_SIZE, error) ||
+        !self->decoded->read(self->decoded, ahead->data + ahead->length, WP_TABLE_SAMPLE_SIZE,
+                             &count, error)) {
         return false;
     }
-    into->length += count;
+    ahead->length += count;
     self->ended = count == 0;
-    return !is_converting(self) || convert(self, error);
+    return true;
 }
 
-static bool starts_like_json(wp_text text)
+static wp_text sample(const pass *self)
 {
-    wp_text start = wp_text_strip(text);
-    return start.length > 0 && (start.data[0] == '{' || start.data[0] == '[');
+    wp_text text = unread(self);
+    return wp_text_slice(text, 0, wp_min(text.length, WP_TABLE_SAMPLE_SIZE));
 }
 
-// Sends all that is unread through iconv, if the encoding needs it.
-static bool start_converting(wp_text_file *file, wp_error *error)
+// Unless it `waits`, it stops at a line's end, since somebody may be typing.
+static bool read_sample(pass *self, bool waits, wp_error *error)
 {
-    pass *self = &file->pass;
-    if (file->encoding == NULL || strcasecmp(file->encoding, WP_UTF_8) == 0) {
-        return true;
-    }
-    self->transcoder = (wp_transcoder){
-        .is_strict = file->options.strict,
-        .has_backslashes = file->options.has_backslashes || starts_like_json(unread(self)),
-    };
-    if (!wp_transcoder_open(&self->transcoder, file->encoding)) {
-        return errno == EINVAL && file->encoding == file->options.encoding
-                   ? wp_fail(error, WP_ERROR_ARGUMENT,
-                             "--encoding: this system has no encoding named \"%s\"; `iconv -l` "
-                             "lists those that it has",
-                             file->encoding)
-                   : wp_fail(error, WP_ERROR_UNSUPPORTED,
-                             "%s is in %s, for which iconv has no module, or no memory",
-                             file->source.name, file->encoding);
-    }
-    drop_front(&self->decoded, self->used);
-    self->transcoder.encoded = self->decoded;
-    self->decoded = (wp_buffer){0};
-    self->used = 0;
-    return convert(self, error);
-}
-
-// It stops at a line's end, since the text may be a short line that somebody typed.
-static bool read_start(pass *self, wp_error *error)
-{
-    const wp_buffer *start = &self->decoded;
-    while (start->length < WP_SIGNATURE_SIZE && !self->ended &&
-           (start->length == 0 || memchr(start->data, '\n', start->length) == NULL)) {
+    for (size_t seen = 0; !self->ended && sample(self).length < WP_TABLE_SAMPLE_SIZE;) {
+        wp_text text = sample(self);
+        if (!waits && has_byte(wp_text_slice(text, seen, text.length), '\n')) {
+            break;
+        }
+        seen = text.length;
         if (!read_more(self, error)) {
             return false;
         }
     }
-    return wp_refuse_binary(self->counted.name, unread(self), error);
+    return true;
 }
+
+// ---- Beginning a pass
 
 static bool read_counted(wp_source *source, void *data, size_t capacity, size_t *count,
                          wp_error *error)
@@ -152,128 +108,137 @@ static void close_counted(wp_source *source)
     stored->close(stored);
 }
 
-static bool open_stored(wp_text_file *file, wp_source **stored, wp_error *error)
+// Returns the size of the BOM that the text starts with, or 0. Only a BOM sets `*encoding`.
+static size_t read_bom(wp_text start, const char **encoding)
 {
-    if (file->copy == NULL) {
-        if (!file->stream.open(file->stream.context, stored, error)) {
-            return false;
-        }
-        // Standard input cannot be opened afresh even if it is a file.
-        bool is_pipe = file->path != NULL && ((*stored)->size < 0 || strcmp(file->path, "-") == 0);
-        if (!is_pipe || !file->options.rewindable) {
-            return true;
-        }
-        bool ok =
-            wp_scratch_new(&file->copy, error) && wp_scratch_spool(file->copy, *stored, error);
-        (*stored)->close(*stored);
-        if (!ok) {
-            return false;
+    static const struct {
+        wp_text bytes;
+        const char *encoding;
+    } boms[] = {
+        {{"\xEF\xBB\xBF", 3}, "UTF-8"},    {{"\xFF\xFE\0\0", 4}, "UTF-32LE"},
+        {{"\xFF\xFE", 2}, "UTF-16LE"},     {{"\xFE\xFF", 2}, "UTF-16BE"},
+        {{"\0\0\xFE\xFF", 4}, "UTF-32BE"},
+    };
+    for (size_t i = 0; i < WP_COUNT_OF(boms); i++) {
+        if (wp_text_starts_with(start, boms[i].bytes)) {
+            *encoding = boms[i].encoding;
+            return boms[i].bytes.length;
         }
     }
-    return wp_scratch_open(file->copy, file->source.name, stored, error);
+    return 0;
+}
+
+static bool is_beside_nul(wp_text text, const char *at)
+{
+    return at != NULL && ((at > text.data && at[-1] == '\0') ||
+                          (at + 1 < text.data + text.length && at[1] == '\0'));
+}
+
+// UTF-16 is often valid as UTF-8. It shows in its line ends, or in that every other byte is NUL or,
+// in an alphabet such as Cyrillic, another control character.
+static bool looks_like_utf16(wp_text start)
+{
+    size_t nuls = wp_count_bytes(start.data, start.length, 0xFF, 0);
+    if (nuls == 0) {
+        return false;
+    }
+    size_t controls = wp_count_bytes(start.data, start.length, 0xE0, 0);
+    return (nuls > 1 && 5 * controls > 2 * start.length) ||
+           (is_beside_nul(start, memchr(start.data, '\n', start.length)) &&
+            is_beside_nul(start, memrchr(start.data, '\n', start.length)));
+}
+
+static bool start_decoding(wp_text_file *file, wp_error *error)
+{
+    pass *self = &file->pass;
+    const char *name = file->source.name;
+    if (!wp_source_inflate_if_gzip(&self->decoded, error) || !read_sample(self, false, error) ||
+        !wp_refuse_binary(name, unread(self), error)) {
+        return false;
+    }
+    self->used = read_bom(unread(self), &file->encoding);
+    if (file->encoding == NULL && looks_like_utf16(sample(self))) {
+        return wp_fail(error, WP_ERROR_DATA,
+                       "%s has NUL bytes, as UTF-16 without a BOM does; give "
+                       "--encoding=UTF-16LE, UTF-16BE or UTF-8",
+                       name);
+    }
+    if (file->encoding == NULL || strcasecmp(file->encoding, "UTF-8") == 0) {
+        return true;
+    }
+    if (!wp_source_transcode(&self->decoded, file->encoding, unread(self), self->ended, error)) {
+        return false;
+    }
+    self->used = self->ahead.length = 0;
+    self->ended = false;
+    return read_sample(self, false, error);
 }
 
 static bool begin_pass(wp_text_file *file, wp_error *error)
 {
     pass *self = &file->pass;
-    if (!open_stored(file, &self->stored, error)) {
+    const char *name = file->source.name;
+    bool is_open = file->copy != NULL
+                       ? wp_scratch_open(file->copy, name, &self->stored, error)
+                       : file->stream.open(file->stream.context, &self->stored, error);
+    if (!is_open) {
         return false;
     }
     self->status.size = self->stored->size > 0 ? (uint64_t)self->stored->size : 0;
-    self->counted = (wp_source){read_counted, close_counted, file->source.name, self->stored->size};
-    self->inflated = &self->counted;
-    self->counts.place = wp_place_start(file->source.name);
-    if (!wp_source_inflate_if_gzip(&self->inflated, error) || !read_start(self, error)) {
-        return false;
-    }
-    self->used = wp_read_bom(unread(self), &file->encoding);
-    return start_converting(file, error);
+    self->counted = (wp_source){read_counted, close_counted, name, self->stored->size};
+    self->decoded = &self->counted;
+    self->place = wp_place_start(name);
+    return file->copy != NULL || start_decoding(file, error);
 }
 
 void wp_text_file_rewind(wp_text_file *file)
 {
     pass *self = &file->pass;
-    if (self->inflated != NULL) {
-        self->inflated->close(self->inflated);
+    if (self->decoded != NULL) {
+        self->decoded->close(self->decoded);
     }
-    wp_transcoder_free(&self->transcoder);
-    wp_buffer_free(&self->decoded);
+    wp_buffer_free(&self->ahead);
     *self = (pass){0};
 }
 
-// For a file that is read once, from its first invalid byte on.
-static bool count_ahead(pass *self, wp_error *error)
+// ---- Reading
+
+static size_t valid_length(const wp_text_file *file, wp_text text)
 {
-    while (unread(self).length < LOOKAHEAD_SIZE && !self->ended) {
+    return file->is_checked ? text.length : wp_utf8_valid_length(text);
+}
+
+static bool fail_invalid(const wp_text_file *file, wp_error *error)
+{
+    const pass *self = &file->pass;
+    if (file->encoding != NULL) {
+        return wp_fail_in(error, self->place, WP_ERROR_DATA,
+                          "this is not %s; mend the file, or name its encoding with --encoding",
+                          file->encoding);
+    }
+    return wp_fail_in(
+        error, self->place, WP_ERROR_DATA,
+        "the byte 0x%02X is not UTF-8; name the file's encoding, which from Excel is "
+        "likely --encoding=windows-1252, or else one such as CP932, GB18030 or CP1251",
+        (uint8_t)unread(self).data[0]);
+}
+
+// Leaves no valid bytes only at the end.
+static bool find_valid(wp_text_file *file, wp_error *error)
+{
+    pass *self = &file->pass;
+    while ((self->valid = valid_length(file, unread(self))) == 0) {
+        if (self->ended && unread(self).length == 0) {
+            file->is_checked = true;
+            return true;
+        }
+        if (self->ended || unread(self).length >= WP_UTF8_MAX_SIZE) {
+            return fail_invalid(file, error);
+        }
         if (!read_more(self, error)) {
             return false;
         }
     }
-    size_t length = wp_min(unread(self).length, LOOKAHEAD_SIZE);
-    wp_byte_counts_add(&self->counts, wp_text_slice(unread(self), 0, length),
-                       length < LOOKAHEAD_SIZE);
-    return true;
-}
-
-// This is done once, for all passes.
-static bool choose_encoding(wp_text_file *file, wp_error *error)
-{
-    const wp_byte_counts *counts = &file->pass.counts;
-    file->is_valid_utf8 = counts->invalid == 0;
-    file->place = file->is_valid_utf8 ? file->place : counts->place;
-    return wp_guess_encoding(counts, &file->encoding, error);
-}
-
-static bool only_counts(const wp_text_file *file)
-{
-    return file->encoding == NULL && file->options.rewindable && !file->options.strict;
-}
-
-// How much of the text's start can be passed on.
-static size_t check_encoding(wp_text_file *file, wp_text text)
-{
-    if (only_counts(file)) {
-        return wp_byte_counts_add(&file->pass.counts, text, file->pass.ended);
-    }
-    text.length = file->is_valid_utf8 ? text.length : wp_utf8_valid_length(text);
-    if (file->options.strict || file->encoding == NULL) {
-        wp_byte_counts_add_valid(&file->pass.counts, text);
-    }
-    return text.length;
-}
-
-static size_t check(wp_text_file *file, wp_text text)
-{
-    size_t length = check_encoding(file, text);
-    if (length > 0 && !file->is_valid_utf8 && !file->has_nul) {
-        file->has_nul = memchr(text.data, '\0', length) != NULL;
-    }
-    return length;
-}
-
-// Finds the next valid bytes, or else takes one step towards them.
-static bool advance(wp_text_file *file, wp_error *error)
-{
-    pass *self = &file->pass;
-    wp_text text = unread(self);
-    self->valid = check(file, text);
-    if (self->valid > 0) {
-        return true;
-    }
-    if (text.length < WP_UTF8_MAX_SIZE && !self->ended) {
-        return read_more(self, error);
-    }
-    if (file->options.strict) {
-        return wp_fail_in(error, self->counts.place, WP_ERROR_DATA, "this is not %s",
-                          file->encoding != NULL ? file->encoding
-                                                 : "UTF-8; if it is text, give --encoding");
-    }
-    if (file->encoding == NULL) {
-        return count_ahead(self, error) && choose_encoding(file, error) &&
-               start_converting(file, error);
-    }
-    self->used++;
-    self->status.dropped_bytes++;
     return true;
 }
 
@@ -283,34 +248,21 @@ static bool read_in_place(wp_text_file *file, char *data, size_t capacity, size_
 {
     pass *self = &file->pass;
     size_t length = 0;
-    if (!self->inflated->read(self->inflated, data, capacity, &length, error)) {
+    if (!self->decoded->read(self->decoded, data, capacity, &length, error)) {
         return false;
     }
-    *count = check(file, (wp_text){data, length});
+    *count = valid_length(file, (wp_text){data, length});
     self->ended = length == 0;
-    self->used = self->decoded.length = 0;
-    return wp_buffer_append(&self->decoded, data + *count, length - *count, error);
+    self->used = self->ahead.length = 0;
+    return wp_buffer_append(&self->ahead, data + *count, length - *count, error);
 }
 
-static bool read_text(wp_source *source, void *data, size_t capacity, size_t *count,
-                      wp_error *error)
+static bool read_buffered(wp_text_file *file, char *data, size_t capacity, size_t *count,
+                          wp_error *error)
 {
-    wp_text_file *file = (wp_text_file *)source;
     pass *self = &file->pass;
-    if (self->inflated == NULL && !begin_pass(file, error)) {
+    if (self->valid == 0 && !find_valid(file, error)) {
         return false;
-    }
-    if (!is_converting(self) && unread(self).length == 0 && !self->ended &&
-        capacity >= SMALL_READ) {
-        bool ok = read_in_place(file, data, capacity, count, error);
-        if (!ok || *count > 0) {
-            return ok;
-        }
-    }
-    while (self->valid == 0 && !(self->ended && unread(self).length == 0)) {
-        if (!advance(file, error)) {
-            return false;
-        }
     }
     *count = wp_min(self->valid, capacity);
     if (*count > 0) {
@@ -321,22 +273,82 @@ static bool read_text(wp_source *source, void *data, size_t capacity, size_t *co
     return true;
 }
 
-bool wp_text_file_choose_encoding(wp_text_file *file, wp_error *error)
+// Only the file's start was seen to have no LF, so a later one leaves two readings.
+static bool replace_cr(const wp_text_file *file, char *data, size_t count, wp_error *error)
 {
-    char skipped[READ_SIZE / 2];
-    bool ok = true;
-    for (size_t count = 1; ok && only_counts(file);) {
-        ok = count > 0 ? read_text(&file->source, skipped, sizeof skipped, &count, error)
-                       : choose_encoding(file, error);
+    for (size_t i = 0; i < count; i++) {
+        if (data[i] == '\n') {
+            return wp_fail_in(error, wp_place_after(file->pass.place, (wp_text){data, i}),
+                              WP_ERROR_DATA,
+                              "here is an LF, but the lines so far end in CR; save the file with "
+                              "LF, or for plain text give --input_format=lines");
+        }
+        if (data[i] == '\r') {
+            data[i] = '\n';
+        }
     }
+    return true;
+}
+
+static bool read_text(wp_source *source, void *data, size_t capacity, size_t *count,
+                      wp_error *error)
+{
+    wp_text_file *file = (wp_text_file *)source;
+    pass *self = &file->pass;
+    *count = 0;
+    if (self->decoded == NULL && !begin_pass(file, error)) {
+        return false;
+    }
+    bool is_direct = unread(self).length == 0 && !self->ended && capacity >= SMALL_READ;
+    if (is_direct && !read_in_place(file, data, capacity, count, error)) {
+        return false;
+    }
+    if (*count == 0 && !read_buffered(file, data, capacity, count, error)) {
+        return false;
+    }
+    if (file->ends_lines_in_cr && !replace_cr(file, data, *count, error)) {
+        return false;
+    }
+    if (!file->is_checked) {
+        self->place = wp_place_after(self->place, (wp_text){data, *count});
+    }
+    return true;
+}
+
+bool wp_text_file_peek(wp_text_file *file, bool waits, wp_text *start, wp_error *error)
+{
+    pass *self = &file->pass;
+    bool ok = (self->decoded != NULL || begin_pass(file, error)) &&
+              read_sample(self, waits || self->stored->size >= 0, error);
+    *start = sample(self);
+    return ok;
+}
+
+void wp_text_file_allow_cr_lines(wp_text_file *file)
+{
+    // The last byte of a long sample may be the first half of a CRLF.
+    wp_text start = sample(&file->pass);
+    wp_text lines = wp_text_slice(start, 0, wp_min(start.length, WP_TABLE_SAMPLE_SIZE - 1));
+    file->ends_lines_in_cr |= !has_byte(start, '\n') && has_byte(lines, '\r');
+}
+
+bool wp_text_file_allow_rewind(wp_text_file *file, wp_error *error)
+{
+    // Standard input cannot be opened afresh even if it is a file.
+    const wp_source *stored = file->pass.stored;
+    bool is_pipe =
+        file->path != NULL && stored != NULL && (stored->size < 0 || strcmp(file->path, "-") == 0);
+    if (!is_pipe || file->copy != NULL) {
+        return true;
+    }
+    bool ok =
+        wp_scratch_new(&file->copy, error) && wp_scratch_spool(file->copy, &file->source, error);
+    file->ends_lines_in_cr = false; // The copy has LF.
     wp_text_file_rewind(file);
     return ok;
 }
 
-bool wp_text_file_has_changed(const wp_text_file *file)
-{
-    return file->place.name != NULL;
-}
+// ---- Opening
 
 void wp_text_file_close(wp_text_file *file)
 {
@@ -358,7 +370,7 @@ static bool open_path(void *context, wp_source **source, wp_error *error)
     return wp_storage_open(file->storage, file->path, source, error);
 }
 
-// Takes a file that has only its options, and its stream or its path.
+// Takes a file that has only its encoding, and its stream or its path.
 static bool open_file(wp_text_file given, wp_text_file **file, wp_error *error)
 {
     *file = malloc(sizeof **file);
@@ -367,7 +379,6 @@ static bool open_file(wp_text_file given, wp_text_file **file, wp_error *error)
     }
     given.source = (wp_source){read_text, close_text, given.stream.name, -1};
     given.stream.context = given.path != NULL ? *file : given.stream.context;
-    given.encoding = given.options.encoding;
     **file = given;
     if (!begin_pass(*file, error)) {
         wp_text_file_close(*file);
@@ -376,19 +387,22 @@ static bool open_file(wp_text_file given, wp_text_file **file, wp_error *error)
     return *file != NULL;
 }
 
-bool wp_text_file_open(wp_storage *storage, const char *path, const wp_text_file_options *options,
+bool wp_text_file_open(wp_storage *storage, const char *path, const char *encoding,
                        wp_text_file **file, wp_error *error)
 {
-    wp_byte_stream stream = {strcmp(path, "-") == 0 ? "standard input" : path, open_path, NULL};
-    return open_file(
-        (wp_text_file){.stream = stream, .storage = storage, .path = path, .options = *options},
-        file, error);
+    wp_text_file given = {
+        .stream = {.name = strcmp(path, "-") == 0 ? "standard input" : path, .open = open_path},
+        .storage = storage,
+        .path = path,
+        .encoding = encoding,
+    };
+    return open_file(given, file, error);
 }
 
-bool wp_text_file_open_stream(const wp_byte_stream *stream, const wp_text_file_options *options,
+bool wp_text_file_open_stream(const wp_byte_stream *stream, const char *encoding,
                               wp_text_file **file, wp_error *error)
 {
-    return open_file((wp_text_file){.stream = *stream, .options = *options}, file, error);
+    return open_file((wp_text_file){.stream = *stream, .encoding = encoding}, file, error);
 }
 
 static bool take_source(void *context, wp_source **source, wp_error *error)
@@ -404,8 +418,7 @@ bool wp_text_file_wrap(wp_source *source, const char *encoding, wp_text_file **f
                        wp_error *error)
 {
     wp_byte_stream stream = {source->name, take_source, &source};
-    bool ok = wp_text_file_open_stream(&stream, &(wp_text_file_options){.encoding = encoding}, file,
-                                       error);
+    bool ok = wp_text_file_open_stream(&stream, encoding, file, error);
     if (source != NULL) {
         source->close(source);
     }
@@ -420,37 +433,4 @@ wp_source *wp_text_file_source(wp_text_file *file)
 wp_text_file_status wp_text_file_status_of(const wp_text_file *file)
 {
     return file->pass.status;
-}
-
-const char *wp_text_file_warning(wp_text_file *file)
-{
-    wp_error *warning = &file->warning;
-    uint64_t dropped = file->pass.status.dropped_bytes;
-    const char *bytes_are = dropped == 1 ? "byte that is" : "bytes that are";
-    if (file->has_nul) {
-        wp_error_set(warning, WP_OK, 0,
-                     "the text holds NUL bytes, and is read as %s; if it is UTF-16 without a BOM, "
-                     "give --encoding=UTF-16LE or UTF-16BE",
-                     file->encoding != NULL ? file->encoding : WP_UTF_8);
-        if (dropped > 0) {
-            wp_error_prefix(warning, "dropped %" PRIu64 " %s not valid", dropped, bytes_are);
-        }
-    } else if (file->encoding == WP_WINDOWS_1252) {
-        wp_error_set(warning, WP_OK, 0,
-                     "not UTF-8, so the text is read as Windows-1252; --encoding names another");
-        if (dropped > 0) {
-            wp_error_prefix(warning, "dropped %" PRIu64 " %s undefined", dropped, bytes_are);
-        }
-    } else if (dropped > 0) {
-        wp_error_set(warning, WP_OK, 0, "dropped %" PRIu64 " %s not %s", dropped, bytes_are,
-                     file->encoding);
-    } else {
-        return NULL;
-    }
-    if (file->place.name != NULL) {
-        wp_error_locate(warning, file->place);
-    } else {
-        wp_error_prefix(warning, "%s", file->source.name);
-    }
-    return warning->message;
 }

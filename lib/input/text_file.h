@@ -1,12 +1,14 @@
-// The one place where bytes become text: any file that people save, as UTF-8 without a BOM.
+// The one place where bytes become text, which is UTF-8 without a BOM.
 //
-// It undoes gzip, and takes the encoding from a BOM, the options or the content. Bytes that are
-// invalid in that encoding are dropped and counted. Line ends are left as they are. Well-known
-// binary files are refused.
+// It undoes gzip. A file is UTF-8 unless a BOM or the caller names another encoding, and an invalid
+// byte is an error with its place. Well-known binary files are refused.
 #ifndef WP_INPUT_TEXT_FILE_H
 #define WP_INPUT_TEXT_FILE_H
 
 #include "storage/storage.h"
+
+// How much of a file's start shows its format, its line ends and its columns.
+enum { WP_TABLE_SAMPLE_SIZE = 64 << 10 };
 
 // Bytes that the host supplies in place of a path. `open` gives a source at the first byte, once
 // for each pass. That source is closed before `open` is called again.
@@ -16,24 +18,13 @@ typedef struct wp_byte_stream {
     void *context;
 } wp_byte_stream;
 
-typedef struct wp_text_file_options {
-    const char *encoding; // Any name that iconv knows, or NULL to find out.
-    // Allows rewinding, for which a pipe is copied to a temporary file. The encoding is then chosen
-    // from the whole file, by wp_text_file_choose_encoding, and not from what precedes the first
-    // invalid byte and 1 MiB after it.
-    bool rewindable;
-    bool strict; // The default is UTF-8 with no guess, and an invalid byte is an error.
-    // Shift JIS has a yen sign in place of the backslash, unless this is set or the text is JSON.
-    bool has_backslashes;
-} wp_text_file_options;
-
 typedef struct wp_text_file wp_text_file;
 
-// The path, the stream's name and context, and the encoding are borrowed. A BOM overrules the
-// encoding.
-bool wp_text_file_open(wp_storage *storage, const char *path, const wp_text_file_options *options,
+// The encoding is a name that iconv knows, or NULL for UTF-8. A BOM overrules it. The path, the
+// stream's name and context, and the encoding are borrowed.
+bool wp_text_file_open(wp_storage *storage, const char *path, const char *encoding,
                        wp_text_file **file, wp_error *error);
-bool wp_text_file_open_stream(const wp_byte_stream *stream, const wp_text_file_options *options,
+bool wp_text_file_open_stream(const wp_byte_stream *stream, const char *encoding,
                               wp_text_file **file, wp_error *error);
 
 // The same for a source that is read once. The file owns it from then on, even if this fails.
@@ -46,27 +37,28 @@ void wp_text_file_close(wp_text_file *file);
 // places may outlive the file.
 wp_source *wp_text_file_source(wp_text_file *file);
 
-// Starts a rewindable file again, with the counts at zero. Until the next read, it holds no
-// descriptor or buffer but a pipe's copy.
+// ---- Before the first read
+
+// Shows the start, up to WP_TABLE_SAMPLE_SIZE bytes. Unless it `waits`, it gives what a pipe has
+// delivered, which is at least a line. The text is valid until the next call on the file.
+bool wp_text_file_peek(wp_text_file *file, bool waits, wp_text *start, wp_error *error);
+
+// If the file has no LF, each CR is read as one. Excel for Mac long ended its lines so.
+void wp_text_file_allow_cr_lines(wp_text_file *file);
+
+// Copies a pipe to a temporary file. Any other file can be rewound as it is.
+bool wp_text_file_allow_rewind(wp_text_file *file, wp_error *error);
+
+// ---- Later
+
+// Until the next read, the file holds no descriptor or buffer but a pipe's copy.
 void wp_text_file_rewind(wp_text_file *file);
 
-// Reads a rewindable file on to its end if its encoding is not known, and rewinds it. Until then,
-// reading gives the bytes as they are, so the same pass can look for ASCII such as quotes.
-bool wp_text_file_choose_encoding(wp_text_file *file, wp_error *error);
-
-// Whether that choice makes the text differ from the bytes that were read before it.
-bool wp_text_file_has_changed(const wp_text_file *file);
-
 typedef struct wp_text_file_status {
-    uint64_t bytes_read;    // Of the file as it is stored, for progress.
-    uint64_t size;          // Likewise, or 0 if it is not known.
-    uint64_t dropped_bytes; // So far.
+    uint64_t bytes_read; // Of the file as it is stored, for progress.
+    uint64_t size;       // Likewise, or 0 if it is not known.
 } wp_text_file_status;
 
 wp_text_file_status wp_text_file_status_of(const wp_text_file *file);
-
-// What the user should hear about the reading so far, as one line that names the file, or NULL:
-// NUL bytes, a guessed encoding, or dropped bytes. It is valid until the next call.
-const char *wp_text_file_warning(wp_text_file *file);
 
 #endif

@@ -1,120 +1,121 @@
 #include "input/transcoder.h"
 
 #include "base/text.h"
+#include "input/names.h"
 
 #include <errno.h>
+#include <iconv.h>
+#include <stdlib.h>
 
-enum { STEP_SIZE = 64 << 10 };
+enum { READ_SIZE = 64 << 10 };
 
-// What Shift JIS and Johab have at the bytes of the backslash and the tilde.
-static uint32_t ascii_of(uint32_t code)
+typedef struct transcoder {
+    wp_source source;
+    wp_source *inner;
+    iconv_t converter;
+    wp_buffer encoded; // Waiting for the converter, from `used` on.
+    size_t used;
+    bool inner_ended;
+    bool ended;
+} transcoder;
+
+static bool read_encoded(transcoder *self, wp_error *error)
 {
-    enum { YEN = 0xA5, OVERLINE = 0x203E, WON = 0x20A9 };
-    return code == YEN || code == WON ? '\\' : code == OVERLINE ? '~' : code;
-}
-
-static void restore_ascii(wp_buffer *decoded, size_t start)
-{
-    wp_text text = wp_buffer_text(decoded);
-    decoded->length = start;
-    for (size_t at = start; at < text.length;) {
-        wp_char next = wp_text_char_at(text, at);
-        if (ascii_of(next.code) != next.code) {
-            decoded->data[decoded->length++] = (char)ascii_of(next.code);
-        } else {
-            memmove(decoded->data + decoded->length, text.data + at, next.size);
-            decoded->length += next.size;
-        }
-        at += next.size;
-    }
-}
-
-// The fewest zero bytes that make a whole character. The converter is left as new.
-static size_t unit_size_of(iconv_t converter)
-{
-    char zeros[sizeof(uint32_t)] = {0};
-    size_t size = 1;
-    for (; size < sizeof zeros; size *= 2) {
-        char decoded[16];
-        char *in = zeros;
-        char *out = decoded;
-        size_t in_left = size;
-        size_t out_left = sizeof decoded;
-        if (iconv(converter, &in, &in_left, &out, &out_left) != (size_t)-1 || errno != EINVAL) {
-            break;
-        }
-    }
-    (void)iconv(converter, NULL, NULL, NULL, NULL);
-    return size;
-}
-
-// The converter is left as new.
-static bool lacks_backslash(iconv_t converter)
-{
-    char backslash = '\\';
-    char decoded[16] = "";
-    char *in = &backslash;
-    char *out = decoded;
-    (void)iconv(converter, &in, &(size_t){1}, &out, &(size_t){sizeof decoded});
-    (void)iconv(converter, NULL, NULL, NULL, NULL);
-    uint32_t code = wp_utf8_decode(decoded, decoded + sizeof decoded).code;
-    return code != '\\' && ascii_of(code) == '\\';
-}
-
-bool wp_transcoder_open(wp_transcoder *transcoder, const char *encoding)
-{
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)converter == -1) {
+    wp_buffer *encoded = &self->encoded;
+    if (!wp_buffer_reserve(encoded, READ_SIZE, error)) {
         return false;
     }
-    transcoder->converter = converter;
-    transcoder->unit_size = unit_size_of(converter);
-    transcoder->restores_ascii = transcoder->has_backslashes && lacks_backslash(converter);
-    return true;
+    encoded->length -= self->used;
+    memmove(encoded->data, encoded->data + self->used, encoded->length);
+    self->used = 0;
+    size_t count = 0;
+    bool ok =
+        self->inner->read(self->inner, encoded->data + encoded->length, READ_SIZE, &count, error);
+    encoded->length += ok ? count : 0;
+    self->inner_ended = count == 0;
+    return ok;
 }
 
-void wp_transcoder_free(wp_transcoder *transcoder)
+static bool read_decoded(wp_source *source, void *data, size_t capacity, size_t *count,
+                         wp_error *error)
 {
-    if (transcoder->converter != NULL) {
-        iconv_close(transcoder->converter);
-    }
-    wp_buffer_free(&transcoder->encoded);
-    *transcoder = (wp_transcoder){0};
-}
-
-bool wp_transcode(wp_transcoder *transcoder, bool has_ended, wp_buffer *decoded, uint64_t *dropped,
-                  wp_error *error)
-{
-    char *in = transcoder->encoded.data;
-    size_t left = transcoder->encoded.length;
-    size_t start = decoded->length;
-    for (bool done = left == 0 && !has_ended; !done;) {
-        if (!wp_buffer_reserve(decoded, STEP_SIZE, error)) {
+    transcoder *self = (transcoder *)source;
+    *count = 0;
+    while (*count == 0 && !self->ended) {
+        char *in = self->encoded.data + self->used;
+        size_t left = self->encoded.length - self->used;
+        char *out = data;
+        size_t room = capacity;
+        // Some converters hold a letter back until the end, in case an accent follows.
+        self->ended = self->inner_ended && left == 0;
+        size_t result = iconv(self->converter, self->ended ? NULL : &in, &left, &out, &room);
+        int fault = result == (size_t)-1 ? errno : 0;
+        self->used = self->encoded.length - left;
+        *count = capacity - room;
+        if (*count > 0 || self->ended) {
+            break;
+        }
+        if (fault == EILSEQ || (fault != 0 && self->inner_ended)) {
+            out[(*count)++] = '\xFF';
+            self->ended = true;
+        } else if (!self->inner_ended && !read_encoded(self, error)) {
             return false;
         }
-        char *out = decoded->data + decoded->length;
-        size_t room = STEP_SIZE;
-        bool flushes = left == 0; // Some converters hold a letter back, in case an accent follows.
-        size_t result = iconv(transcoder->converter, flushes ? NULL : &in, &left, &out, &room);
-        int fault = result == (size_t)-1 ? errno : 0;
-        decoded->length += STEP_SIZE - room;
-        if (fault == EILSEQ || (fault == EINVAL && has_ended)) {
-            size_t invalid = wp_min(transcoder->unit_size, left);
-            in += invalid;
-            left -= invalid;
-            *dropped += invalid;
-            if (transcoder->is_strict && !wp_buffer_append(decoded, "\xFF", 1, error)) {
-                return false;
-            }
-        }
-        done = has_ended ? flushes : left == 0 || fault == EINVAL;
-    }
-    if (left > 0) {
-        memmove(transcoder->encoded.data, in, left);
-    }
-    transcoder->encoded.length = left;
-    if (transcoder->restores_ascii) {
-        restore_ascii(decoded, start);
     }
     return true;
+}
+
+static void close_transcoder(wp_source *source)
+{
+    transcoder *self = (transcoder *)source;
+    self->inner->close(self->inner);
+    iconv_close(self->converter);
+    wp_buffer_free(&self->encoded);
+    free(self);
+}
+
+// glibc would take these for little-endian, and musl for big-endian.
+static bool lacks_byte_order(const char *encoding)
+{
+    const char *names = "UTF-16,UTF-32,UCS-2,UCS-4,UNICODE";
+    for (wp_text name; wp_list_next(&names, &name);) {
+        if (wp_names_are_alike(name, wp_text_of(encoding))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool wp_source_transcode(wp_source **source, const char *encoding, wp_text start, bool has_ended,
+                         wp_error *error)
+{
+    const char *name = (*source)->name;
+    if (start.length > 0 && lacks_byte_order(encoding)) {
+        return wp_fail(error, WP_ERROR_DATA,
+                       "%s has no BOM, so --encoding=%s needs the byte order, as in UTF-16LE "
+                       "(from Windows) or UTF-16BE",
+                       name, encoding);
+    }
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1) {
+        return errno != EINVAL ? wp_fail_memory(error)
+                               : wp_fail(error, WP_ERROR_ARGUMENT,
+                                         "--encoding: this system has no encoding named \"%s\"; "
+                                         "`iconv -l` lists those that it has",
+                                         encoding);
+    }
+    transcoder *self = malloc(sizeof *self);
+    if (self == NULL) {
+        iconv_close(converter);
+        return wp_fail_memory(error);
+    }
+    *self = (transcoder){
+        .source = {read_decoded, close_transcoder, name, -1},
+        .inner = *source,
+        .converter = converter,
+        .inner_ended = has_ended,
+    };
+    *source = &self->source;
+    return wp_buffer_reserve(&self->encoded, READ_SIZE, error) &&
+           wp_buffer_append(&self->encoded, start.data, start.length, error);
 }

@@ -2,7 +2,7 @@
 
 const wp_flag wp_encoding_flags[] = {
     {"encoding", WP_FLAG_TEXT, 0, .value = "NAME",
-     .help = "The input's text encoding, as iconv names it. The default is to detect it."},
+     .help = "The input's text encoding, as iconv names it. The default is UTF-8."},
     {0},
 };
 

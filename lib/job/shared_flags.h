@@ -5,7 +5,7 @@
 #include "job/job.h"
 #include "model/files.h"
 
-// --encoding. Its struct is one `const char *`: an iconv name, or NULL to detect the encoding.
+// --encoding. Its struct is one `const char *`: an iconv name, or NULL for UTF-8.
 extern const wp_flag wp_encoding_flags[];
 
 // --vocab_file, --do_lower_case, --dialect and so on. Their struct is wp_tokenizer_choice.

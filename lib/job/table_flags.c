@@ -4,7 +4,10 @@
 
 const wp_flag wp_table_flags[] = {
     {"encoding", WP_FLAG_TEXT, offsetof(wp_table_choice, encoding), .value = "NAME",
-     .help = "The input's text encoding, as iconv names it. The default is to detect it."},
+     .help = "The input's text encoding, as iconv names it. The default is UTF-8."},
+    {"input_format", WP_FLAG_CHOICE, offsetof(wp_table_choice, format), .initial = "auto",
+     .choices = "auto|lines|table|squad|csv|json|conll",
+     .help = "What the input is. With auto, its start and its name decide."},
     {"header", WP_FLAG_SWITCH, offsetof(wp_table_choice, header),
      .help = "The table has a row of column names, as is assumed by default."},
     {"separator", WP_FLAG_TEXT, offsetof(wp_table_choice, separator), .value = "CHAR",
@@ -20,6 +23,12 @@ const wp_flag wp_table_flags[] = {
     {"bad_rows", WP_FLAG_CHOICE, offsetof(wp_table_choice, bad_rows), .initial = "error",
      .choices = "error|skip",
      .help = "What to do with a row that has too many or too few fields, or an unknown label."},
+    {0},
+};
+
+const wp_flag wp_plain_text_flags[] = {
+    {"input_format", WP_FLAG_CHOICE, offsetof(wp_table_choice, format), .initial = "auto",
+     .choices = "auto|lines", .help = "With lines, even a table is read as plain text."},
     {0},
 };
 
@@ -67,7 +76,7 @@ bool wp_table_choose(const wp_table_choice *choice, wp_table_options *options, w
     // Whoever names a quote or an escape knows that the file is quoted.
     bool names_mark = choice->quote_char != NULL || choice->escape_char != NULL;
     *options = (wp_table_options){
-        .encoding = choice->encoding,
+        .input = {.encoding = choice->encoding, .format = choice->format},
         .quoting =
             names_mark && choice->quoting == WP_QUOTING_AUTO ? WP_QUOTING_CSV : choice->quoting,
         .quote = '"',

@@ -7,12 +7,15 @@
 
 #include <wordpiece/tokenizer.h>
 
-// --encoding, --header, --separator, --quoting, --quote_char, --escape_char and --bad_rows. Their
-// struct is wp_table_choice.
+// --encoding, --input_format, --header, --separator and so on. Their struct is wp_table_choice.
 extern const wp_flag wp_table_flags[];
+
+// The --input_format of a command that reads only plain text. Its struct is the same.
+extern const wp_flag wp_plain_text_flags[];
 
 typedef struct wp_table_choice {
     const char *encoding;
+    wp_input_format format;
     wp_switch header;
     const char *separator;
     wp_quoting quoting;

@@ -2,12 +2,12 @@
 #include "binding.h"
 
 #include "base/text.h"
+#include "input/blocks.h"
+#include "job/table_flags.h"
 #include "tasks/classify/columns.h"
 #include "tasks/labels/label_list.h"
 #include "tasks/labels/labels.h"
 #include "tasks/squad/reader.h"
-#include "input/blocks.h"
-#include "job/table_flags.h"
 
 enum { BATCH_SIZE = 256 << 10 };
 
@@ -153,9 +153,6 @@ static PyObject *new_reader(PyObject *Py_UNUSED(module), PyObject *arguments)
     return wp_py_finish(capsule, ok);
 }
 
-// A worker may see only a part of a file, so it neither guesses an encoding nor drops bytes.
-static const wp_text_file_options strict_text = {.strict = true};
-
 static size_t cut_after_lf_or_cr(const void *Py_UNUSED(context), wp_text text)
 {
     size_t cut = text.length;
@@ -169,7 +166,7 @@ static size_t cut_after_lf_or_cr(const void *Py_UNUSED(context), wp_text text)
 static bool read_lines(reader *self, PyObject *items, wp_error *error)
 {
     if (self->file == NULL) {
-        if (!wp_text_file_open_stream(&self->stream, &strict_text, &self->file, error)) {
+        if (!wp_text_file_open_stream(&self->stream, NULL, &self->file, error)) {
             return false;
         }
         self->blocks = (wp_block_reader){wp_text_file_source(self->file), BATCH_SIZE,
@@ -185,8 +182,10 @@ static bool read_lines(reader *self, PyObject *items, wp_error *error)
 // can name its place in the file.
 static bool read_paragraphs(reader *self, PyObject *items, wp_error *error)
 {
+    wp_input_file input;
     bool ok = (self->squad != NULL ||
-               wp_squad_open_stream(&self->stream, &strict_text, &self->squad, error)) &&
+               (wp_input_open_stream(&self->stream, (wp_input_options){0}, &input, error) &&
+                wp_squad_take(NULL, input, &self->choice, &self->squad, error))) &&
               wp_squad_read(self->squad, BATCH_SIZE, &self->paragraphs, &self->ended, error);
     const wp_json_batch *batch = &self->paragraphs.source;
     for (size_t i = 0; ok && i < batch->count; i++) {
@@ -204,9 +203,7 @@ static bool open_table(reader *self, wp_error *error)
     if (!wp_table_choose(&self->choice, &options, error)) {
         return false;
     }
-    options.strict = true;
     options.is_later_part = self->is_later_part;
-    options.quoting = options.quoting == WP_QUOTING_AUTO ? WP_QUOTING_LENIENT : options.quoting;
     options.recognize = wp_columns_recognize;
     options.context = &self->columns;
     bool ok = wp_table_open_stream(&self->table, &self->stream, &options, error);
@@ -283,10 +280,6 @@ static PyObject *read_batch(PyObject *Py_UNUSED(module), PyObject *arguments)
     const char *lines[WP_MAX_TABLE_WARNINGS];
     size_t count =
         ok && self->ended && self->table.name ? wp_table_warnings(&self->table, lines) : 0;
-    if (ok && self->ended && self->file != NULL) {
-        lines[0] = wp_text_file_warning(self->file);
-        count = lines[0] != NULL;
-    }
     for (size_t i = 0; ok && i < count; i++) {
         ok = wp_py_append(warnings, wp_py_str(wp_text_of(lines[i])));
     }

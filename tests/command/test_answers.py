@@ -155,11 +155,11 @@ def test_repeated_ids_get_a_warning(wordpiece, tmp_path):
         assert b'the id of an earlier one: 1, such as "b"' in result.stderr
 
 
-def test_a_file_that_is_read_twice_gets_one_warning(wordpiece, tmp_path):
+def test_the_encoding_holds_for_both_readings_of_a_file(wordpiece, tmp_path):
     (tmp_path / "dev.json").write_bytes(b'{"id": "a", "question": "q", "context": "caf\xe9"}')
     np.save(tmp_path / "logits.npy", pointing_at(0, 0))
     flags = ["--predict_file=dev.json", "--logits=logits.npy", f"--max_seq_length={LENGTH}"]
-    assert wordpiece("answers", *flags, cwd=tmp_path).stderr.count(b"Windows-1252") == 1
+    wordpiece("answers", *flags, "--encoding=windows-1252", cwd=tmp_path)
     assert json.loads((tmp_path / "predictions.json").read_text("utf-8")) == {"a": "café"}
 
 

@@ -92,8 +92,6 @@ SAVED_AS = {
     "bom": CLEAN.encode("utf-8-sig"),
     "utf-16": table(delimiter="\t", lineterminator="\r\n").encode("utf-16"),
     "utf-16-be": ("\ufeff" + CLEAN).encode("utf-16-be"),
-    "windows-1252": CLEAN.encode("cp1252"),
-    "a stray byte": CLEAN.encode().replace(b"last", b"la\xffst"),
     "gzip": gzip.compress(CLEAN.encode("utf-16")),
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
@@ -126,8 +124,6 @@ def test_a_saved_table_gives_the_clean_records(run, clean_records, form):
 @pytest.mark.parametrize(
     ("form", "message"),
     [
-        ("windows-1252", "line 2, column 7: not UTF-8, so the text is read as Windows-1252"),
-        ("a stray byte", "dropped 1 byte that is not UTF-8"),
         ("blank rows", "blank rows left out: 6"),
         ("title", "rows above the header left out: 1"),
         ("joined files", "repeats of the header left out: 1"),
@@ -151,23 +147,9 @@ def test_another_encoding_must_be_named(run):
     assert "klingon" in run("--encoding=klingon", train=text, status=2).messages
 
 
-def test_the_whole_file_decides_its_encoding(run):
-    start = b"text,label\nab\xffc,1\n" + b"some filling words,0\n" * 60000
-    run("--max_seq_length=4", train=start + "é é,1\n".encode())
-    assert "dropped 1 byte" in run.messages
-
-
-def test_a_late_byte_changes_how_the_start_is_read(run):
-    run(train=b"text,label\na,\xc3\xa9\n" + b"b,x\n" * 50000 + b"\xe9 \xe8,x\n")
-    assert run.manifest()["labels"] == ["x", "Ã©"]
-
-
-def test_a_late_byte_changes_how_the_header_is_read(run):
-    header = b"r\xc3\xa9view,label\n"
-    rows = header + b"b,x\n" * 50000 + header + b"\xe9 \xe8 \xe0,x\n"
-    run("--text=1", "--max_seq_length=3", train=rows)
-    assert run.manifest()["labels"] == ["x"]
-    assert 'column "rÃ©view"' in run.messages
+def test_a_late_invalid_byte_is_an_error(run):
+    content = b"text,label\n" + b"b,x\n" * 50000 + b"a \xe9,x\n"
+    assert "line 50002, column 3: the byte 0xE9" in run(train=content, status=1).messages
 
 
 def test_a_quoted_field_may_be_megabytes_long(run):
@@ -346,8 +328,16 @@ def test_rows_without_a_label_or_a_text_are_reported(run):
         ),
         ("text,score\na,n/a\nb,0.5\n", [], 'line 2: the label "n/a" is not a number'),
         ("\n\n", [], "is empty"),
-        ('# notes\n{"text": "a", "label": 1}\n', [], "line 1, column 1: expected a JSON value"),
-        ('```json\n{"text": "a"}\n```\n', [], "line 1, column 1: expected a JSON value"),
+        (
+            '# notes\n{"text": "a", "label": 1}\n',
+            ["--input_format=json"],
+            "line 1, column 1: expected a JSON value",
+        ),
+        (
+            '```json\n{"text": "a"}\n```\n',
+            ["--input_format=json"],
+            "line 1, column 1: expected a JSON value",
+        ),
         ('{"text": {"0": "a"}, "label": {"0": 1}}', [], 'to_json(orient="records")'),
     ],
 )

@@ -30,7 +30,9 @@ def test_formats(wordpiece, tmp_path):
 def test_files_as_people_save_them(wordpiece, tmp_path):
     (tmp_path / "1.txt").write_bytes(TEXT.replace("\n", "\r\n").encode("utf-16"))
     (tmp_path / "2.txt").write_bytes(gzip.compress(TEXT.encode("cp1252")))
-    assert wordpiece("encode", tmp_path / "*.txt").stdout == IDS * 2
+    assert wordpiece("encode", tmp_path / "*.txt", "--encoding=windows-1252").stdout == IDS * 2
+    message = wordpiece("encode", tmp_path / "*.txt", status=1).stderr
+    assert b"2.txt, line 1, column 9" in message and b"--encoding=windows-1252" in message
     refusal = wordpiece("encode", tmp_path / "1.txt", "--output", tmp_path / "1.txt", status=2)
     assert b"overwrite" in refusal.stderr
 
@@ -54,9 +56,28 @@ def test_a_line_longer_than_a_block_is_one_row(wordpiece, threads):
     assert list(map(int, encode("--max_seq_length=9")[1].split())) == [*long_row[:8], 102]
 
 
-def test_lines_that_end_in_cr_alone_get_a_warning(wordpiece):
-    assert b"only LF ends a line" in wordpiece("encode", stdin="a\rb\r").stderr
-    assert wordpiece("encode", stdin="a\r\nb\r\n").stderr == b""
+def test_cr_ends_lines_in_a_file_with_no_lf(wordpiece):
+    assert wordpiece("encode", stdin=TEXT.replace("\n", "\r")).stdout == IDS
+    one_row = b"101 1037 1038 102\n"
+    assert wordpiece("encode", stdin="a\rb\n").stdout == one_row
+    assert wordpiece("encode", "--input_format=lines", stdin="a\rb").stdout == one_row
+    assert b"line 40001" in wordpiece("encode", stdin="a\r" * 40000 + "\n", status=1).stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le"])
+@pytest.mark.parametrize("text", [TEXT, "да нет\n", "你好。世界\n"])
+def test_wide_text_without_a_bom_needs_its_byte_order(wordpiece, text, encoding):
+    data = text.encode(encoding)
+    refusal = wordpiece("encode", stdin=data, status=1)
+    assert b"--encoding" in refusal.stderr
+    assert b"UTF-16LE" in wordpiece("encode", "--encoding=utf16", stdin=data, status=1).stderr
+    named = wordpiece("encode", f"--encoding={encoding[:6]}{encoding[7:]}", stdin=data)
+    assert named.stdout == wordpiece("encode", stdin=text).stdout
+
+
+def test_a_stray_nul_is_deleted(wordpiece):
+    result = wordpiece("encode", stdin=TEXT.replace("una", "u\0n\0a"))
+    assert (result.stdout, result.stderr) == (IDS, b"")
 
 
 def test_decode(wordpiece):

@@ -88,7 +88,7 @@ def make_inputs():
         "squad.json": SAMPLE.read_bytes(),
         "parts/a/flat.jsonl": json_lines(rows),
         "parts/b/flat.jsonl": json_lines([{**rows[0], "id": 3}]),
-        "rows.csv": 'Title\ntext;label\n"Café ""A""";good\nDull.;bad\n'.encode("cp1252"),
+        "rows.csv": 'Title\ntext;label\n"Café ""A""";good\nDull.;bad\n'.encode("utf-16"),
         "rows.jsonl": json_lines({"text": "é b c d e f g h i", "label": n / 2} for n in range(3)),
         "tags.conll": b"The O\ntowers B-X\n\nabs I-X\n",
         "spans.jsonl": json_lines([{"id": 1, "text": "The towers", "spans": [[4, 7, "X"]]}]),
@@ -291,9 +291,9 @@ def test_a_reader_that_leaves_ends_the_command_quietly(wordpiece_path, folder, n
 
 
 def test_no_file_takes_the_place_of_a_closed_standard_error(wordpiece_path, tmp_path):
-    line = ["sh", "-c", '"$0" encode --output=ids 2>&-', wordpiece_path]
-    subprocess.run(line, input="café\n".encode("cp1252"), cwd=tmp_path, check=True)  # It warns.
-    assert (tmp_path / "ids").read_text() == "101 7668 102\n"
+    line = ["sh", "-c", '"$0" encode --text=a --output=ids 2>&-', wordpiece_path]
+    subprocess.run(line, input=b'{"a": "cafe"} {}', cwd=tmp_path, check=True)  # It warns.
+    assert (tmp_path / "ids").read_text() == "101 7668 102\n101 102\n"
 
 
 def test_a_run_publishes_only_while_it_has_the_folder(wordpiece_path, folder, tmp_path):

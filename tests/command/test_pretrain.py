@@ -158,7 +158,6 @@ def test_packed_rows_hold_whole_sentences_and_lose_nothing(wordpiece, pretrain, 
 def test_warnings(pretrain):
     assert "warning" not in pretrain()[1]
     assert "one document" in pretrain(text=TEXT.replace("\n\n", "\n"))[1]
-    assert "only LF ends a line" in pretrain(text=TEXT.replace("\n", "\r"))[1]
     assert "--dupe_factor" in pretrain("--pack")[1]
     assert "truncated" not in pretrain("--pack")[1]
 
@@ -201,9 +200,9 @@ def test_errors_leave_no_file(wordpiece, tmp_path, line, status, message):
 
 
 @pytest.mark.parametrize("flags", [[], ["--pack"]])
-def test_a_table_that_is_read_as_text_gets_a_warning(pretrain, wordpiece, tmp_path, flags):
-    messages = pretrain(*flags, text='{"text": "a lamp"}\n' * 3)[1]
-    assert messages.count("looks like JSON Lines") == 1 and "--text" not in messages
-    (tmp_path / "a.csv").write_text("id,text\n1,a lamp\n")
-    result = wordpiece("pretrain", "--input_file=a.csv", "--output_dir=csv", *flags, cwd=tmp_path)
-    assert b"a.csv looks like a table" in result.stderr
+def test_a_table_is_refused_unless_it_is_wanted_as_lines(pretrain, wordpiece, tmp_path, flags):
+    rows = '{"text": "a lamp"}\n' * 3
+    line = ["pretrain", "--input_file=-", "--output_dir=rows", *flags]
+    message = wordpiece(*line, stdin=rows, cwd=tmp_path, status=1).stderr
+    assert b"JSON rows" in message and b"--text" not in message
+    assert pretrain("--input_format=lines", *flags, text=rows)[0]

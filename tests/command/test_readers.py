@@ -1,4 +1,4 @@
-"""The JSON and table readers against Python's, through tests/unit/input/reprint.c.
+"""The probe, and the JSON and table readers against Python's, through tests/unit/input/reprint.c.
 
 The files are seeded random ones, and damaged ones. $WORDPIECE_FORMATS may also name a folder that
 holds `jsontestsuite` (the `y_` files of JSONTestSuite) and `csv-spectrum`.
@@ -135,6 +135,59 @@ def test_what_python_writes_as_csv_reads_back(reprint, tmp_path, separator):
         tables.append(rows)
     lines = reprint("table", [tmp_path / str(number) for number in range(len(tables))])
     assert [json.loads(line) for line in lines] == tables
+
+
+TABLES = {
+    "rows.csv": "text\na\n",
+    "rows.TSV": "id\ttext\n1\ta\n",
+    "rows.txt": '{"text": "a"}\n',
+    "array.txt": '[\n {\n  "text": "a"\n }\n]',
+}
+
+
+@pytest.mark.parametrize("command", ["encode", "chunk", "train"])
+@pytest.mark.parametrize("name", TABLES)
+def test_the_syntax_of_a_table_is_not_tokenized_unasked(wordpiece, tmp_path, command, name):
+    (tmp_path / name).write_text(TABLES[name])
+    line = [
+        command,
+        name,
+        *(["--output_dir=out", "--vocab_size=200"] if command == "train" else []),
+    ]
+    message = wordpiece(*line, cwd=tmp_path, status=1).stderr
+    assert b"--text=COLUMN" in message and b"--input_format=lines" in message
+    wordpiece(*line, "--input_format=lines", cwd=tmp_path)
+    if name.endswith(".txt"):
+        assert b"JSON rows" in wordpiece("encode", stdin=TABLES[name], status=1).stderr
+
+
+@pytest.mark.parametrize("text", ["[1] A note", "{} is empty", "{name} was here", '["a"]'])
+def test_text_in_brackets_is_text(wordpiece, text):
+    assert wordpiece("encode", stdin=text).stderr == b""
+
+
+def test_input_format_overrules_the_probe(wordpiece):
+    line = ["encode", "--text=text", "--format=tokens"]
+    rows = '{"a"}\ttext\nb\tc\n'
+    assert b"line 1" in wordpiece(*line, stdin=rows, status=1).stderr
+    assert wordpiece(*line, "--input_format=csv", stdin=rows).stdout == b"[CLS] c [SEP]\n"
+    for other in ("lines", "conll"):
+        assert b"--input_format" in wordpiece(*line, f"--input_format={other}", status=2).stderr
+
+
+QUESTION = {"id": "1", "question": "Who?", "answers": [{"text": "Ada", "answer_start": 0}]}
+PIPED = [
+    (json.dumps({"data": [{"paragraphs": [{"context": "Ada", "qas": [QUESTION]}]}]}, indent=1), []),
+    (json.dumps({"context": "Ada " * 20000, **QUESTION}), []),
+    ("[Draft]\ncontext,question\nAda,Who?\n", ["--input_format=csv"]),
+    ("{Draft}\ncontext,question\nAda,Who?\n", ["--input_format=squad"]),
+]
+
+
+@pytest.mark.parametrize(("text", "flags"), PIPED, ids=["nested", "long row", "csv", "squad"])
+def test_stats_knows_questions_from_a_pipe(wordpiece, text, flags):
+    figures = json.loads(wordpiece("stats", "--json", *flags, stdin=text).stdout)
+    assert (figures["input_format"], figures["examples"]) == ("squad", 1)
 
 
 def test_jsontestsuite(reprint, formats):

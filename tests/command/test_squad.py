@@ -147,9 +147,8 @@ def test_a_file_saved_another_way_gives_the_same_records(convert, layout, encodi
     clean = convert(text.encode())
     assert clean.labels == ["cafe", "€ ##5", "malaga"]
     mark = "\ufeff" if encoding == "utf-16-be" else ""
-    saved = convert((mark + text).replace("\n", line_end).encode(encoding))
+    saved = convert((mark + text).replace("\n", line_end).encode(encoding), "--encoding=cp1252")
     assert (saved.records, saved.report) == (clean.records, [])
-    assert ("Windows-1252" in saved.summary) == (encoding == "cp1252")
 
 
 @pytest.mark.parametrize("align", ["reference", "offsets"])
@@ -162,13 +161,10 @@ def test_answer_start_counts_a_lone_surrogate(convert, align):
     assert result.manifest["reasons"] == {"lone_surrogate": 4}
 
 
-def test_invalid_bytes_that_may_shift_a_label_are_pointed_out(convert):
+def test_an_invalid_byte_is_refused_since_it_may_shift_a_label(convert):
     document = nested(question("a", 7), context="ééé ?? a a")
     data = json.dumps(document, ensure_ascii=False).encode().replace(b"??", b"\xff\xff")
-    assert "wrong occurrence" in convert(data).summary
-    assert "wrong occurrence" in convert(data, "--strict", status=1)
-    assert "wrong occurrence" not in convert(data, "--strict", split="eval").summary
-    assert "wrong occurrence" not in convert(document, "--strict").summary
+    assert "line 1, column 58: the byte 0xFF" in convert(data, status=1)
 
 
 def test_rows_keep_their_own_context(convert):

@@ -90,8 +90,7 @@ def test_encode_takes_a_column(wordpiece, table):
 
 
 @pytest.mark.parametrize("command", ["encode", "stats", "chunk"])
-def test_json_lines_read_as_text_get_a_warning(wordpiece, command):
-    assert b"--text=KEY" in wordpiece(command, stdin='{"text": "a"}\n').stderr
+def test_a_flag_for_tables_needs_a_column(wordpiece, command):
     assert b"--text" in wordpiece(command, "--separator=,", stdin="a,b\n", status=2).stderr
 
 
@@ -108,15 +107,6 @@ def test_squad_is_known_with_a_space_before_each_colon(wordpiece, tmp_path):
     path.write_text(json.dumps(row, separators=(", ", " : ")))
     figures = stats(wordpiece, path)
     assert (figures["input_format"], figures["tokens"]) == ("squad", 4)
-
-
-@pytest.mark.parametrize("command", ["encode", "chunk"])
-def test_a_table_read_as_text_gets_a_warning(wordpiece, tmp_path, command):
-    (tmp_path / "two.csv").write_text("id,text\n1,a\n")
-    (tmp_path / "one.csv").write_text("a\n")
-    assert b"--text=COLUMN" in wordpiece(command, tmp_path / "two.csv").stderr
-    assert wordpiece(command, tmp_path / "two.csv", "--text=text").stderr == b""
-    assert wordpiece(command, tmp_path / "one.csv").stderr == b""
 
 
 def test_a_table_with_squads_columns_is_squad_unless_a_column_is_named(wordpiece, tmp_path):

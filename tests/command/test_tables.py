@@ -355,13 +355,10 @@ def test_binary_files_are_refused_by_name(wordpiece, run, pack, pipe):
     assert pipe in wordpiece("encode", stdin=packed, status=1).stderr.decode()
 
 
-def test_nul_bytes_get_a_warning(wordpiece):
-    assert b"--encoding" in wordpiece("encode", stdin="да нет\n".encode("utf-16-le")).stderr
-
-
-def test_shift_jis_keeps_the_backslashes_of_json(run):
+def test_json_in_shift_jis_needs_cp932(run):
     row = json.dumps({"text": '表"a"\n~', "label": 1}, ensure_ascii=False).encode("shift_jis")
-    assert run("--encoding=SHIFT_JIS", "--keep=text", train=row).feature("text") == ['表"a"\n~']
+    assert "CP932" in run("--encoding=SHIFT_JIS", train=row, status=2).messages
+    assert run("--encoding=CP932", "--keep=text", train=row).feature("text") == ['表"a"\n~']
 
 
 def test_kept_columns_stay_text(run):

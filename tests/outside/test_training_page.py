@@ -85,7 +85,7 @@ def test_polars_and_spark_give_the_ids_of_transformers(page):
     [
         lambda frame, path: frame.to_csv(path),
         lambda frame, path: frame.to_csv(path, sep="\t", encoding="utf-16"),
-        lambda frame, path: frame.to_csv(path, sep=";", decimal=",", encoding="cp1252"),
+        lambda frame, path: frame.to_csv(path, sep=";", decimal=","),
         lambda frame, path: frame.to_csv(path, compression="gzip", encoding="utf-8-sig"),
         lambda frame, path: frame.to_json(path, orient="records"),
         lambda frame, path: frame.to_json(path, orient="records", lines=True, force_ascii=False),

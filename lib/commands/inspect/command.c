@@ -4,7 +4,7 @@
 #include "commands/inspect/file_name.h"
 #include "commands/inspect/statistics.h"
 #include "convert/split.h"
-#include "convert/texts.h"
+#include "input/formats.h"
 #include "output/schema.h"
 #include "tasks/nq/vocabulary.h"
 

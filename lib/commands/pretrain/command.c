@@ -262,6 +262,7 @@ const wp_command wp_pretrain_command = {
         {
             {"Input", input_flags, 0},
             {NULL, wp_encoding_flags, offsetof(settings, input.table.encoding)},
+            {NULL, wp_plain_text_flags, offsetof(settings, input.table)},
             {"Records", record_flags, 0},
             {"Masking", wp_masking_flags, offsetof(settings, masking)},
             {NULL, group_flags, 0},

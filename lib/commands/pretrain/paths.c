@@ -2,7 +2,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
-#include "convert/texts.h"
+#include "convert/filter.h"
 #include "input/names.h"
 #include "output/formats.h"
 
@@ -21,20 +21,6 @@ static bool split_lists(const wp_paths *lists, wp_paths *items, wp_error *error)
         }
     }
     return ok;
-}
-
-// The reader's own refusal would suggest --text, which this command lacks.
-static bool refuse_tables(const wp_paths *inputs, wp_error *error)
-{
-    for (size_t i = 0; i < inputs->count; i++) {
-        if (wp_path_names_arrow(inputs->items[i])) {
-            return wp_fail(error, WP_ERROR_ARGUMENT,
-                           "%s is a table, but pretrain reads plain text: save the texts with a "
-                           "sentence on each line, and a blank line after each document",
-                           inputs->items[i]);
-        }
-    }
-    return true;
 }
 
 static size_t name_start(const char *path)
@@ -100,7 +86,7 @@ bool wp_pretraining_paths_read(wp_pretraining_paths *paths, wp_output_settings *
 {
     wp_paths *inputs = &paths->splits[WP_SPLIT_TRAIN].files;
     wp_paths files = {0};
-    bool ok = split_lists(paths->input_file, inputs, error) && refuse_tables(inputs, error) &&
+    bool ok = split_lists(paths->input_file, inputs, error) &&
               split_lists(paths->output_file, &files, error);
     if (ok && (inputs->count == 0 || (files.count == 0 && output->output_dir == NULL))) {
         ok = wp_fail(error, WP_ERROR_ARGUMENT,

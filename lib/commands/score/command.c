@@ -5,9 +5,9 @@
 #include "commands/score/metric.h"
 #include "commands/score/nq.h"
 #include "commands/score/nq_predictions.h"
+#include "json/writer.h"
 #include "tasks/squad/reader.h"
 #include "tasks/squad/repeats.h"
-#include "json/writer.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -69,14 +69,13 @@ typedef struct document {
 
 static bool load_document(const scoring *self, const char *path, document *into, wp_error *error)
 {
-    wp_text_file_options options = {.encoding = self->settings->table.encoding};
+    const char *encoding = self->settings->table.encoding;
     wp_text_file *file = NULL;
-    if (!wp_text_file_open(wp_job_storage(self->job), path, &options, &file, error)) {
+    if (!wp_text_file_open(wp_job_storage(self->job), path, encoding, &file, error)) {
         return false;
     }
     bool ok = wp_source_read_rest(wp_text_file_source(file), &into->text, error);
     if (ok) {
-        wp_job_relay(self->job, wp_text_file_warning(file));
         wp_json_start(&into->json, wp_buffer_text(&into->text), wp_place_start(path), error);
     }
     wp_text_file_close(file);

@@ -144,7 +144,7 @@ static bool read_submission(wp_nq_predictions *self, wp_text text, const char *n
     enum { BATCH_SIZE = 256 << 10 };
     wp_memory_source memory = {.source.name = name, .text = text};
     wp_byte_stream stream = {name, open_text, &memory};
-    wp_table_options options = {.encoding = "UTF-8", .has_header = true};
+    wp_table_options options = {.has_header = true};
     wp_table table = {0};
     wp_table_batch batch = {0};
     size_t columns[2];
@@ -170,9 +170,10 @@ static bool read_submission(wp_nq_predictions *self, wp_text text, const char *n
 
 static bool is_submission(wp_text text)
 {
+    bool is_json = wp_probe_text("", text) == WP_INPUT_JSON;
     wp_text header = wp_take_line(&text);
     wp_text column = wp_text_of("PredictionString");
-    return header.length > 0 && header.data[0] != '{' &&
+    return !is_json && header.length > 0 &&
            memmem(header.data, header.length, column.data, column.length) != NULL;
 }
 

@@ -1,7 +1,7 @@
 // The `squad` command.
-#include "tasks/squad/features.h"
 #include "convert/conversion.h"
 #include "convert/model_checks.h"
+#include "tasks/squad/features.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
@@ -18,9 +18,7 @@ typedef struct settings {
 typedef struct task {
     wp_job *job;
     const wp_table_choice *table;
-    bool is_strict;
     wp_squad_recipe recipe;
-    const char *path;
     wp_squad_reader *reader;
     atomic_bool *met_impossible; // In any split.
     size_t special_count;        // In a record.
@@ -32,24 +30,7 @@ typedef struct task {
 static bool open_file(void *context, const char *path, wp_error *error)
 {
     task *self = context;
-    self->path = path;
     return wp_squad_open(self->job, path, self->table, &self->reader, error);
-}
-
-// Nothing tells whether the file's author counted such bytes. An answer that they moved is nearly
-// always caught by its text, but not if the same text stands in its new place.
-static bool check_dropped_bytes(const task *self, wp_error *error)
-{
-    static const char risk[] = "an answer_start that counted invalid bytes may label the wrong "
-                               "occurrence of its text; mend them, or give --encoding";
-    if (!self->recipe.is_training || wp_squad_status(self->reader).dropped_bytes == 0) {
-        return true;
-    }
-    if (self->is_strict) {
-        return wp_fail(error, WP_ERROR_DATA, "%s: %s", self->path, risk);
-    }
-    wp_job_warn(self->job, "%s: %s", self->path, risk);
-    return true;
 }
 
 static bool read_batch(void *context, void *worker, wp_reading *reading, wp_error *error)
@@ -62,7 +43,7 @@ static bool read_batch(void *context, void *worker, wp_reading *reading, wp_erro
     wp_text_file_status status = wp_squad_status(self->reader);
     reading->done = status.bytes_read;
     reading->total = status.size;
-    return ok && (!reading->ended || check_dropped_bytes(self, error));
+    return ok;
 }
 
 static void close_file(void *context)
@@ -158,7 +139,6 @@ static bool convert(wp_job *job, const settings *chosen, const wp_tokenizer *tok
     task train = {
         .job = job,
         .table = &chosen->table,
-        .is_strict = chosen->output.strict,
         .recipe = chosen->recipe,
         .met_impossible = &met_impossible,
         .special_count = wp_template_length(wp_tokenizer_template(tokenizer, true)),

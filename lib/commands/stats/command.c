@@ -2,11 +2,11 @@
 #include "base/text.h"
 #include "commands/stats/report.h"
 #include "convert/texts.h"
-#include "storage/arrow_host.h"
 #include "tasks/classify/columns.h"
 #include "tasks/squad/features.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 enum {
     BERT_POSITIONS = 512,
@@ -16,15 +16,11 @@ enum {
 
 typedef struct settings {
     wp_filter_settings filter;
-    wp_stats_input input;
     wp_column_flags columns;
     bool json;
 } settings;
 
 static const wp_flag FLAGS[] = {
-    {"input_format", WP_FLAG_CHOICE, offsetof(settings, input), .initial = "auto",
-     .choices = "auto|lines|table|squad",
-     .help = "With auto, it goes by the column flags and by the first file's name."},
     {"text", WP_FLAG_COLUMN, offsetof(settings, columns.text), .is_common = true,
      .help = "A table's text, by name or by number from 1. The default is the obvious column."},
     {"text_pair", WP_FLAG_COLUMN, offsetof(settings, columns.text_pair),
@@ -94,7 +90,7 @@ static bool name_columns(counting *self, const wp_table *table, const wp_selecti
 static bool declines_squad(void *context, const wp_table *table)
 {
     counting *self = context;
-    self->is_squad_table = self->settings->input == WP_STATS_AUTO &&
+    self->is_squad_table = self->settings->filter.table.format != WP_INPUT_TABLE &&
                            !names_column(&self->settings->columns) && !self->has_named_columns &&
                            wp_name_index_has(&table->index, "question") &&
                            wp_name_index_has(&table->index, "context");
@@ -295,11 +291,12 @@ static bool count_squad(counting *self, wp_error *error)
     wp_pipeline pipeline = {
         self, take_questions, {{tokenize_questions, false}, {count_questions, true}}};
     bool ok = true;
-    for (size_t i = 0; ok && i < self->filter.inputs.count; i++) {
+    while (ok && self->filter.inputs_opened < self->filter.inputs.count) {
         self->reader = NULL;
         self->reader_ended = false;
-        ok = wp_squad_open(job, self->filter.inputs.items[i], &self->settings->filter.table,
-                           &self->reader, error) &&
+        wp_input_file input;
+        ok = wp_filter_next_input(&self->filter, &input, error) &&
+             wp_squad_take(job, input, &self->settings->filter.table, &self->reader, error) &&
              wp_pipeline_run(&pipeline, wp_job_threads(job), error);
         wp_squad_close(self->reader);
     }
@@ -308,70 +305,66 @@ static bool count_squad(counting *self, wp_error *error)
 
 // ---- The command
 
-// Some writers, such as Jackson, put a space before the colon.
-static bool has_key(const char *json, const char *quoted_key)
+// In any letter case. Some writers, such as Jackson, put a space before the colon.
+static bool has_key(wp_text json, const char *quoted_key)
 {
-    for (const char *at = json; (at = strstr(at, quoted_key)) != NULL;) {
-        at += strlen(quoted_key);
-        if (at[strspn(at, " ")] == ':') {
+    size_t length = strlen(quoted_key);
+    for (size_t at = 0; at + length < json.length; at++) {
+        if (json.data[at] == '"' && strncasecmp(json.data + at, quoted_key, length) == 0 &&
+            wp_text_starts_with(wp_text_strip(wp_text_slice(json, at + length, json.length)),
+                                wp_text_of(":"))) {
             return true;
         }
     }
     return false;
 }
 
-static bool choose_between_json_inputs(const counting *self, wp_stats_input *input, wp_error *error)
+// The first file decides for all. It stays open, since it may be a pipe.
+static bool choose_input(counting *self, wp_input_format *input, wp_error *error)
 {
-    char start[WP_TABLE_SAMPLE_SIZE + 1] = "";
-    size_t length = 0;
-    wp_text_file *file = NULL;
-    wp_text_file_options options = {.encoding = self->settings->filter.table.encoding};
-    bool ok = wp_text_file_open(wp_job_storage(self->filter.job), self->filter.inputs.items[0],
-                                &options, &file, error) &&
-              wp_source_fill(wp_text_file_source(file), start, sizeof start - 1, &length, error);
-    wp_text_file_close(file);
-    start[length] = '\0';
-    bool is_squad = has_key(start, "\"paragraphs\"") || has_key(start, "\"qas\"") ||
-                    (has_key(start, "\"context\"") && has_key(start, "\"question\""));
-    *input = is_squad ? WP_STATS_SQUAD : WP_STATS_TABLE;
-    return ok;
-}
-
-static bool choose_input(const counting *self, wp_stats_input *input, wp_error *error)
-{
-    const wp_column_flags *columns = &self->settings->columns;
-    const char *path = self->filter.inputs.items[0];
-    *input = self->settings->input;
-    if (*input != WP_STATS_AUTO) {
-        return *input == WP_STATS_TABLE || !names_column(columns) ||
+    wp_input_format given = self->settings->filter.table.format;
+    bool has_columns = names_column(&self->settings->columns);
+    if (given == WP_INPUT_LINES || given == WP_INPUT_SQUAD) {
+        *input = given;
+        return !has_columns ||
                wp_fail(error, WP_ERROR_ARGUMENT, "only --input_format=table has columns to name");
     }
-    bool is_json = wp_path_has_ending(path, ".json") || wp_path_has_ending(path, ".jsonl") ||
-                   wp_path_has_ending(path, ".ndjson");
-    if (is_json && !names_column(columns)) {
-        return choose_between_json_inputs(self, input, error);
+    *input = WP_INPUT_TABLE;
+    if (has_columns || given == WP_INPUT_TABLE) {
+        return true;
     }
-    bool is_table = names_column(columns) || wp_path_has_ending(path, ".csv") ||
-                    wp_path_has_ending(path, ".tsv") || wp_path_names_arrow(path) ||
-                    wp_storage_has_table(wp_job_storage(self->filter.job), path);
-    *input = is_table ? WP_STATS_TABLE : WP_STATS_LINES;
+    wp_input_file first;
+    if (!wp_filter_next_input(&self->filter, &first, error)) {
+        return false;
+    }
+    wp_filter_put_back(&self->filter, first);
+    wp_text start = {0};
+    if (first.format == WP_INPUT_JSON && !wp_text_file_peek(first.text, true, &start, error)) {
+        return false;
+    }
+    if (first.format == WP_INPUT_LINES) {
+        *input = WP_INPUT_LINES;
+    } else if (has_key(start, "\"paragraphs\"") || has_key(start, "\"qas\"") ||
+               (has_key(start, "\"context\"") && has_key(start, "\"question\""))) {
+        *input = WP_INPUT_SQUAD;
+    }
     return true;
 }
 
-static bool count(counting *self, wp_stats_input *input, wp_error *error)
+static bool count(counting *self, wp_input_format *input, wp_error *error)
 {
     wp_text_task lines = {self, tokenize_rows, count_lines, .select = NULL};
     wp_text_task rows = {self,      tokenize_rows, count_rows, .select = select_columns,
                          recognize, declines_squad};
-    bool ok = *input == WP_STATS_SQUAD ||
-              wp_texts_run(&self->filter, *input == WP_STATS_TABLE ? &rows : &lines, error);
-    *input = self->is_squad_table ? WP_STATS_SQUAD : *input;
-    ok = ok && (*input != WP_STATS_SQUAD || count_squad(self, error));
+    bool ok = *input == WP_INPUT_SQUAD ||
+              wp_texts_run(&self->filter, *input == WP_INPUT_TABLE ? &rows : &lines, error);
+    *input = self->is_squad_table ? WP_INPUT_SQUAD : *input;
+    ok = ok && (*input != WP_INPUT_SQUAD || count_squad(self, error));
     return ok && (self->counts.examples > 0 ||
                   wp_fail(error, WP_ERROR_DATA, "%s has no text", self->filter.inputs.items[0]));
 }
 
-static bool report(counting *self, wp_stats_input input, wp_error *error)
+static bool report(counting *self, wp_input_format input, wp_error *error)
 {
     wp_frequent_sort(&self->counts.labels);
     wp_frequent_sort(&self->counts.unknown_words);
@@ -396,7 +389,7 @@ static bool run(wp_job *job, void *given, wp_error *error)
     if (self.workers == NULL) {
         return wp_fail_memory(error);
     }
-    wp_stats_input input = WP_STATS_AUTO;
+    wp_input_format input = WP_INPUT_AUTO;
     bool ok = wp_counts_init(&self.counts, error) && wp_filter_open(&self.filter, error) &&
               choose_input(&self, &input, error) && count(&self, &input, error) &&
               report(&self, input, error);

@@ -141,7 +141,7 @@ static bool print_suggestion(const wp_stats_report *report, wp_buffer *out, wp_e
 {
     size_t length = suggested_length(report);
     double cut = wp_counts_cost(report->counts, length).cut_examples;
-    bool has_windows = report->input == WP_STATS_SQUAD;
+    bool has_windows = report->input == WP_INPUT_SQUAD;
     return wp_buffer_printf(
         out, error, "\nSuggested: --max_seq_length=%zu, which %s %s%% of the %ss.%s\n", length,
         has_windows ? "makes several windows for" : "cuts", percent(cut).text, NOUNS[report->input],

@@ -4,18 +4,12 @@
 
 #include "base/buffer.h"
 #include "commands/stats/counts.h"
-
-typedef enum wp_stats_input {
-    WP_STATS_AUTO,
-    WP_STATS_LINES,
-    WP_STATS_TABLE,
-    WP_STATS_SQUAD,
-} wp_stats_input;
+#include "input/formats.h"
 
 typedef struct wp_stats_report {
     const wp_counts *counts; // Of at least one example, with its lists sorted.
-    wp_stats_input input;
-    size_t longest_allowed; // By the model.
+    wp_input_format input;   // Lines, a table or SQuAD.
+    size_t longest_allowed;  // By the model.
 } wp_stats_report;
 
 bool wp_stats_print(const wp_stats_report *report, wp_buffer *out, wp_error *error);

@@ -223,7 +223,12 @@ static bool count_words(trainer *self, wp_error *error)
         return wp_fail_memory(error);
     }
     self->corpus.most_bytes = wp_training_corpus_bytes(training);
-    wp_text_task task = {self, count_batch, add_batch, BLOCK_SIZE, .wants_full_blocks = true};
+    wp_text_task task = {self,
+                         count_batch,
+                         add_batch,
+                         BLOCK_SIZE,
+                         .wants_full_blocks = true,
+                         .takes_any_lines = self->settings->word_counts};
     bool ok = wp_texts_run(&self->filter, &task, error) && wp_corpus_finish(&self->corpus, error);
     for (size_t i = 0; i < threads; i++) {
         self->too_long_count += self->counters[i].too_long_count;

@@ -1,7 +1,6 @@
 #include "tasks/pretrain/groups.h"
 
 #include "base/text.h"
-#include "convert/texts.h"
 
 #include <math.h>
 
@@ -22,6 +21,7 @@ bool wp_group_reader_open(wp_group_reader *reader, wp_job *job, const wp_filter_
         .job = job,
         .settings = settings,
         .cutting = {.size = WP_FILTER_BLOCK_SIZE, .cut = wp_cut_after_line},
+        .table_advice = "save its texts alone, with a sentence on each line",
     };
     bool ok = true;
     for (size_t i = 0; ok && i < inputs->count; i++) {
@@ -59,19 +59,12 @@ size_t wp_find_blank_line(wp_text lines, size_t from)
 }
 
 // TensorFlow's readline() does so, even where a CR stands between two words.
-static void delete_returns(wp_job *job, wp_block *block)
+static void delete_returns(wp_block *block)
 {
     wp_buffer *text = &block->text;
     char *end = text->length > 0 ? memchr(text->data, '\r', text->length) : NULL;
     if (end == NULL) {
         return;
-    }
-    if (block->place.line == 1 && end < text->data + text->length - 1 &&
-        memchr(text->data, '\n', text->length) == NULL) {
-        wp_job_warn(
-            job,
-            "%s: only LF ends a line, and CR is deleted; to keep the lines, use tr '\\r' '\\n'",
-            block->place.name);
     }
     for (const char *at = end; at < text->data + text->length; at++) {
         *end = *at;
@@ -87,12 +80,7 @@ static bool read_block(wp_group_reader *self, bool *ended, wp_error *error)
     if (!ok || *ended) {
         return ok;
     }
-    if (self->block.place.line == 1) {
-        wp_warn_of_table(self->files.job, &self->block,
-                         "save the texts alone, with a sentence on each line",
-                         "save the column of texts alone, with a sentence on each line");
-    }
-    delete_returns(self->files.job, &self->block);
+    delete_returns(&self->block);
     ok = text->length == 0 || text->data[text->length - 1] == '\n' ||
          wp_buffer_append(text, "\n", 1, error);
     self->rest = wp_buffer_text(text);

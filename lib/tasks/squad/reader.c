@@ -63,16 +63,19 @@ bool wp_squad_open(wp_job *job, const char *path, const wp_table_choice *choice,
            (wp_row_file_open(&(*reader)->file, job, path, choice, error) || abandon(reader));
 }
 
+bool wp_squad_take(wp_job *job, wp_input_file input, const wp_table_choice *choice,
+                   wp_squad_reader **reader, wp_error *error)
+{
+    if (!new_reader(job, reader, error)) {
+        wp_text_file_close(input.text);
+        return false;
+    }
+    return wp_row_file_take(&(*reader)->file, input, choice, error) || abandon(reader);
+}
+
 void wp_squad_silence(wp_squad_reader *reader)
 {
     reader->job = NULL;
-}
-
-bool wp_squad_open_stream(const wp_byte_stream *stream, const wp_text_file_options *options,
-                          wp_squad_reader **reader, wp_error *error)
-{
-    return new_reader(NULL, reader, error) &&
-           (wp_row_file_open_stream(&(*reader)->file, stream, options, error) || abandon(reader));
 }
 
 bool wp_squad_open_memory(wp_text json, wp_squad_reader **reader, wp_error *error)

@@ -60,8 +60,9 @@ typedef struct wp_squad_reader wp_squad_reader;
 bool wp_squad_open(wp_job *job, const char *path, const wp_table_choice *choice,
                    wp_squad_reader **reader, wp_error *error);
 
-bool wp_squad_open_stream(const wp_byte_stream *stream, const wp_text_file_options *options,
-                          wp_squad_reader **reader, wp_error *error);
+// The same for a file that is open. The reader owns it from then on, even if this fails.
+bool wp_squad_take(wp_job *job, wp_input_file input, const wp_table_choice *choice,
+                   wp_squad_reader **reader, wp_error *error);
 
 // Borrows UTF-8 that is a whole file, or an article, a paragraph or a row, or several of them.
 bool wp_squad_open_memory(wp_text json, wp_squad_reader **reader, wp_error *error);

@@ -41,31 +41,6 @@ bool wp_can_be_read_twice(const char *path)
            (stat(path, &status) != 0 || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode));
 }
 
-// It leaves `stream` NULL if the text does not start as JSON does.
-static bool open_json(wp_row_file *self, wp_error *error)
-{
-    wp_text start;
-    self->text = wp_text_file_source(self->file);
-    if (!wp_source_peek(&self->text, WP_MAX_PEEK, &start, error)) {
-        return false;
-    }
-    size_t at = 0;
-    while (at < start.length && wp_json_is_space(start.data[at])) {
-        at++;
-    }
-    bool is_json = at == start.length || start.data[at] == '{' || start.data[at] == '[';
-    return !is_json || wp_json_stream_new(self->text, &self->stream, error);
-}
-
-static void close_text(wp_row_file *self)
-{
-    if (self->text != NULL) {
-        self->text->close(self->text);
-    }
-    self->text = NULL;
-    self->file = NULL;
-}
-
 static size_t recognize(const void *keys, const wp_name_index *names)
 {
     size_t count = 0;
@@ -94,66 +69,32 @@ static bool select_columns(wp_row_file *self, wp_error *error)
     return ok;
 }
 
-static bool open_copy(void *context, wp_source **source, wp_error *error)
+bool wp_row_file_take(wp_row_file *file, wp_input_file input, const wp_table_choice *choice,
+                      wp_error *error)
 {
-    const wp_row_file *self = context;
-    return wp_scratch_open(self->copy, self->copy_stream.name, source, error);
-}
-
-// A table is read more than once, and the start of this one has left the pipe.
-static bool open_piped_table(wp_row_file *self, wp_table_options *options, wp_error *error)
-{
-    self->copy_stream = (wp_byte_stream){self->text->name, open_copy, self};
-    options->encoding = "UTF-8";
-    return wp_scratch_new(&self->copy, error) && wp_scratch_spool(self->copy, self->text, error) &&
-           wp_table_open_stream(&self->table, &self->copy_stream, options, error);
+    file->file = input.text;
+    wp_table_options options;
+    if (!wp_table_choose(choice, &options, error)) {
+        return false;
+    }
+    if (input.format == WP_INPUT_JSON) {
+        return wp_json_stream_new(wp_text_file_source(input.text), &file->stream, error);
+    }
+    file->file = NULL;
+    options.recognize = recognize;
+    options.context = file->keys;
+    // Spark and Beam leave empty parts.
+    return wp_table_take(&file->table, input, &options, error) &&
+           (file->table.column_count == 0 || select_columns(file, error));
 }
 
 bool wp_row_file_open(wp_row_file *file, wp_job *job, const char *path,
                       const wp_table_choice *choice, wp_error *error)
 {
-    wp_table_options options;
-    if (!wp_table_choose(choice, &options, error)) {
-        return false;
-    }
-    options.recognize = recognize;
-    options.context = file->keys;
-    wp_storage *storage = wp_job_storage(job);
-    wp_text_file_options text_options = {.encoding = choice->encoding};
-    bool is_text = wp_text_file_open(storage, path, &text_options, &file->file, error) &&
-                   open_json(file, error);
-    if (file->stream != NULL) {
-        return true;
-    }
-    if (!wp_can_be_read_twice(path)) {
-        return is_text && open_piped_table(file, &options, error) && select_columns(file, error);
-    }
-    // What is refused as text may be a table in a binary format.
-    close_text(file);
-    return (is_text || error->status == WP_ERROR_UNSUPPORTED || error->status == WP_ERROR_DATA) &&
-           wp_table_open(&file->table, storage, path, &options, error) &&
-           select_columns(file, error);
-}
-
-bool wp_row_file_open_stream(wp_row_file *file, const wp_byte_stream *stream,
-                             const wp_text_file_options *options, wp_error *error)
-{
-    if (!wp_text_file_open_stream(stream, options, &file->file, error) || !open_json(file, error)) {
-        return false;
-    }
-    if (file->stream != NULL) {
-        return true;
-    }
-    close_text(file);
-    wp_table_options table_options = {
-        .encoding = options->encoding,
-        .strict = options->strict,
-        .has_header = true,
-        .recognize = recognize,
-        .context = file->keys,
-    };
-    return wp_table_open_stream(&file->table, stream, &table_options, error) &&
-           select_columns(file, error);
+    wp_input_options options = {.encoding = choice->encoding, .format = choice->format};
+    wp_input_file input;
+    return wp_input_open(wp_job_storage(job), path, options, &input, error) &&
+           wp_row_file_take(file, input, choice, error);
 }
 
 void wp_row_file_close(wp_row_file *file)
@@ -161,8 +102,7 @@ void wp_row_file_close(wp_row_file *file)
     wp_json_stream_free(file->stream);
     wp_table_close(&file->table);
     free(file->selection.columns);
-    wp_scratch_free(file->copy);
-    close_text(file);
+    wp_text_file_close(file->file);
     *file = (wp_row_file){.keys = file->keys};
 }
 
@@ -173,7 +113,6 @@ wp_text_file_status wp_row_file_status(const wp_row_file *file)
 
 void wp_row_file_warn(wp_row_file *file, wp_job *job)
 {
-    wp_job_relay(job, file->file != NULL ? wp_text_file_warning(file->file) : NULL);
     if (file->stream == NULL) {
         wp_job_relay_table(job, &file->table);
     }

@@ -5,7 +5,6 @@
 
 #include "input/json_stream.h"
 #include "job/table_flags.h"
-#include "storage/scratch.h"
 
 // Borrowed text as a source. Set the text and the source's name. Closing it does nothing.
 typedef struct wp_memory_source {
@@ -35,18 +34,16 @@ typedef struct wp_row_key {
 typedef struct wp_row_file {
     const wp_row_key *keys;
     wp_json_stream *stream; // NULL for a table.
-    wp_text_file *file;
-    wp_source *text; // The file's, which it owns.
+    wp_text_file *file;     // Of that stream.
     wp_table table;
     wp_selection selection;
-    wp_scratch *copy; // Of a table that came through a pipe.
-    wp_byte_stream copy_stream;
 } wp_row_file;
 
 bool wp_row_file_open(wp_row_file *file, wp_job *job, const char *path,
                       const wp_table_choice *choice, wp_error *error);
-bool wp_row_file_open_stream(wp_row_file *file, const wp_byte_stream *stream,
-                             const wp_text_file_options *options, wp_error *error);
+// The same for a file that is open. It owns that from then on, even if this fails.
+bool wp_row_file_take(wp_row_file *file, wp_input_file input, const wp_table_choice *choice,
+                      wp_error *error);
 void wp_row_file_close(wp_row_file *file);
 
 wp_text_file_status wp_row_file_status(const wp_row_file *file);

@@ -71,7 +71,7 @@ static bool copy_json(wp_storage *storage, const char *path, wp_json_writer *wri
 {
     wp_text_file *file = NULL;
     wp_json_stream *stream = NULL;
-    bool ok = wp_text_file_open(storage, path, &(wp_text_file_options){0}, &file, error) &&
+    bool ok = wp_text_file_open(storage, path, NULL, &file, error) &&
               wp_json_stream_new(wp_text_file_source(file), &stream, error) &&
               copy_values(stream, writer, error);
     wp_json_stream_free(stream);

@@ -65,14 +65,14 @@ static void a_quote_may_follow_spaces_or_a_bom(void **state)
                 (wp_table_options){0}, "T:5\" disk|T:x,\nand a long line|T: c|T:d|");
 }
 
-static void a_strict_table_guesses_no_encoding(void **state)
+static void a_table_guesses_no_encoding(void **state)
 {
     (void)state;
-    check_cells("a,b\ncaf\xE9,1\n", (wp_table_options){0}, "T:café|T:1|");
-    check_cells("a,b\ncaf\xE9,1\n", (wp_table_options){.strict = true},
-                "in, line 2, column 4: this is not UTF-8; if it is text, give --encoding");
-    check_cells("a,b\nx\x81,1\n", (wp_table_options){.encoding = "CP1252", .strict = true},
-                "in, line 2, column 2: this is not CP1252");
+    wp_table_options western = {.input.encoding = "CP1252"};
+    check_cells("a,b\ncaf\xE9,1\n", western, "T:café|T:1|");
+    check_cells("a,b\nx\x81,1\n", western,
+                "in, line 2, column 2: this is not CP1252; mend the file, or name its encoding "
+                "with --encoding");
 }
 
 static void commas_need_no_pass_for_their_quoting(void **state)
@@ -86,7 +86,7 @@ static void commas_need_no_pass_for_their_quoting(void **state)
     }
     host from = {.bytes = wp_buffer_text(&text)};
     assert_true(list_cells(&from, (wp_table_options){0}, &list, &error));
-    assert_int_equal(from.passes_to_the_end, 1); // The one for the encoding.
+    assert_int_equal(from.passes_to_the_end, 0);
     wp_buffer_free(&list);
     wp_buffer_free(&text);
 }
@@ -96,7 +96,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cells_know_their_kind),
         cmocka_unit_test(a_quote_may_follow_spaces_or_a_bom),
-        cmocka_unit_test(a_strict_table_guesses_no_encoding),
+        cmocka_unit_test(a_table_guesses_no_encoding),
         cmocka_unit_test(commas_need_no_pass_for_their_quoting),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -40,7 +40,6 @@ typedef struct example {
     wp_text stored;
     const char *encoding;
     wp_text text;
-    uint64_t dropped;
 } example;
 
 static void check_reading(const example *wanted, size_t most_stored, size_t most_asked)
@@ -59,7 +58,6 @@ static void check_reading(const example *wanted, size_t most_stored, size_t most
         text.length += count;
     } while (count > 0);
     assert_text_equal(wp_buffer_text(&text), wanted->text);
-    assert_int_equal(wp_text_file_status_of(file).dropped_bytes, wanted->dropped);
     wp_buffer_free(&text);
     wp_text_file_close(file);
 }
@@ -77,25 +75,23 @@ static void text_is_the_same_however_reads_are_cut(void **state)
 {
     (void)state;
     static const example examples[] = {
-        {BYTES(""), NULL, BYTES(""), 0},
-        {BYTES("\xEF\xBB\xBF"), NULL, BYTES(""), 0},
-        {BYTES("\xEF\xBB\xBFé\r\n"), "LATIN1", BYTES("é\r\n"), 0},
-        {BYTES("\0\0x😀"), NULL, BYTES("\0\0x😀"), 0},
-        {BYTES("é\xE2\x82 é\xFF€😀ñ\xF0"), NULL, BYTES("é é€😀ñ"), 4},
-        {BYTES("caf\xE9 \x93so\x94 \x81"), NULL, BYTES("café “so” "), 1},
-        {BYTES("caf\xE9"), "utf-8", BYTES("caf"), 1},
-        {BYTES("\xFF\xFEx\0\x3D\xD8\0\xDE\x3D\xD8y\0z"), NULL, BYTES("x😀y"), 3},
-        {BYTES("\xFE\xFF\0x\x20\xAC"), NULL, BYTES("x€"), 0},
-        {BYTES("\xFF\xFE\0\0x\0\0\0"), NULL, BYTES("x"), 0},
-        {BYTES("\x93\xFA\x96\x7B"), "SHIFT_JIS", BYTES("日本"), 0},
-        {BYTES("viet"), "CP1258", BYTES("viet"), 0},
+        {BYTES(""), NULL, BYTES("")},
+        {BYTES("\xEF\xBB\xBF"), NULL, BYTES("")},
+        {BYTES("\xEF\xBB\xBFé\r\n"), "LATIN1", BYTES("é\r\n")},
+        {BYTES("\0\0x😀"), NULL, BYTES("\0\0x😀")},
+        {BYTES("caf\xE9 \x93so\x94"), "windows-1252", BYTES("café “so”")},
+        {BYTES("\xFF\xFEx\0\x3D\xD8\0\xDE\n\0y\0"), NULL, BYTES("x😀\ny")},
+        {BYTES("\xFE\xFF\0x\x20\xAC"), "UTF-16", BYTES("x€")},
+        {BYTES("\xFF\xFE\0\0x\0\0\0"), NULL, BYTES("x")},
+        {BYTES("\x93\xFA\x96\x7B\\"), "CP932", BYTES("日本\\")},
+        {BYTES("viet"), "CP1258", BYTES("viet")},
     };
     for (size_t i = 0; i < WP_COUNT_OF(examples); i++) {
         check_every_way(&examples[i]);
     }
 }
 
-static void an_encoding_that_shows_late_is_found(void **state)
+static void a_long_file_is_converted_in_pieces(void **state)
 {
     (void)state;
     wp_buffer stored = {0};
@@ -104,24 +100,34 @@ static void an_encoding_that_shows_late_is_found(void **state)
         append(&stored, i < 6000 ? "plain text\n" : "na\xEFve \x80\n");
         append(&text, i < 6000 ? "plain text\n" : "naïve €\n");
     }
-    check_every_way(&(example){wp_buffer_text(&stored), NULL, wp_buffer_text(&text), 0});
+    check_every_way(&(example){wp_buffer_text(&stored), "CP1252", wp_buffer_text(&text)});
     wp_buffer_free(&stored);
     wp_buffer_free(&text);
 }
 
-static void other_encodings_are_refused_with_their_place(void **state)
+static void invalid_bytes_are_refused_with_their_place(void **state)
 {
     (void)state;
-    trickle stored = trickle_of(wp_text_of("a\nb \xCF\xF0\xE8\xE2\xE5\xF2"), 2);
-    wp_error error;
-    wp_text_file *file = NULL;
-    char text[100];
-    size_t count = 0;
-    assert_true(wp_text_file_wrap(&stored.source, NULL, &file, &error));
-    assert_false(wp_source_fill(wp_text_file_source(file), text, sizeof text, &count, &error));
-    assert_non_null(strstr(error.message, "in, line 2, column 3: the byte 0xCF"));
-    assert_non_null(strstr(error.message, "--encoding"));
-    wp_text_file_close(file);
+    static const example examples[] = {
+        {BYTES("a\nb \xCF\xF0\xE8\xE2\xE5\xF2"), NULL,
+         BYTES("in, line 2, column 3: the byte 0xCF")},
+        {BYTES("é\xE2\x82"), NULL, BYTES("in, line 1, column 2: the byte 0xE2")},
+        {BYTES("\n\xE9\x81z"), "CP1252", BYTES("in, line 2, column 2: this is not CP1252")},
+        {BYTES("\xFF\xFEx\0\x3D\xD8y\0"), NULL, BYTES("in, line 1, column 2: this is not UTF-16")},
+        {BYTES("\xFF\xFEx\0y"), NULL, BYTES("in, line 1, column 2: this is not UTF-16")},
+    };
+    for (size_t i = 0; i < WP_COUNT_OF(examples); i++) {
+        trickle stored = trickle_of(examples[i].stored, 2);
+        wp_error error;
+        wp_text_file *file = NULL;
+        char text[100];
+        size_t count = 0;
+        assert_true(wp_text_file_wrap(&stored.source, examples[i].encoding, &file, &error));
+        assert_false(wp_source_fill(wp_text_file_source(file), text, sizeof text, &count, &error));
+        assert_true(wp_text_starts_with(wp_text_of(error.message), examples[i].text));
+        assert_non_null(strstr(error.message, "--encoding"));
+        wp_text_file_close(file);
+    }
 }
 
 static void blocks_hold_whole_lines_and_know_their_place(void **state)
@@ -175,8 +181,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_vector_check_agrees_with_the_decoder),
         cmocka_unit_test(text_is_the_same_however_reads_are_cut),
-        cmocka_unit_test(an_encoding_that_shows_late_is_found),
-        cmocka_unit_test(other_encodings_are_refused_with_their_place),
+        cmocka_unit_test(a_long_file_is_converted_in_pieces),
+        cmocka_unit_test(invalid_bytes_are_refused_with_their_place),
         cmocka_unit_test(blocks_hold_whole_lines_and_know_their_place),
         cmocka_unit_test(a_typed_line_is_handed_over_without_waiting),
     };
