@@ -21,6 +21,8 @@ jobs:
     steps:
       - run: apt-get update && apt-get install --yes --no-install-recommends ca-certificates git python3
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # A test builds the examples of the first release.
       - run: git config --global --add safe.directory '*'
       - run: .ci/run
 
