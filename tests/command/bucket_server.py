@@ -129,6 +129,10 @@ class Handler(BaseHTTPRequestHandler):
             body = json.dumps(body).encode()
         if edit := self.server.edits.pop(self.kind, None):
             status, body, headers = edit((status, body, headers))
+        self.answer = status, body, headers
+
+    def send_answer(self):
+        status, body, headers = self.answer
         self.send_response(status)
         for name, value in {"Content-Length": len(body), **headers}.items():
             self.send_header(name, value)
@@ -160,6 +164,7 @@ class Handler(BaseHTTPRequestHandler):
         self.session = server.sessions.get(self.query.get("upload_id"))
         self.name = self.session.name if self.session else unquote(name or "")
         self.kind = kind = self.classify(api)
+        self.answer = None
         server.requests.append(Request(kind, self.name, dict(self.headers)))
         planned = server.faults.get(kind) or server.faults.get("any")
         self.fault = planned.pop(0) if planned else None
@@ -188,6 +193,8 @@ class Handler(BaseHTTPRequestHandler):
         else:
             with server.lock:
                 self.serve_bucket()
+        if self.answer:  # Outside the lock: a client may upload before it reads on in a download.
+            self.send_answer()
 
     def serve_bucket(self):
         server, kind = self.server, self.kind
