@@ -21,6 +21,10 @@ void wp_table_free(void *table, size_t size);
 // How many CPUs the process may use, by its affinity and its container's quota.
 size_t wp_usable_cpus(void);
 
+// Only on Linux: the quota of the process's control groups, in whole CPUs, or SIZE_MAX. `root`
+// goes before /proc and /sys, and is empty but in tests.
+size_t wp_cpu_quota(const char *root);
+
 // At most 256 bytes that nobody can guess. A sandbox may forbid the call.
 bool wp_random_bytes(void *bytes, size_t size);
 

@@ -1,9 +1,12 @@
 // Linux, macOS and WASI.
 #include "base/system.h"
 
+#include "base/buffer.h"
+
 #ifndef _WIN32
 #include <dirent.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <locale.h>
 #include <sched.h>
 #include <stdint.h>
@@ -73,21 +76,70 @@ void wp_table_free(void *table, size_t size)
 
 #ifdef __linux__
 
-// The file holds "QUOTA PERIOD", or "max PERIOD" where there is no quota.
-static size_t container_quota(void)
+// The numbers that start a file of a control group. Each is 0 if it is missing, or is "max".
+static void read_numbers(const char *group, const char *name, long *first, long *second)
 {
-    int file = wp_open_to_read("/sys/fs/cgroup/cpu.max");
-    if (file < 0) {
-        return SIZE_MAX;
-    }
+    char path[PATH_MAX];
     char line[64] = "";
-    ssize_t length = read(file, line, sizeof line - 1);
-    (void)close(file);
-
+    int file =
+        snprintf(path, sizeof path, "%s/%s", group, name) < PATH_MAX ? wp_open_to_read(path) : -1;
+    ssize_t length = 0;
+    if (file >= 0) {
+        length = read(file, line, sizeof line - 1);
+        (void)close(file);
+    }
     char *rest = NULL;
-    unsigned long quota = strtoul(line, &rest, 10);
-    unsigned long period = strtoul(rest, NULL, 10);
-    return length > 0 && quota > 0 && period > 0 ? (quota + period - 1) / period : SIZE_MAX;
+    *first = strtol(length > 0 ? line : "", &rest, 10);
+    *second = strtol(rest, NULL, 10);
+}
+
+// The least quota of a group and of those above it. In a container, the path may be the host's
+// while only the container's own group is mounted, so that the walk finds nothing until the top.
+static size_t least_quota(const char *root, const char *path, bool is_version_1)
+{
+    char group[PATH_MAX];
+    int top = snprintf(group, sizeof group, "%s/sys/fs/cgroup%s", root, is_version_1 ? "/cpu" : "");
+    (void)snprintf(group + top, sizeof group - (size_t)top, "%s",
+                   strcmp(path, "/") == 0 ? "" : path);
+    size_t least = SIZE_MAX;
+    for (char *end = strchr(group, '\0'); end != NULL; end = strrchr(group + top, '/')) {
+        *end = '\0';
+        long quota = 0;
+        long period = 0;
+        read_numbers(group, is_version_1 ? "cpu.cfs_quota_us" : "cpu.max", &quota, &period);
+        if (is_version_1 && quota > 0) {
+            read_numbers(group, "cpu.cfs_period_us", &period, &(long){0});
+        }
+        if (quota > 0 && period > 0) {
+            least = wp_min(least, (size_t)((quota - 1) / period + 1));
+        }
+    }
+    return least;
+}
+
+size_t wp_cpu_quota(const char *root)
+{
+    char line[PATH_MAX];
+    (void)snprintf(line, sizeof line, "%s/proc/self/cgroup", root);
+    FILE *groups = fopen(line, "re");
+    // A line is "ID:CONTROLLERS:PATH". Version 2 has one, without controllers.
+    size_t quota = groups == NULL ? least_quota(root, "", false) : SIZE_MAX;
+    while (groups != NULL && fgets(line, sizeof line, groups) != NULL) {
+        char *rest = line;
+        (void)strsep(&rest, ":");
+        char *controllers = strsep(&rest, ":");
+        const char *path = strsep(&rest, "\n");
+        while (path != NULL && controllers != NULL) {
+            const char *controller = strsep(&controllers, ",");
+            if (*controller == '\0' || strcmp(controller, "cpu") == 0) {
+                quota = wp_min(quota, least_quota(root, path, *controller != '\0'));
+            }
+        }
+    }
+    if (groups != NULL) {
+        (void)fclose(groups);
+    }
+    return quota;
 }
 
 size_t wp_usable_cpus(void)
@@ -96,9 +148,11 @@ size_t wp_usable_cpus(void)
     long count = sched_getaffinity(0, sizeof allowed, &allowed) == 0
                      ? CPU_COUNT(&allowed)
                      : sysconf(_SC_NPROCESSORS_ONLN);
-    size_t cpus = count > 0 ? (size_t)count : 1;
-    size_t quota = container_quota();
-    return cpus < quota ? cpus : quota;
+    static _Atomic size_t quota; // Read once, since every batch asks.
+    if (quota == 0) {
+        quota = wp_cpu_quota("");
+    }
+    return wp_min(count > 0 ? (size_t)count : 1, quota);
 }
 
 #else

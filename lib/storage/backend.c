@@ -55,9 +55,9 @@ void *wp_allocate_named(size_t size, const char *name, const char **copy)
     return memory;
 }
 
-bool wp_is_glob(const char *path)
+const char *wp_slash_after(const char *folder)
 {
-    return strpbrk(path, "*?[") != NULL;
+    return *folder == '\0' || folder[strlen(folder) - 1] == '/' ? "" : "/";
 }
 
 bool wp_storage_is_remote(const char *path)

@@ -43,6 +43,11 @@ extern const wp_backend wp_gcs_backend; // Only in a build with WP_HAS_GCS.
 // that lives as long. It need not then keep a copy for sending the bytes again.
 bool wp_sink_lend(wp_sink *sink, wp_scratch *content, wp_error *error);
 
+// In local_search.c.
+bool wp_local_expand(wp_storage *storage, const char *pattern, wp_paths *paths, wp_error *error);
+bool wp_local_list(wp_storage *storage, const char *folder, const char *prefix, wp_paths *names,
+                   wp_error *error);
+
 // In local_sink.c: a local file that appears whole or not at all.
 bool wp_local_create(wp_storage *storage, const char *path, wp_sink **sink, wp_error *error);
 
@@ -58,7 +63,7 @@ bool wp_storage_sleep(const wp_storage *storage, unsigned milliseconds, wp_error
 // Zeroed memory for a source or a sink, with a copy of its name behind it: one free() ends both.
 void *wp_allocate_named(size_t size, const char *name, const char **copy);
 
-// Whether a path holds any of `*?[`.
-bool wp_is_glob(const char *path);
+// What goes between a folder and a name in it: a slash, unless it is empty or ends in one.
+const char *wp_slash_after(const char *folder);
 
 #endif

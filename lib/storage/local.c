@@ -1,11 +1,8 @@
 // Local files and folders, and standard input.
-#include "base/text.h"
 #include "storage/descriptor.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -80,115 +77,6 @@ static bool open_file(wp_storage *storage, const char *path, wp_source **source,
     return true;
 }
 
-// What cannot be examined counts as a file, so that opening it reports the cause.
-static bool is_folder(int parent, const char *path)
-{
-    struct stat status;
-    return fstatat(parent, path, &status, 0) == 0 && S_ISDIR(status.st_mode);
-}
-
-static bool list_folder(wp_storage *storage, const char *folder, const char *prefix,
-                        wp_paths *names, wp_error *error)
-{
-    (void)storage;
-    folder = *folder == '\0' ? "." : folder;
-    DIR *entries = opendir(folder);
-    if (entries == NULL) {
-        return wp_fail_errno(error, errno, "cannot list %s", folder);
-    }
-    bool listed = true;
-    while (listed) {
-        errno = 0;
-        // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has this DIR.
-        const struct dirent *entry = readdir(entries);
-        if (entry == NULL) {
-            listed = errno == 0 || wp_fail_errno(error, errno, "cannot list %s", folder);
-            break;
-        }
-        const char *name = entry->d_name;
-        listed = strncmp(name, prefix, strlen(prefix)) != 0 || is_folder(dirfd(entries), name) ||
-                 wp_paths_add(names, wp_text_of(name), error);
-    }
-    (void)closedir(entries);
-    return listed;
-}
-
-static bool is_just_no_match(const char *folder, int cause, wp_error *error)
-{
-    return cause == ENOENT || cause == ENOTDIR ||
-           wp_fail_errno(error, cause, "cannot list %s", folder);
-}
-
-static _Thread_local wp_error *glob_error; // glob() gives its callback no context.
-
-static int stops_glob(const char *folder, int cause)
-{
-    return !is_just_no_match(folder, cause, glob_error);
-}
-
-// The parts of a path that are "." or "..". glob() lets ".*" match them, and so leave the folder.
-static size_t count_dot_parts(const char *path)
-{
-    size_t count = 0;
-    for (size_t length = 0; *path != '\0'; path += length + (path[length] == '/')) {
-        length = strcspn(path, "/");
-        count += length > 0 && strncmp(path, "..", length) == 0;
-    }
-    return count;
-}
-
-static bool add_matches(const char *pattern, bool keeps_folders, wp_paths *paths, wp_error *error)
-{
-    glob_t matches = {0};
-    glob_error = error;
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): that is for GLOB_TILDE.
-    int outcome = glob(pattern, GLOB_NOSORT, stops_glob, &matches);
-    bool added = outcome == GLOB_NOSPACE ? wp_fail_memory(error) : outcome != GLOB_ABORTED;
-    for (size_t i = 0; added && i < matches.gl_pathc; i++) {
-        const char *path = matches.gl_pathv[i];
-        added = count_dot_parts(path) > count_dot_parts(pattern) ||
-                (!keeps_folders && is_folder(AT_FDCWD, path)) ||
-                wp_paths_add(paths, wp_text_of(path), error);
-    }
-    globfree(&matches);
-    return added;
-}
-
-// glob() passes in silence over a folder that it cannot enter, such as a loop of links.
-static bool check_folders(const char *pattern, wp_error *error)
-{
-    wp_buffer path = {0};
-    wp_paths folders = {0};
-    bool ok = true;
-    for (const char *end = pattern; ok && (end = strchr(end, '/')) != NULL; end++) {
-        path.length = 0;
-        ok = wp_buffer_printf(&path, error, "%.*s", (int)(end - pattern), pattern) &&
-             (!wp_is_glob(path.data) || add_matches(path.data, true, &folders, error));
-    }
-    for (size_t i = 0; ok && i < folders.count; i++) {
-        struct stat status;
-        path.length = 0;
-        ok = wp_buffer_printf(&path, error, "%s/.", folders.items[i]) &&
-             (stat(path.data, &status) == 0 || is_just_no_match(folders.items[i], errno, error));
-    }
-    wp_paths_free(&folders);
-    wp_buffer_free(&path);
-    return ok;
-}
-
-static bool expand_pattern(wp_storage *storage, const char *pattern, wp_paths *paths,
-                           wp_error *error)
-{
-    (void)storage;
-    if (strcmp(pattern, "-") == 0 || access(pattern, F_OK) == 0) {
-        return wp_paths_add(paths, wp_text_of(pattern), error);
-    }
-    if (!wp_is_glob(pattern)) {
-        return wp_fail_errno(error, errno, "cannot open %s", pattern);
-    }
-    return check_folders(pattern, error) && add_matches(pattern, false, paths, error);
-}
-
 static bool remove_file(wp_storage *storage, const char *path, wp_error *error)
 {
     (void)storage;
@@ -199,8 +87,8 @@ static bool remove_file(wp_storage *storage, const char *path, wp_error *error)
 const wp_backend wp_local_backend = {
     .open = open_file,
     .create = wp_local_create,
-    .expand = expand_pattern,
-    .list = list_folder,
+    .expand = wp_local_expand,
+    .list = wp_local_list,
     .remove = remove_file,
 };
 

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "model/files.h"
 #include "storage/arrow_host.h"
+#include "storage/pattern.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -147,7 +148,9 @@ bool wp_storage_expand(wp_storage *storage, const char *pattern, wp_paths *paths
     }
     sort_from(paths, first);
     return paths->count > first ||
-           wp_fail(error, WP_ERROR_NOT_FOUND, "no file matches %s", pattern);
+           wp_fail(error, WP_ERROR_NOT_FOUND,
+                   wp_is_glob(pattern) ? "no file matches %s" : "the folder %s has no file to read",
+                   pattern);
 }
 
 bool wp_storage_list(wp_storage *storage, const char *folder, const char *prefix, wp_paths *names,

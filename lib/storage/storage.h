@@ -107,8 +107,8 @@ struct wp_model_files;
 bool wp_storage_find_model(wp_storage *storage, const char *name, struct wp_model_files *files,
                            wp_error *error);
 
-// Appends the files that a path or a glob names, sorted. That there is none is an error. A file
-// whose name is the pattern itself, such as "data[1].csv", is the only match.
+// Appends the files that a path, a folder or a glob (pattern.h) names, sorted. That there is none
+// is an error. A file whose name is the pattern itself, such as "data[1].csv", is the only match.
 bool wp_storage_expand(wp_storage *storage, const char *pattern, wp_paths *paths, wp_error *error);
 
 // Appends the names, sorted and without the folder, of its files that start with `prefix`.

@@ -276,20 +276,51 @@ def test_a_gzip_encoded_object_is_inflated_here(run, server):
     assert json.loads(server.objects[MANIFEST])["vocabulary"]["size"] == 30522
 
 
+TREE = "d/.a d/.h/a5 d/_t/a6 d/a1 d/a2 d/a[1] d/b/_S d/b/a3 d/b/c/a7 d/é?#%+& d2/a8 e/b/a4"
+IN_FOLDER = "d/a1 d/a2 d/a[1] d/b/a3 d/b/c/a7 d/é?#%+&"
+
+
 @pytest.mark.parametrize(
     ("pattern", "names"),
     [
-        ("d/*", ["d/a1", "d/a2", "d/a[1]", "d/é ?#%+&"]),
-        ("d/a[12]", ["d/a1", "d/a2"]),
-        ("d/a[1]", ["d/a[1]"]),
-        ("*/b/a?", ["d/b/a3", "e/b/a4"]),
+        ("d/*", "d/a1 d/a2 d/a[1] d/é?#%+&"),
+        ("d/a[12]", "d/a1 d/a2"),
+        ("d/a[1]", "d/a[1]"),
+        ("*/b/a?", "d/b/a3 e/b/a4"),
+        ("d", IN_FOLDER),
+        ("d/", IN_FOLDER),
+        ("d/**", IN_FOLDER),
+        ("d/_t", "d/_t/a6"),
+        ("*/b/", "d/b/a3 d/b/c/a7 e/b/a4"),
+        ("d/**/a?", "d/_t/a6 d/a1 d/a2 d/b/a3 d/b/c/a7"),
+        ("d/**[17]", "d/a1 d/b/c/a7"),
+        ("**/b/**/**/a?", "d/b/a3 d/b/c/a7 e/b/a4"),
+        ("**/.h/*", "d/.h/a5"),
     ],
 )
-def test_globs_match_across_pages_as_they_do_locally(run, server, pattern, names):
-    for name in ("d/", "d/.a", "d/a1", "d/a2", "d/a[1]", "d/b/a3", "d/é ?#%+&", "e/b/a4"):
+def test_folders_and_globs_mean_the_same_on_disk(run, server, tmp_path, pattern, names):
+    server.put("d/", b"")
+    for name in TREE.split():
         server.put(name, b"")
-    files = json.loads(run("inspect", "--json", f"gs://b/{pattern}"))["files"]
-    assert [file["path"] for file in files] == [f"gs://b/{name}" for name in names]
+        (tmp_path / "b" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "b" / name).touch()
+    for top in ("gs://b", tmp_path / "b"):
+        files = json.loads(run("inspect", "--json", f"{top}/{pattern}"))["files"]
+        assert [file["path"] for file in files] == [f"{top}/{name}" for name in names.split()]
+
+
+def test_an_empty_folder_and_a_doubtful_glob_are_refused(run, server, tmp_path):
+    server.put("d/_SUCCESS", b"")
+    (tmp_path / "b/d").mkdir(parents=True)
+    for top in ("gs://b", tmp_path / "b"):
+        assert "has no file to read" in run("inspect", f"{top}/d/", status=1)
+        assert "** must follow a slash" in run("inspect", f"{top}/d**.csv", status=2)
+
+
+def test_a_failed_precondition_quotes_the_service(run, server):
+    server.faults = {"begin": [412]}
+    errors = run(*CONVERT, status=1)
+    assert "or a policy forbids the request (HTTP 412: As the test" in errors
 
 
 def test_shards_of_an_earlier_run_are_removed(run, server):
@@ -517,13 +548,9 @@ def test_a_requester_pays_bucket_gets_the_billing_project(run, server, expected)
     assert records_in(outputs(server)) == {RECORDS: expected}
 
 
-def test_a_missing_bucket_name_and_a_folder_are_called_so(run, server):
-    server.put("data/part/a.json", TRAIN)
+def test_a_missing_bucket_name_is_called_so(run):
     for path in ("gs://", "gs:///out"):
         assert "names no bucket" in run(*CONVERT, f"--output_dir={path}", status=2)
-    for path in ("gs://b/data", "gs://b/data/"):
-        errors = run(*CONVERT, f"--train_file={path}", status=1)
-        assert "is a folder; name a file, or quote a glob such as 'gs://b/data/*'" in errors
 
 
 def records_in(files):
@@ -642,7 +669,7 @@ def test_train_says_how_far_it_came_and_yields_to_another_run(run, server):
     server.faults = {"last": [None, 400]}
     assert "gs://b/out got only 1 of the 3 new files" in run(*train, status=1)
     server.faults = {"last": [lambda: server.put("out/vocab.txt", b"theirs")]}
-    assert "another run has changed gs://b/out/vocab.txt" in run(*train, status=1)
+    assert "gs://b/out/vocab.txt: another run has changed it" in run(*train, status=1)
     assert outputs(server) == {"out/vocab.txt": b"theirs"}
     run(*train)
     assert len(outputs(server)) == 3

@@ -3,8 +3,8 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "storage/pattern.h"
 
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -12,17 +12,18 @@ typedef struct listing {
     wp_gcs_call call;
     wp_text prefix;      // Of the objects' names.
     bool is_shallow;     // Leaves out names that have a slash after the prefix.
-    const char *pattern; // For the names to match, or NULL.
+    const char *pattern; // For the names to match, or NULL. Empty for the folder `prefix`.
     bool is_noted;       // Whether the generations go into the ledger.
     bool is_glance;      // Ends after a short first page.
     wp_paths names;      // What was found.
     wp_buffer next_page; // Its length is 0 after the last.
 } listing;
 
-static bool matches(const char *pattern, const char *name)
+static bool matches(const listing *self, const char *name)
 {
+    const char *pattern = self->pattern;
     return pattern == NULL || strcmp(pattern, name) == 0 ||
-           fnmatch(pattern, name, FNM_PATHNAME | FNM_PERIOD) == 0;
+           wp_glob_matches(pattern, *pattern == '\0' ? name + self->prefix.length : name);
 }
 
 // A name that ends in a slash only stands for a folder.
@@ -38,7 +39,7 @@ static bool add_name(listing *self, wp_text name, wp_error *error)
     if (!wp_paths_add(names, name, error)) {
         return false;
     }
-    if (!matches(self->pattern, names->items[names->count - 1])) {
+    if (!matches(self, names->items[names->count - 1])) {
         free(names->items[--names->count]);
     }
     return true;
@@ -166,11 +167,8 @@ static bool list(wp_storage *storage, const char *folder, const char *prefix, wp
                     .is_noted = true};
     wp_buffer start = {0};
     const char *inside = NULL;
-    bool listed = begin_listing(&self, &inside, error);
-    if (listed) {
-        bool lacks_slash = *inside != '\0' && inside[strlen(inside) - 1] != '/';
-        listed = wp_buffer_printf(&start, error, "%s%s%s", inside, lacks_slash ? "/" : "", prefix);
-    }
+    bool listed = begin_listing(&self, &inside, error) &&
+                  wp_buffer_printf(&start, error, "%s%s%s", inside, wp_slash_after(inside), prefix);
     self.prefix = wp_buffer_text(&start);
     listed = listed && list_pages(&self, error);
     for (size_t i = 0; listed && i < self.names.count; i++) {
@@ -204,8 +202,7 @@ static bool watch(wp_storage *storage, const char *folder, const char *prefix, w
     wp_buffer start = {0};
     wp_paths names = {0};
     bool ok = wp_gcs_begin(&call, error) &&
-              wp_buffer_printf(&start, error, "%s%s%s", folder,
-                               folder[strlen(folder) - 1] == '/' ? "" : "/", prefix);
+              wp_buffer_printf(&start, error, "%s%s%s", folder, wp_slash_after(folder), prefix);
     wp_gcs_end(&call);
     if (ok && !wp_ledger_covers(&call.client->ledger, start.data)) {
         ok = list(storage, folder, prefix, &names, error) &&
@@ -217,50 +214,27 @@ static bool watch(wp_storage *storage, const char *folder, const char *prefix, w
     return ok;
 }
 
-// Lists a few of the names that start with the call's path. The outcome is left in `self`.
-static void glance(listing *self)
-{
-    wp_error ignored;
-    const char *name = NULL;
-    self->is_glance = true;
-    if (begin_listing(self, &name, &ignored)) {
-        self->prefix = wp_text_of(name);
-        (void)list_pages(self, &ignored);
-    }
-}
-
 bool wp_gcs_hides_names(wp_storage *storage, const char *path)
 {
-    listing self = {.call = {.storage = storage, .action = "list", .path = path}};
-    glance(&self);
+    listing self = {.call = {.storage = storage, .action = "list", .path = path},
+                    .is_glance = true};
+    wp_error ignored;
+    const char *name = NULL;
+    if (begin_listing(&self, &name, &ignored)) {
+        self.prefix = wp_text_of(name);
+        (void)list_pages(&self, &ignored);
+    }
     bool hides = wp_gcs_is_denied(&self.call);
     end_listing(&self);
     return hides;
 }
 
-// Replaces the error about a missing object, if the path is a folder.
-static void explain_folder(wp_storage *storage, const char *path, wp_error *error)
-{
-    wp_buffer folder = {0};
-    if (!wp_buffer_printf(&folder, error, "%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/")) {
-        return;
-    }
-    listing self = {.call = {.storage = storage, .action = "list", .path = folder.data}};
-    glance(&self);
-    if (self.names.count > 0) {
-        wp_error_set(error, WP_ERROR_NOT_FOUND, 0,
-                     "cannot read %s: it is a folder; name a file, or quote a glob such as '%s*'",
-                     path, folder.data);
-    }
-    end_listing(&self);
-    wp_buffer_free(&folder);
-}
-
-static bool add_matches(const listing *self, wp_paths *paths, wp_error *error)
+// `inside` is the part of the call's path that follows the bucket.
+static bool add_matches(const listing *self, const char *inside, wp_paths *paths, wp_error *error)
 {
     const char *whole = self->call.path;
     for (size_t i = 0; i < self->names.count; i++) {
-        if (strcmp(self->names.items[i], self->pattern) == 0) {
+        if (strcmp(self->names.items[i], inside) == 0) {
             return wp_paths_add(paths, wp_text_of(whole), error);
         }
     }
@@ -268,7 +242,7 @@ static bool add_matches(const listing *self, wp_paths *paths, wp_error *error)
     bool added = true;
     for (size_t i = 0; added && i < self->names.count; i++) {
         path.length = 0;
-        added = wp_buffer_printf(&path, error, "%.*s%s", (int)(self->pattern - whole), whole,
+        added = wp_buffer_printf(&path, error, "%.*s%s", (int)(inside - whole), whole,
                                  self->names.items[i]) &&
                 wp_paths_add(paths, wp_buffer_text(&path), error);
     }
@@ -276,35 +250,52 @@ static bool add_matches(const listing *self, wp_paths *paths, wp_error *error)
     return added;
 }
 
-// Names are matched here and not by the service's matchGlob, so that a pattern means what it does
-// for local files.
-static bool expand_glob(wp_storage *storage, const char *pattern, wp_paths *paths, wp_error *error)
+// For a glob, or a folder with its slash. Names are matched here and not by the service's
+// matchGlob, so that a pattern means what it does for local files.
+static bool search(wp_storage *storage, const char *pattern, wp_paths *paths, wp_error *error)
 {
     listing self = {.call = {.storage = storage, .action = "list", .path = pattern}};
-    bool expanded = begin_listing(&self, &self.pattern, error);
-    if (expanded) {
-        self.prefix = (wp_text){self.pattern, strcspn(self.pattern, "*?[\\")};
-        self.is_shallow = strchr(self.pattern + self.prefix.length, '/') == NULL;
-        expanded = list_pages(&self, error) && add_matches(&self, paths, error);
+    const char *inside = NULL;
+    bool ok = wp_check_glob(pattern, error) && begin_listing(&self, &inside, error);
+    if (ok && wp_is_glob(inside)) {
+        self.pattern = inside;
+        self.prefix = (wp_text){inside, strcspn(inside, "*?[\\")};
+        self.is_shallow =
+            strchr(inside + self.prefix.length, '/') == NULL && strstr(inside, "**") == NULL;
+    } else if (ok) {
+        self.pattern = "";
+        self.prefix = wp_text_of(inside);
     }
+    ok = ok && list_pages(&self, error) && add_matches(&self, inside, paths, error);
     end_listing(&self);
-    return expanded;
+    return ok;
 }
 
-// A plain path is not looked for in a listing, which a public object's bucket may not allow.
+// A plain path is first taken for an object, since a public object's bucket may not allow a
+// listing.
 static bool expand(wp_storage *storage, const char *pattern, wp_paths *paths, wp_error *error)
 {
     if (wp_is_glob(pattern)) {
-        return expand_glob(storage, pattern, paths, error);
+        return search(storage, pattern, paths, error);
     }
     wp_gcs_call call = {.storage = storage, .action = "read", .path = pattern};
     wp_gcs_object object;
     bool exists = wp_gcs_begin(&call, error) && wp_gcs_describe(&call, &object, error);
     wp_gcs_end(&call);
-    if (!exists && error->status == WP_ERROR_NOT_FOUND) {
-        explain_folder(storage, pattern, error);
+    if (exists || error->status != WP_ERROR_NOT_FOUND) {
+        return exists && wp_paths_add(paths, wp_text_of(pattern), error);
     }
-    return exists && wp_paths_add(paths, wp_text_of(pattern), error);
+    wp_error missing = *error;
+    size_t count = paths->count;
+    wp_buffer folder = {0};
+    bool ok = wp_buffer_printf(&folder, error, "%s%s", pattern, wp_slash_after(pattern)) &&
+              search(storage, folder.data, paths, error);
+    wp_buffer_free(&folder);
+    if (ok && paths->count == count && *wp_slash_after(pattern) != '\0') {
+        *error = missing;
+        return false;
+    }
+    return ok;
 }
 
 const wp_backend wp_gcs_backend = {

@@ -200,6 +200,8 @@ static const char *advice(const wp_gcs_call *call, wp_text message)
                "bucket";
     case 404:
         return "no such bucket or object; check the name with `gcloud storage ls`";
+    case 412:
+        return "another run has changed it since this one began, or a policy forbids the request";
     default:
         return status / 100 == 3 ? "the request was redirected, which is never followed"
                                  : "the request failed";
@@ -226,7 +228,7 @@ static void describe_status(const wp_gcs_call *call, wp_error *error)
 bool wp_gcs_fail(const wp_gcs_call *call, wp_error *error)
 {
     if (call->reply->status == 412) {
-        return wp_gcs_fail_overtaken(call, error);
+        call->storage->is_overtaken = true;
     }
     if (call->reply->failure != NULL) {
         wp_error_set(error, WP_ERROR_IO, 0, "%s", call->reply->failure);

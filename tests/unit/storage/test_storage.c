@@ -1,9 +1,11 @@
 // Each test runs in an empty folder of its own.
 #include "testing.h"
 
+#include "base/system.h"
 #include "base/text.h"
 #include "storage/scratch.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
 #include <signal.h>
@@ -221,6 +223,56 @@ static void patterns_match_files_in_byte_order(void **state)
     }
 }
 
+static void put(const char *folder_name, const char *name, const char *content)
+{
+    char path[128];
+    (void)snprintf(path, sizeof path, "%s/%s", folder_name, name);
+    assert_true(wp_storage_make_folder(storage, folder_name, &error));
+    publish(draft(path, content));
+}
+
+static void a_folder_stands_for_its_regular_files(void **state)
+{
+    (void)state;
+    put("d[1]/sub", "a", "");
+    put("elsewhere", "b", "");
+    assert_int_equal(mkfifo("d[1]/pipe", 0600), 0);
+    assert_int_equal(symlink("../elsewhere", "d[1]/link"), 0);
+    assert_int_equal(symlink("nowhere", "d[1]/broken"), 0);
+    assert_matches("d[1]", "d[1]/broken d[1]/link/b d[1]/sub/a");
+
+    wp_paths paths = {0};
+    assert_int_equal(symlink(".", "elsewhere/loop"), 0);
+    assert_false(wp_storage_expand(storage, "elsewhere", &paths, &error));
+    assert_int_equal(error.system_error, ELOOP);
+    wp_paths_free(&paths);
+}
+
+static void the_least_quota_of_the_control_groups_holds(void **state)
+{
+    (void)state;
+#ifdef __linux__
+    assert_true(wp_cpu_quota(".") == SIZE_MAX);
+    put("2/proc/self", "cgroup", "0::/pod/box/job\n");
+    put("2/sys/fs/cgroup/pod/box/job", "cpu.max", "max 100000\n");
+    assert_true(wp_cpu_quota("2") == SIZE_MAX);
+    put("2/sys/fs/cgroup/pod/box", "cpu.max", "800000 100000\n");
+    put("2/sys/fs/cgroup/pod", "cpu.max", "250000 100000\n");
+    assert_int_equal(wp_cpu_quota("2"), 3);
+
+    put("1/proc/self", "cgroup", "3:cpuset:/other\n2:cpuacct,cpu:/docker/box\n0::/\n");
+    put("1/sys/fs/cgroup/cpu/other", "cpu.cfs_quota_us", "1000\n");
+    put("1/sys/fs/cgroup/cpu/other", "cpu.cfs_period_us", "50000\n");
+    put("1/sys/fs/cgroup/cpu", "cpu.cfs_quota_us", "-1\n");
+    put("1/sys/fs/cgroup/cpu", "cpu.cfs_period_us", "50000\n");
+    assert_true(wp_cpu_quota("1") == SIZE_MAX);
+    put("1/sys/fs/cgroup/cpu", "cpu.cfs_quota_us", "200000\n");
+    assert_int_equal(wp_cpu_quota("1"), 4);
+#else
+    skip();
+#endif
+}
+
 static void waits_end_when_the_job_is_cancelled(void **state)
 {
     (void)state;
@@ -291,6 +343,8 @@ int main(void)
         IN_FOLDER(a_pipe_is_kept_and_can_be_patched),
         IN_FOLDER(sinks_may_outnumber_descriptors),
         IN_FOLDER(patterns_match_files_in_byte_order),
+        IN_FOLDER(a_folder_stands_for_its_regular_files),
+        IN_FOLDER(the_least_quota_of_the_control_groups_holds),
         IN_FOLDER(waits_end_when_the_job_is_cancelled),
         IN_FOLDER(scratch_files_have_no_name),
     };
