@@ -3,6 +3,7 @@ convert_sources += files(
   'features.c',
   'pieces.c',
   'reader.c',
+  'task.c',
   'thresholds.c',
   'vocabulary.c',
 )

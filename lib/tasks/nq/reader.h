@@ -4,11 +4,13 @@
 
 #include "tasks/squad/rows.h"
 
-// Set the first three fields, and leave the rest zero. It can take one file after another.
+// It can take one file after another.
 typedef struct wp_nq_reader {
     wp_job *job;
     const wp_table_choice *choice;
     size_t max_examples; // In all files together. 0 takes all.
+
+    // The rest starts as zero.
     size_t examples;
     wp_row_file file;
     wp_pending_rows pending;
