@@ -5,11 +5,12 @@
 #include "convert/task.h"
 #include "output/files.h"
 
-// Start with the first two fields and the task set, and the rest zero.
 typedef struct wp_split_output {
     const wp_conversion_plan *plan;
     wp_paths inputs;
     wp_task task; // Its columns have the names that the files get.
+
+    // The rest starts as zero.
     wp_record_files files;
     wp_sink *report;
     wp_sink *manifest;

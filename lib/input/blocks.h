@@ -18,7 +18,6 @@ typedef size_t wp_block_cutter(const void *context, wp_text text);
 // After the last LF. It needs no context.
 size_t wp_cut_after_line(const void *context, wp_text text);
 
-// Set the first fields, and leave the rest zero.
 typedef struct wp_block_reader {
     wp_source *source; // Borrowed.
     size_t size;       // A block is at most this long, unless it cannot be cut.
@@ -27,6 +26,7 @@ typedef struct wp_block_reader {
     bool limited; // Refuses a block that cannot be cut within WP_MAX_RECORD_SIZE.
     bool eager;   // Hands over a whole line at once, as one typed, not waiting for `size` bytes.
 
+    // The rest starts as zero.
     wp_buffer rest;
     wp_place place;
     bool ended; // The last block has been read.

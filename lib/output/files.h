@@ -31,13 +31,14 @@ typedef struct wp_record_file {
 
 typedef struct wp_format wp_format;
 
-// Start with the first five fields set, and the rest zero.
 typedef struct wp_record_files {
     wp_job *job;
     const wp_output_settings *settings;
     const wp_schema *schema;
     const wp_crc32c *crc;
     wp_split split;
+
+    // The rest starts as zero.
     const wp_format *format;
     wp_compression compression; // Of each file as a whole.
     size_t shards;

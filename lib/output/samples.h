@@ -83,12 +83,13 @@ typedef struct wp_planned_samples {
     uint64_t count;
 } wp_planned_samples;
 
-// Start with the first four fields set, and the rest zero.
 struct wp_samples {
     const wp_schema *schema;
     const wp_reason *reasons;
     const char *file; // That the batch came from. May be NULL.
     bool strict;      // Whatever would be reported is an error.
+
+    // The rest starts as zero.
     wp_tally tally;
     wp_buffer report; // JSON Lines.
     wp_buffer data;

@@ -374,7 +374,8 @@ static bool answer_nq(answering *self, wp_error *error)
         .tally = &self->tally,
     };
     bool ok = read_nq_recipe(self, &recipe, error);
-    wp_nq_reader reader = {self->job, &given->table, .max_examples = recipe.max_examples};
+    wp_nq_reader reader = {
+        .job = self->job, .choice = &given->table, .max_examples = recipe.max_examples};
     for (size_t i = 0; ok && i < self->question_files; i++) {
         ok = wp_nq_visit(&reader, self->folder.inputs.items[i], "answers", wp_nq_answer_example,
                          &answerer, error);
@@ -419,7 +420,9 @@ static bool check_counts(const answering *self, wp_error *error)
 static bool answer_all(answering *self, wp_error *error)
 {
     const settings *given = self->settings;
-    self->logits = (wp_logits_file){self->job, given->logits, .columns = given->options.max_length,
+    self->logits = (wp_logits_file){.job = self->job,
+                                    .path = given->logits,
+                                    .columns = given->options.max_length,
                                     .has_own_ids = self->is_nq};
     self->predictions = (wp_predictions){.folder = &self->folder, .is_nq = self->is_nq};
     if (!wp_logits_open(&self->logits, error) ||
@@ -450,7 +453,7 @@ static void blame_missing_nq_manifest(const answering *self, wp_error *error)
     if (self->is_nq || error->status != WP_ERROR_DATA || !wp_can_be_read_twice(path)) {
         return;
     }
-    wp_nq_reader reader = {self->job, &self->settings->table, .max_examples = 1};
+    wp_nq_reader reader = {.job = self->job, .choice = &self->settings->table, .max_examples = 1};
     wp_nq_example example = {0};
     wp_error ignored;
     if (wp_nq_visit(&reader, path, "answers", read_nq_example, &example, &ignored) &&

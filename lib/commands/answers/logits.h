@@ -7,13 +7,13 @@
 #include "output/npy.h"
 #include "storage/scratch.h"
 
-// Set the first four fields, and leave the rest zero.
 typedef struct wp_logits_file {
     wp_job *job;
     const char *path;
     size_t columns;   // Any other length is refused.
     bool has_own_ids; // As from `nq`. Those of `squad` count up from WP_FIRST_UNIQUE_ID.
 
+    // The rest starts as zero.
     uint64_t rows;
     uint64_t rows_read;
     double *row; // The start logits of the latest, then its end logits.

@@ -3,19 +3,20 @@
 #ifndef WP_COMMANDS_ANSWERS_PREDICTIONS_H
 #define WP_COMMANDS_ANSWERS_PREDICTIONS_H
 
-#include "tasks/nq/example.h"
-#include "tasks/nq/thresholds.h"
 #include "json/writer.h"
 #include "output/folder.h"
+#include "tasks/nq/example.h"
+#include "tasks/nq/thresholds.h"
 
 #include <wordpiece/qa.h>
 
 enum { WP_PREDICTION_FILES = 3 };
 
-// Set the first two fields, and leave the rest zero.
 typedef struct wp_predictions {
     const wp_folder *folder;
     bool is_nq;
+
+    // The rest starts as zero.
     size_t file_count;
     struct wp_prediction_file {
         wp_sink *sink;

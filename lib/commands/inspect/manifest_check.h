@@ -15,10 +15,12 @@ typedef enum wp_verdict {
     WP_VERDICT_VERIFIED,
 } wp_verdict;
 
-// Set the first two fields. It keeps one manifest at a time, for a run of files that share it.
+// It keeps one manifest at a time, for a run of files that share it.
 typedef struct wp_manifest_check {
     wp_job *job;
-    bool is_strict;     // A file without a manifest is an error.
+    bool is_strict; // A file without a manifest is an error.
+
+    // The rest starts as zero.
     wp_buffer path;     // Of the manifest. Its length is 0 if none is expected.
     const char *format; // As the names of the files say. NULL if the user chose them.
     bool has_manifest;

@@ -5,10 +5,11 @@
 #include "job/job.h"
 #include "output/settings.h"
 
-// Start with the first two fields set, and the rest zero.
 typedef struct wp_pretraining_paths {
     const wp_paths *input_file; // A list for each use of the flag.
     const wp_paths *output_file;
+
+    // The rest starts as zero.
     wp_split_choice splits[WP_SPLIT_COUNT];
     wp_buffer folder;
     wp_paths shard_names;

@@ -5,11 +5,13 @@
 #include "json/parser.h"
 #include "storage/gcs/client.h"
 
-// Set the first three fields, and end it whether or not it could begin.
+// End it whether or not it could begin.
 typedef struct wp_gcs_call {
     wp_storage *storage;
     const char *action; // For messages: "cannot <action> <path>".
     const char *path;
+
+    // The rest starts as zero.
     wp_gcs_client *client;
     wp_http *http;
     const wp_http_reply *reply;

@@ -13,10 +13,11 @@ typedef struct wp_group {
     uint64_t number; // Where it starts, divided by the size.
 } wp_group;
 
-// Start with the first two fields set, and the rest zero.
 typedef struct wp_group_reader {
     uint64_t size;         // In bytes. UINT64_MAX makes one group.
     bool cuts_at_any_line; // And not only at a blank one.
+
+    // The rest starts as zero.
     wp_filter files;
     wp_block block;
     wp_text rest;    // Of the block.

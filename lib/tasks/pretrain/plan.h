@@ -7,7 +7,6 @@
 #include "tasks/pretrain/documents.h"
 #include "tasks/pretrain/recipe.h"
 
-// Start with the first five fields set, and the rest zero.
 typedef struct wp_pretraining_plan {
     const wp_masking *masking;
     const wp_documents *corpus;
@@ -15,6 +14,7 @@ typedef struct wp_pretraining_plan {
     wp_job *job;          // It can cancel the drawing. May be NULL.
     size_t progress_size; // What the job's progress bar counts up to, or 0 to leave it alone.
 
+    // The rest starts as zero.
     uint64_t *words; // The records, as planned_record.h lays them out.
     size_t word_count;
     size_t word_capacity;

@@ -2,9 +2,9 @@
 #ifndef WP_TASKS_TAG_FEATURES_H
 #define WP_TASKS_TAG_FEATURES_H
 
+#include "encode/tokens.h"
 #include "tasks/tag/sentence.h"
 #include "tasks/tag/tags.h"
-#include "encode/tokens.h"
 
 // The values of --recipe.
 typedef enum wp_recipe {
@@ -52,7 +52,7 @@ typedef enum wp_tag_reason {
 
 extern const wp_reason wp_tag_reasons[];
 
-// One for each thread. Set the first three fields, and leave the rest zero.
+// One for each thread.
 typedef struct wp_tag_converter {
     const wp_tag_shape *shape;
     const wp_tag_set *tags;
