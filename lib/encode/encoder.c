@@ -136,12 +136,17 @@ wp_status wp_encode_input(wp_encoder *encoder, const wp_input *input,
     wp_error failure;
     wp_encode_options checked;
     bool encoded = wp_encode_options_read(options, &checked, &failure);
-    if (encoded) {
+    const wp_encoding *result = NULL;
+    if (encoded && wp_is_query(encoder->tokenizer, input, &checked)) {
+        encoded = wp_encode_query(encoder, input->first.parts[0], checked.offsets, &failure);
+        result = &encoder->query.result;
+    } else if (encoded) {
         wp_rows_restart(&encoder->rows, &checked);
         encoded = wp_rows_add(encoder, input, (wp_window){0, 1}, &failure) &&
                   render_windows(encoder, &failure);
+        result = encoder->windows;
     }
-    *encoding = encoded ? encoder->windows : NULL;
+    *encoding = encoded ? result : NULL;
     return wp_conclude(encoded, &failure, error);
 }
 

@@ -74,6 +74,15 @@ static inline __attribute__((always_inline)) wp_run wp_layout_run(const wp_layou
                     .value = field == WP_FIELD_MASK ? 1 : outside_texts};
 }
 
+// Whether it is like BERT's for one text: a special token on each side, and the type 0 throughout.
+// That is what a server sees most, so it has short ways.
+static inline bool wp_is_plain_template(const wp_template *layout)
+{
+    const wp_specials *around = layout->specials;
+    return around[0].count == 1 && around[1].count == 1 && around[2].count == 0 &&
+           (around[0].type_ids[0] | layout->text_type_ids[0] | around[1].type_ids[0]) == 0;
+}
+
 // The column at which text 0 or 1 starts, in a row that is padded on the right.
 static inline size_t wp_text_column(const wp_template *layout, size_t text, size_t first_length)
 {

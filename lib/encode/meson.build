@@ -11,6 +11,7 @@ core_sources += files(
   'misses.c',
   'places.c',
   'probe.c',
+  'query.c',
   'render.c',
   'rows.c',
   'stage.c',

@@ -96,14 +96,71 @@ static void put_number(const wp_tensors *tensors, void *tensor, size_t index, si
     }
 }
 
+// ---- The model's inputs for one text. Short runs of varying lengths mispredict the end of each
+// loop, so here one loop, which is as long for every row, writes all three.
+
+enum { STEP = 4 };
+typedef int32_t four_values
+    __attribute__((vector_size(STEP * sizeof(int32_t)), aligned(4), may_alias));
+
+// No value is negative.
+static inline void put_four(void *tensor, bool is_wide, size_t cell, four_values values)
+{
+    if (tensor != NULL && is_wide) {
+        four_values *halves = (four_values *)((int64_t *)tensor + cell);
+        halves[0] = (four_values){values[0], 0, values[1], 0};
+        halves[1] = (four_values){values[2], 0, values[3], 0};
+    } else if (tensor != NULL) {
+        *(four_values *)((int32_t *)tensor + cell) = values;
+    }
+}
+
+static bool is_plain_row(const wp_renderer *self, const wp_row *row, size_t width)
+{
+    return self->padding_side == WP_RIGHT && width > STEP && width <= INT32_MAX &&
+           row->texts[1].length == 0 && wp_is_plain_template(row->layout);
+}
+
+static inline __attribute__((always_inline)) void
+put_plain_row(const wp_renderer *self, const wp_row *row, wp_window cells, bool is_wide)
+{
+    const wp_tensors tensors = *self->tensors; // A copy, which no store can change.
+    const int32_t *text = self->tokens->ids + row->texts[0].start;
+    size_t count = row->texts[0].length;
+    four_values padding = (four_values){0} + self->padding_id;
+    for (size_t next = 1; next < cells.length; next += STEP) {
+        size_t column = wp_min(next, cells.length - STEP); // The last step overlaps the one before.
+        four_values are_inside = (four_values){0, 1, 2, 3} < (int32_t)(count + 2 - column);
+        // Tokens have WP_TOKEN_OVERSHOOT more after their last.
+        four_values ids = *(const four_values *)(text + wp_min(column - 1, count));
+        size_t cell = cells.start + column;
+        put_four(tensors.ids, is_wide, cell, (ids & are_inside) | (padding & ~are_inside));
+        put_four(tensors.type_ids, is_wide, cell, (four_values){0});
+        put_four(tensors.attention_mask, is_wide, cell, are_inside & 1);
+    }
+    const wp_specials *around = row->layout->specials;
+    put_number(&tensors, tensors.ids, cells.start, (size_t)around[0].ids[0]);
+    put_number(&tensors, tensors.ids, cells.start + 1 + count, (size_t)around[1].ids[0]);
+    put_number(&tensors, tensors.type_ids, cells.start, 0);
+    put_number(&tensors, tensors.attention_mask, cells.start, 1);
+}
+
+// ---- A whole row.
+
 void wp_render_cells(const wp_renderer *renderer, const wp_row *row, size_t row_index,
                      wp_window cells)
 {
     const wp_tensors *tensors = renderer->tensors;
     wp_layout layout = wp_row_layout(renderer, row, cells.length);
-    put_field(renderer, WP_FIELD_IDS, tensors->ids, &layout, row, cells.start);
-    put_field(renderer, WP_FIELD_TYPE_IDS, tensors->type_ids, &layout, row, cells.start);
-    put_field(renderer, WP_FIELD_MASK, tensors->attention_mask, &layout, row, cells.start);
+    if (!is_plain_row(renderer, row, cells.length)) {
+        put_field(renderer, WP_FIELD_IDS, tensors->ids, &layout, row, cells.start);
+        put_field(renderer, WP_FIELD_TYPE_IDS, tensors->type_ids, &layout, row, cells.start);
+        put_field(renderer, WP_FIELD_MASK, tensors->attention_mask, &layout, row, cells.start);
+    } else if (tensors->type == WP_INT64) {
+        put_plain_row(renderer, row, cells, true);
+    } else {
+        put_plain_row(renderer, row, cells, false);
+    }
     put_field(renderer, WP_FIELD_SEQUENCE_IDS, tensors->sequence_ids, &layout, row, cells.start);
     put_field(renderer, WP_FIELD_WORD_IDS, tensors->word_ids, &layout, row, cells.start);
     put_field(renderer, WP_FIELD_OFFSETS, tensors->offsets, &layout, row, cells.start);

@@ -55,14 +55,10 @@ void wp_rows_free(wp_rows *rows)
     free(rows->ends);
 }
 
-// Shortens the lengths of the two texts to what one window keeps of each.
+// Shortens the lengths of two texts that do not fit to what one window keeps of each.
 static bool share_room(const wp_encode_options *options, wp_dialect dialect, size_t special_count,
                        size_t kept[2], wp_error *error)
 {
-    if (options->truncation == WP_TRUNCATE_NONE ||
-        special_count + kept[0] + kept[1] <= options->max_length) {
-        return true;
-    }
     if (options->max_length < special_count) {
         return wp_fail(error, WP_ERROR_ARGUMENT,
                        "max_length %zu is less than the %zu special tokens", options->max_length,
@@ -116,6 +112,16 @@ static bool plan_windows(const wp_encode_options *options, wp_window text, size_
     return true;
 }
 
+static inline bool append_row(wp_rows *rows, const wp_row *row, wp_error *error)
+{
+    if (!WP_RESERVE(rows->items, rows->capacity, rows->count + 1, error)) {
+        return false;
+    }
+    rows->items[rows->count++] = *row;
+    rows->longest = wp_max(rows->longest, wp_row_length(row));
+    return true;
+}
+
 static bool add_row(wp_rows *rows, wp_row row, const windows plans[2], const size_t indexes[2],
                     wp_error *error)
 {
@@ -128,12 +134,7 @@ static bool add_row(wp_rows *rows, wp_row row, const windows plans[2], const siz
         bool is_typed = indexes[text] == 0 || row.layout->types_overflow;
         row.type_ids[text] = is_typed ? row.layout->text_type_ids[text] : (int32_t)text;
     }
-    if (!WP_RESERVE(rows->items, rows->capacity, rows->count + 1, error)) {
-        return false;
-    }
-    rows->items[rows->count++] = row;
-    rows->longest = wp_max(rows->longest, wp_row_length(&row));
-    return true;
+    return append_row(rows, &row, error);
 }
 
 // Every window of the first text meets every window of the second, in the order of `tokenizers`.
@@ -316,6 +317,10 @@ static bool add_input(wp_encoder *encoder, const wp_input *inputs, wp_window ran
     if (options->truncation != WP_TRUNCATE_NONE && !options->split_into_words &&
         !widen_excerpts(encoder, &inputs[index], first_part, &row, error)) {
         return false;
+    }
+    if (options->truncation == WP_TRUNCATE_NONE || wp_row_length(&row) <= options->max_length) {
+        memcpy(row.type_ids, row.layout->text_type_ids, sizeof row.type_ids);
+        return append_row(rows, &row, error);
     }
     size_t kept[2] = {row.texts[0].length, row.texts[1].length};
     windows plans[2];
