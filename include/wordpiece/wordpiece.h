@@ -4,6 +4,7 @@
 
 #include <wordpiece/base.h>
 #include <wordpiece/batch.h>
+#include <wordpiece/chunk.h>
 #include <wordpiece/encoder.h>
 #include <wordpiece/qa.h>
 #include <wordpiece/record.h>

@@ -6,6 +6,10 @@
 
 #include <string.h>
 
+// The most bytes without a place to cut them that `chunk` and `stats` hold in memory.
+enum { WP_MAX_WORD_SIZE = 16 << 20 };
+#define WP_WORD_IS_TOO_LONG "a word is over the limit of 16 MiB"
+
 static inline wp_text wp_text_of(const char *terminated)
 {
     return (wp_text){terminated, strlen(terminated)};

@@ -1,1 +1,1 @@
-convert_sources += files('boundary.c', 'chunker.c')
+core_sources += files('boundary.c', 'chunker.c', 'outline.c', 'sentences.c', 'stream.c')

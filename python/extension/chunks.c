@@ -2,55 +2,75 @@
 #include "inputs.h"
 #include "model.h"
 
-#include "chunk/chunker.h"
+#include "chunk/stream.h"
 
-// Python objects are made afterwards, since the chunker runs without the GIL.
-static bool keep_chunk(void *found, const wp_document_chunk *chunk, wp_error *error)
+// Python objects are made afterwards, since the stream runs without the GIL.
+static bool keep_chunk(void *kept, const wp_streamed_chunk *found, wp_error *error)
 {
-    return wp_buffer_append(found, chunk, sizeof *chunk, error);
+    return wp_buffer_append(kept, &found->chunk, sizeof found->chunk, error);
 }
 
-static PyObject *list_chunks(const wp_buffer *found)
+static bool move_to_list(wp_buffer *kept, PyObject *list)
 {
-    const wp_document_chunk *chunks = (const wp_document_chunk *)found->data;
-    PyObject *list = PyList_New(0);
-    bool filled = list != NULL;
-    for (size_t i = 0; filled && i < found->length / sizeof *chunks; i++) {
-        filled = wp_py_append(list, Py_BuildValue("nnn", (Py_ssize_t)chunks[i].start,
-                                                  (Py_ssize_t)chunks[i].end,
-                                                  (Py_ssize_t)chunks[i].token_count));
+    const wp_document_chunk *chunks = (const wp_document_chunk *)kept->data;
+    bool ok = true;
+    for (size_t i = 0; ok && i < kept->length / sizeof *chunks; i++) {
+        ok = wp_py_append(list, Py_BuildValue("nnn", (Py_ssize_t)chunks[i].start,
+                                              (Py_ssize_t)chunks[i].end,
+                                              (Py_ssize_t)chunks[i].token_count));
     }
-    return wp_py_finish(list, filled);
+    kept->length = 0;
+    return ok;
+}
+
+// It comes back for the GIL after a few parts of the document, so that Ctrl-C ends a long call.
+static bool list_chunks(wp_chunk_stream *stream, wp_text rest, PyObject *list)
+{
+    enum { PARTS_PER_TURN = 16 };
+    bool ok = true;
+    while (ok && rest.length > 0) {
+        wp_error error;
+        PyThreadState *state = wp_py_release_gil(rest.length);
+        for (size_t part = 0; ok && rest.length > 0 && part < PARTS_PER_TURN; part++) {
+            ok = wp_chunk_stream_add_some(stream, &rest, true, &error);
+        }
+        wp_py_restore_gil(state);
+        ok = wp_py_require(ok, &error) && move_to_list(stream->context, list) &&
+             PyErr_CheckSignals() == 0;
+    }
+    return ok;
 }
 
 static PyObject *chunk(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     wp_py_model *model = NULL;
-    const wp_py_inputs *inputs = NULL; // One text.
-    wp_buffer found = {0};
-    wp_chunker chunker = {.options.unit = WP_CODE_POINTS, .emit = keep_chunk, .context = &found};
-    wp_error error;
+    const wp_py_inputs *inputs = NULL; // The document, and its prefix.
+    wp_chunk_options options = {.size = sizeof options, .offsets = WP_CODE_POINTS};
     if (!PyArg_ParseTuple(arguments, "O&O&O&O&", wp_py_to_model, &model, wp_py_to_inputs, &inputs,
-                          wp_py_to_size, &chunker.options.max_tokens, wp_py_to_size,
-                          &chunker.options.overlap) ||
-        !wp_py_require(wp_chunk_options_check(&chunker.options, model->tokenizer, &error),
-                       &error)) {
+                          wp_py_to_size, &options.max_tokens, wp_py_to_size, &options.overlap)) {
         return NULL;
     }
+    options.prefix = inputs->texts.items[1];
     wp_py_worker *worker = wp_py_borrow(model, WP_ROLE_ENCODER, 1);
     if (worker == NULL) {
         return NULL;
     }
-    chunker.tokenizer = model->tokenizer;
-    chunker.encoder = worker->encoder;
-    PyThreadState *state = wp_py_release_gil(inputs->texts.bytes);
-    bool ok = wp_chunker_add(&chunker, inputs->texts.items[0], true, &error);
-    wp_py_restore_gil(state);
+    wp_buffer kept = {0};
+    wp_chunk_stream stream = {
+        .tokenizer = model->tokenizer,
+        .encoder = worker->encoder,
+        .emit = keep_chunk,
+        .context = &kept,
+    };
+    wp_error error;
+    PyObject *list = PyList_New(0);
+    bool ok = list != NULL &&
+              wp_py_require(wp_chunk_stream_configure(&stream, &options, &error), &error) &&
+              list_chunks(&stream, inputs->texts.items[0], list);
     wp_py_give_back(model, worker);
-    wp_chunker_free(&chunker);
-    PyObject *list = wp_py_require(ok, &error) ? list_chunks(&found) : NULL;
-    wp_buffer_free(&found);
-    return list;
+    wp_chunk_stream_free(&stream);
+    wp_buffer_free(&kept);
+    return wp_py_finish(list, ok);
 }
 
 PyMethodDef wp_py_chunk_functions[] = {

@@ -2,6 +2,7 @@
 
 import json
 import random
+import textwrap
 from itertools import pairwise
 
 import pytest
@@ -12,6 +13,7 @@ WORDS = [
     *["สวัสดีครับผมชื่อสมชาย", "\u200b", "\ufeff", "x" * 90, "y" * 300, "(", ")", "»"],
 ]
 GAPS = [" "] * 12 + ["", ", ", ". ", "。", "!\n", "\n", "\n\n", "\r\n\r\n", "\u00a0", "\u2029"]
+GAPS += [" "] * 12 + ["\n# ", "\n```\n", "\n- ", "\n| ", "\n===\n", "\t"]
 
 
 def document(seed, words):
@@ -127,6 +129,101 @@ def test_sentences_end_by_the_rules_of_their_script(wordpiece, text, first):
     assert chunk_texts(wordpiece, text, "--max_tokens=9")[0] == first
 
 
-def test_a_limit_above_the_models_gets_a_warning(wordpiece):
-    assert b"at most 512" in wordpiece("chunk", "--max_tokens=513", stdin="a").stderr
-    assert wordpiece("chunk", "--max_tokens=512", stdin="a").stderr == b""
+@pytest.fixture
+def short_model(tmp_path):
+    files = {
+        "vocab.txt": "[UNK]\n[CLS]\n[SEP]\na\n",
+        "tokenizer_config.json": '{"model_max_length": 512}',
+        "sentence_bert_config.json": '{"max_seq_length": 128}',
+    }
+    for name, content in files.items():
+        (tmp_path / name).write_text(content)
+    return f"--vocab_file={tmp_path}"
+
+
+def test_the_size_is_the_models_limit_up_to_256(wordpiece, short_model):
+    def first_size(*flags):
+        return lines_of(wordpiece("chunk", *flags, stdin="a " * 2000))[0]["token_count"]
+
+    assert first_size(short_model) == 128
+    assert first_size() == 256
+    assert first_size("--max_tokens=1024") == 1024  # A built-in name is only a vocabulary.
+    refused = wordpiece("chunk", short_model, "--max_tokens=129", stdin="", status=2)
+    assert b"at most 128" in refused.stderr
+
+
+@pytest.mark.parametrize("prefix", ["passage: ", "un"])
+def test_a_chunk_fits_after_its_prefix(wordpiece, tmp_path, prefix):
+    text = document(3, 400)
+    chunks = lines_of(wordpiece("chunk", "--max_tokens=16", f"--prefix={prefix}", stdin=text))
+    rows = write_rows(tmp_path / "rows.jsonl", (prefix + chunk["text"] for chunk in chunks))
+    again = lines_of(wordpiece("encode", rows, "--text=text", "--format=jsonl"))
+    assert [len(row["ids"]) for row in again] == [chunk["token_count"] for chunk in chunks]
+    assert max(chunk["token_count"] for chunk in chunks) == 16
+    assert all(chunk["text"] == text[chunk["start"] : chunk["end"]] for chunk in chunks)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "| lamp {0} | Blue. Large | shelf |",
+        "- lamp {0} is blue. It stands on\n  the shelf",
+        "{0}. lamp on the shelf",
+        "lamp {0},blue and large,on the shelf",
+        "lamp {0}\tBlue. Large",
+        "lamp number {0}",
+        "2024-01-0{0} 10:00:01 lamp[12] is now on",
+    ],
+)
+def test_rows_and_items_stay_whole(wordpiece, line):
+    lines = [line.format(number) for number in range(20)]
+    for size in (23, 30, 37):
+        chunks = chunk_texts(wordpiece, "\n".join(lines), f"--max_tokens={size}")
+        assert len(chunks) > 1
+        assert all(chunk.startswith(tuple(lines)) for chunk in chunks)
+
+
+def test_wrapping_does_not_change_the_chunks_of_prose(wordpiece):
+    sentence = "The boat from London, which was late, went down the river " * 4 + "at last. "
+    text = (sentence + "It rained. ") * 5
+    wrapped = chunk_texts(wordpiece, textwrap.fill(text, 60), "--max_tokens=40")
+    assert [chunk.replace("\n", " ") for chunk in wrapped] == chunk_texts(
+        wordpiece, text, "--max_tokens=40"
+    )
+
+
+@pytest.mark.parametrize("overlap", [0, 3])
+@pytest.mark.parametrize("heading", ["## Tickets", "# Fares\n\n## Tickets", "Tickets\n---"])
+def test_a_heading_starts_a_chunk_and_never_ends_one(wordpiece, heading, overlap):
+    text = f"They leave.\n\n{heading}\n\n" + "Buy them on board. " * 5
+    first, second, *_ = chunk_texts(wordpiece, text, "--max_tokens=16", f"--overlap={overlap}")
+    assert first == "They leave."
+    assert second.startswith(f"{heading}\n\nBuy") and second.endswith("board.")
+
+
+@pytest.mark.parametrize("overlap", [0, 4])
+def test_code_is_cut_only_if_it_cannot_fit(wordpiece, overlap):
+    code = "```sh\n# no heading\nmake all\n\nmake test\n```"
+    text = f"Run these two lines:\n{code}\nThat is all."
+    assert code in chunk_texts(wordpiece, text, "--max_tokens=16", f"--overlap={overlap}")
+    assert chunk_texts(wordpiece, code, "--max_tokens=14") == code.split("\n\n")
+
+
+def test_keep_carries_columns_as_text(wordpiece, tmp_path):
+    rows = [{"url": "/007", "id": 7, "tags": ["a"], "text": "One. Two."}, {"text": "Three"}]
+    source = tmp_path / "pages.jsonl"
+    source.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    flags = ["--text=text", "--keep=url,id,tags", "--max_tokens=4"]
+    chunks = lines_of(wordpiece("chunk", source, *flags))
+    assert [(c["text"], c["url"], c["id"], c["tags"]) for c in chunks] == [
+        ("One.", "/007", "7", '["a"]'),
+        ("Two.", "/007", "7", '["a"]'),
+        ("Three", None, None, None),
+    ]
+    assert b"two columns" in wordpiece("chunk", source, flags[0], "--keep=text", status=2).stderr
+    assert b"--text" in wordpiece("chunk", source, "--keep=url", status=2).stderr
+
+
+def test_parquet_needs_the_command_of_pip(wordpiece, tmp_path):
+    result = wordpiece("chunk", f"--output={tmp_path}/chunks.parquet", stdin="a", status=1)
+    assert b"pip install" in result.stderr and not list(tmp_path.iterdir())

@@ -9,6 +9,7 @@ subdir('matcher')
 subdir('model')
 subdir('encode')
 subdir('qa')
+subdir('chunk')
 if has_converters
   subdir('storage')
   subdir('input')

@@ -1,10 +1,10 @@
-// `chunk`: documents to slices that fit a model, as JSON Lines.
+// `chunk`: documents to slices that fit a model.
 //
 // Whole documents are cut in parallel. One that is longer than a block comes in parts, in order.
 #include "base/text.h"
-#include "chunk/chunker.h"
+#include "commands/chunk/rows.h"
+#include "convert/kept.h"
 #include "convert/texts.h"
-#include "json/writer.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -12,69 +12,76 @@
 typedef struct settings {
     wp_filter_settings filter;
     wp_chunk_options options;
+    const char *prefix;
+    const char *keep;
 } settings;
 
 static const wp_flag FLAGS[] = {
-    {"max_tokens", WP_FLAG_SIZE, offsetof(wp_chunk_options, max_tokens),
-     .aliases = {"max_seq_length"}, .initial = "256", .least = 1, .most = WP_MAX_SEQUENCE_LENGTH,
-     .is_common = true, .help = "The most tokens in a chunk, special ones included."},
-    {"overlap", WP_FLAG_SIZE, offsetof(wp_chunk_options, overlap), .initial = "0",
+    {"max_tokens", WP_FLAG_SIZE, offsetof(settings, options.max_tokens),
+     .aliases = {"max_seq_length"}, .least = 1, .most = WP_MAX_SEQUENCE_LENGTH, .is_common = true,
+     .help = "The most tokens in a chunk, special ones included: by default the model's limit, up "
+             "to 256."},
+    {"overlap", WP_FLAG_SIZE, offsetof(settings, options.overlap), .initial = "0",
      .help = "Repeat up to this many tokens of the chunk before, in whole words."},
-    {"offsets", WP_FLAG_CHOICE, offsetof(wp_chunk_options, unit), .choices = "bytes|chars|utf16",
+    {"prefix", WP_FLAG_TEXT, offsetof(settings, prefix),
+     .help = "Leave room for what you will put before each chunk, such as 'passage: '."},
+    {"offsets", WP_FLAG_CHOICE, offsetof(settings, options.offsets), .choices = "bytes|chars|utf16",
      .least = WP_BYTES, .initial = "chars", .help = "What start and end count."},
     {0},
 };
 
 typedef struct worker {
-    wp_chunker chunker;
-    const char *file;
-    uint64_t document;
-    wp_buffer lines;
-    uint64_t chunk_count; // In `lines`.
+    wp_chunk_stream stream;
+    const wp_chunk_rows *rows;
+    wp_chunk_origin origin;
+    wp_buffer put;
+    uint64_t chunk_count; // In `put`.
 } worker;
 
 typedef struct chunking {
     const settings *settings;
+    wp_chunk_options options;
     wp_filter filter;
+    wp_chunk_rows rows;
     worker *workers;
     worker long_document;
     uint64_t document_count;
     uint64_t chunk_count;
 } chunking;
 
-static bool put_chunk(void *context, const wp_document_chunk *chunk, wp_error *error)
+static bool put_chunk(void *context, const wp_streamed_chunk *found, wp_error *error)
 {
     worker *self = context;
-    wp_json_writer line = {.out = &self->lines, .error = error, .is_compact = true};
-    wp_json_begin_object(&line);
-    wp_json_put_string(wp_json_key(&line, "file"), self->file);
-    wp_json_put_count(&line, "document", self->document);
-    wp_json_put_count(&line, "chunk", chunk->index);
-    wp_json_put_count(&line, "start", chunk->start);
-    wp_json_put_count(&line, "end", chunk->end);
-    wp_json_put_count(&line, "token_count", chunk->token_count);
-    wp_json_put_text(wp_json_key(&line, "text"), chunk->text);
-    wp_json_end_object(&line);
     self->chunk_count++;
-    return wp_json_end_document(&line);
+    return wp_chunk_rows_put(self->rows, &self->origin, found, &self->put, error);
+}
+
+static bool prepare(const chunking *self, worker *mine, wp_encoder *encoder, wp_error *error)
+{
+    mine->rows = &self->rows;
+    mine->put.length = 0;
+    mine->chunk_count = 0;
+    mine->stream.tokenizer = self->filter.tokenizer;
+    mine->stream.encoder = encoder;
+    mine->stream.emit = put_chunk;
+    mine->stream.context = mine;
+    return wp_chunk_stream_configure(&mine->stream, &self->options, error);
 }
 
 static bool cut_documents(const chunking *self, worker *mine, const wp_text_batch *batch,
                           wp_error *error)
 {
-    mine->chunker.tokenizer = self->filter.tokenizer;
-    mine->chunker.encoder = batch->encoder;
-    mine->chunker.options = self->settings->options;
-    mine->chunker.emit = put_chunk;
-    mine->chunker.context = mine;
-    mine->file = batch->file;
-    mine->lines.length = 0;
-    mine->chunk_count = 0;
+    if (!prepare(self, mine, batch->encoder, error)) {
+        return false;
+    }
     for (size_t i = 0; i < batch->count; i++) {
-        mine->document = batch->first + i;
-        if (!wp_chunker_add(&mine->chunker, batch->texts[i], !batch->ends_in_text, error)) {
-            wp_error_prefix(error, "%s, document %" PRIu64, batch->file, mine->document);
-            return false;
+        mine->origin = (wp_chunk_origin){
+            .file = batch->file,
+            .document = batch->first + i,
+            .kept = batch->cells != NULL ? &batch->cells[i * batch->width + 1] : NULL,
+        };
+        if (!wp_chunk_stream_add(&mine->stream, batch->texts[i], !batch->ends_in_text, error)) {
+            return wp_fail_at(error, "%s, document %" PRIu64, batch->file, mine->origin.document);
         }
     }
     return true;
@@ -98,25 +105,44 @@ static bool write_chunks(void *context, size_t index, const wp_text_batch *batch
     }
     self->document_count = batch->first + batch->count;
     self->chunk_count += mine->chunk_count;
-    return wp_filter_write(&self->filter, wp_buffer_text(&mine->lines), error);
+    return wp_chunk_rows_write(&self->rows, wp_buffer_text(&mine->put), error);
 }
 
-static bool check_options(const chunking *self, wp_error *error)
+static size_t recognize_columns(const void *context, const wp_name_index *names)
 {
-    const wp_chunk_options *options = &self->settings->options;
-    size_t longest = wp_tokenizer_max_length(self->filter.tokenizer);
-    if (longest != 0 && options->max_tokens > longest) {
-        wp_job_warn(self->filter.job,
-                    "--max_tokens is %zu, but the model takes at most %zu, so chunks may not fit",
-                    options->max_tokens, longest);
+    return wp_name_index_has(names, ((const chunking *)context)->settings->filter.text);
+}
+
+static bool select_columns(void *context, wp_table *table, wp_selection *selection, wp_error *error)
+{
+    const settings *chosen = ((const chunking *)context)->settings;
+    if (!wp_selection_init(selection, 1 + wp_list_count(chosen->keep), error)) {
+        return false;
     }
-    return wp_chunk_options_check(options, self->filter.tokenizer, error);
+    selection->first_list = 1;
+    return wp_table_select_texts(table, wp_text_of(chosen->filter.text), selection->columns,
+                                 error) &&
+           wp_kept_select(chosen->keep, table, selection->columns + 1, error);
+}
+
+// Before any input is read, and even if there is none.
+static bool check_options(chunking *self, wp_error *error)
+{
+    if (self->settings->keep != NULL && self->settings->filter.text == NULL) {
+        return wp_fail(error, WP_ERROR_ARGUMENT,
+                       "--keep is for tables; to read a table, name a column with --text");
+    }
+    wp_encoder *encoder = NULL;
+    bool ok = wp_encoder_new(self->filter.tokenizer, &encoder, error) == WP_OK &&
+              prepare(self, &self->long_document, encoder, error);
+    wp_encoder_free(encoder);
+    return ok;
 }
 
 static void release(worker *self)
 {
-    wp_chunker_free(&self->chunker);
-    wp_buffer_free(&self->lines);
+    wp_chunk_stream_free(&self->stream);
+    wp_buffer_free(&self->put);
 }
 
 static bool run(wp_job *job, void *given, wp_error *error)
@@ -124,24 +150,42 @@ static bool run(wp_job *job, void *given, wp_error *error)
     const settings *chosen = given;
     size_t threads = wp_job_threads(job);
     chunking self = {
-        chosen, {.job = job, &chosen->filter}, .workers = calloc(threads, sizeof(worker))};
+        .settings = chosen,
+        .options = chosen->options,
+        .filter = {.job = job, .settings = &chosen->filter},
+        .workers = calloc(threads, sizeof(worker)),
+    };
     if (self.workers == NULL) {
         return wp_fail_memory(error);
     }
-    wp_text_task task = {&self, cut_whole_documents, write_chunks, .whole_files = true};
+    self.options.size = sizeof self.options;
+    self.options.prefix = wp_text_of(chosen->prefix != NULL ? chosen->prefix : "");
+    wp_text_task task = {
+        .context = &self,
+        .in_parallel = cut_whole_documents,
+        .in_order = write_chunks,
+        .whole_files = true,
+        .select = chosen->keep != NULL ? select_columns : NULL,
+        .recognize = recognize_columns,
+    };
     bool ok = wp_filter_open(&self.filter, error) && check_options(&self, error) &&
-              wp_texts_run(&self.filter, &task, error) && wp_filter_publish(&self.filter, error);
+              wp_chunk_rows_open(&self.rows, &self.filter, chosen->keep, error) &&
+              wp_texts_run(&self.filter, &task, error) && wp_chunk_rows_finish(&self.rows, error) &&
+              wp_filter_publish(&self.filter, error);
     if (ok && self.filter.sink != NULL) {
-        wp_job_summarize(job, "%s: %" PRIu64 " chunk%s of %" PRIu64 " document%s, in %.0f ms",
+        wp_job_summarize(job,
+                         "%s: %" PRIu64 " chunk%s of %" PRIu64
+                         " document%s, at most %zu tokens each, in %.0f ms",
                          self.filter.sink->name, self.chunk_count, wp_plural(self.chunk_count),
                          self.document_count, wp_plural(self.document_count),
-                         wp_job_seconds(job) * 1000);
+                         self.long_document.stream.options.max_tokens, wp_job_seconds(job) * 1000);
     }
     for (size_t i = 0; i < threads; i++) {
         release(&self.workers[i]);
     }
     release(&self.long_document);
     free(self.workers);
+    wp_chunk_rows_close(&self.rows);
     wp_filter_close(&self.filter);
     return ok;
 }
@@ -151,16 +195,17 @@ const wp_command wp_chunk_command = {
     .summary = "Cut documents into slices that fit a model",
     .operands = "[FILE...]",
     .description =
-        "Writes a JSON line for each chunk, with its text and offsets. A chunk ends at a "
-        "paragraph, or else a sentence, or else a word. Each file is one document, or "
-        "with --text each row of a table.",
-    .example = "wordpiece chunk --max_tokens=256 --overlap=32 'manual/*.md' --output=chunks.jsonl",
+        "Writes a JSON line or a Parquet row for each chunk, with its text and offsets. A chunk "
+        "ends before a heading, or else at a paragraph, a row, a sentence or a word. Each file is "
+        "one document, or with --text each row of a table.",
+    .example = "wordpiece chunk --overlap=32 'manual/*.md' --output=chunks.jsonl",
     .settings_size = sizeof(settings),
     .groups =
         {
-            {"Chunks", FLAGS, offsetof(settings, options)},
+            {"Chunks", FLAGS, 0},
             {"Input and output", wp_filter_flags, offsetof(settings, filter)},
             {NULL, wp_text_column_flags, offsetof(settings, filter)},
+            {NULL, wp_keep_flags, offsetof(settings, keep)},
             {NULL, wp_table_flags, offsetof(settings, filter.table)},
             {"Tokenizer", wp_tokenizer_flags, offsetof(settings, filter.tokenizer)},
         },

@@ -1,1 +1,1 @@
-convert_sources += files('command.c')
+convert_sources += files('command.c', 'rows.c')

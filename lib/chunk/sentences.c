@@ -1,0 +1,159 @@
+#include "chunk/sentences.h"
+
+#include "base/text.h"
+#include "basic/unicode.h"
+
+#include <utf8proc.h>
+
+enum { LINE_SEPARATOR = 0x2028, PARAGRAPH_SEPARATOR = 0x2029, MOST_CLOSERS = 3 };
+
+typedef enum mark_kind { NO_MARK, MARK_BEFORE_SPACE, MARK_WITHOUT_SPACE } mark_kind;
+
+static mark_kind kind_of_mark(uint32_t code)
+{
+    // clang-format off
+    switch (code) {
+    // Latin and its kin, Armenian, Arabic, Devanagari, Myanmar, Ethiopic and Khmer.
+    case U'.': case U'!': case U'?': case U'…': case U'։': case U'؟': case U'۔':
+    case U'।': case U'॥': case U'။': case U'።': case U'፧': case U'។':
+        return MARK_BEFORE_SPACE;
+    case U'。': case U'！': case U'？': case U'｡':
+        return MARK_WITHOUT_SPACE;
+    default:
+        return NO_MARK;
+    }
+    // clang-format on
+}
+
+static bool is_in_category(uint32_t code, utf8proc_category_t category)
+{
+    return utf8proc_category((utf8proc_int32_t)code) == category;
+}
+
+// A quote or a bracket, which may follow the mark that ends a sentence.
+static bool is_closer(uint32_t code)
+{
+    if (code < 0x80) {
+        return code == '"' || code == '\'' || code == ')' || code == ']';
+    }
+    return is_in_category(code, UTF8PROC_CATEGORY_PE) || is_in_category(code, UTF8PROC_CATEGORY_PF);
+}
+
+// Before a space, a quote that opens in English closes, as in German: „Gut.“
+static bool may_follow_mark(uint32_t code, bool has_space)
+{
+    return is_closer(code) ||
+           (has_space && code >= 0x80 && is_in_category(code, UTF8PROC_CATEGORY_PI));
+}
+
+// Georgian has only small letters, so there they say nothing.
+static bool is_small_letter(uint32_t code)
+{
+    return is_in_category(code, UTF8PROC_CATEGORY_LL) && !(code >= U'ა' && code <= U'ჿ');
+}
+
+bool wp_ends_sentence(wp_text text, wp_gap gap)
+{
+    size_t end = gap.start;
+    wp_char mark = wp_text_char_before(text, end);
+    for (int i = 0;
+         i < MOST_CLOSERS && end > mark.size && may_follow_mark(mark.code, gap.has_space); i++) {
+        end -= mark.size;
+        mark = wp_text_char_before(text, end);
+    }
+    mark_kind kind = kind_of_mark(mark.code);
+    if (kind == NO_MARK) {
+        return false;
+    }
+    uint32_t following = wp_text_char_at(text, gap.end).code;
+    if (kind == MARK_WITHOUT_SPACE) {
+        return gap.has_space ||
+               !(is_closer(following) || kind_of_mark(following) == MARK_WITHOUT_SPACE);
+    }
+    bool follows_abbreviation = mark.code == '.' && is_small_letter(following);
+    return gap.has_space && !follows_abbreviation;
+}
+
+static size_t line_breaks_at(wp_text text, size_t at, uint32_t code)
+{
+    if (code == '\r') {
+        return at + 1 == text.length || text.data[at + 1] != '\n';
+    }
+    return code == PARAGRAPH_SEPARATOR ? 2 : code == '\n' || code == LINE_SEPARATOR;
+}
+
+wp_gap wp_gap_between(wp_text text, size_t start, size_t end)
+{
+    wp_gap gap = {.start = start, .end = end};
+    for (size_t at = start; at < end;) {
+        wp_char between = wp_text_char_at(text, at);
+        gap.has_space |= wp_is_unicode_space(between.code);
+        gap.line_breaks += line_breaks_at(text, at, between.code);
+        at += between.size;
+    }
+    return gap;
+}
+
+static size_t skip_spaces(wp_text text, size_t at)
+{
+    while (at < text.length && wp_is_unicode_space(wp_text_char_at(text, at).code)) {
+        at += wp_text_char_at(text, at).size;
+    }
+    return at;
+}
+
+// Past the printable ASCII that is no mark. Most text is such, so this takes sixteen bytes at once.
+static size_t skip_plain_ascii(wp_text text, size_t at)
+{
+    typedef int8_t bytes __attribute__((vector_size(16)));
+    for (; text.length - at >= sizeof(bytes); at += sizeof(bytes)) {
+        bytes next;
+        uint64_t halves[2];
+        memcpy(&next, text.data + at, sizeof next);
+        bytes stops = (next < ' ') | (next == '.') | (next == '!') | (next == '?');
+        memcpy(halves, &stops, sizeof halves);
+        if ((halves[0] | halves[1]) != 0) {
+            size_t half = halves[0] == 0;
+            return at + half * sizeof *halves + (size_t)__builtin_ctzll(halves[half]) / 8;
+        }
+    }
+    return at;
+}
+
+// The next place that may end a sentence: after a mark, or before a line break.
+static size_t next_candidate(wp_text text, size_t at)
+{
+    while (at < text.length) {
+        wp_char next = wp_text_char_at(text, at);
+        if (kind_of_mark(next.code) != NO_MARK) {
+            return at + next.size;
+        }
+        if (line_breaks_at(text, at, next.code) > 0) {
+            return at;
+        }
+        at = next.size == 1 ? skip_plain_ascii(text, at + 1) : at + next.size;
+    }
+    return at;
+}
+
+wp_text wp_take_sentence(wp_text *rest)
+{
+    wp_text text = wp_text_slice(*rest, skip_spaces(*rest, 0), rest->length);
+    size_t at = next_candidate(text, 0);
+    size_t next = skip_spaces(text, at);
+    while (next < text.length) {
+        wp_gap gap = wp_gap_between(text, at, next);
+        if (gap.line_breaks >= 2 || wp_ends_sentence(text, gap)) {
+            break;
+        }
+        wp_char following = wp_text_char_at(text, next);
+        bool may_end_after_it = next == at && may_follow_mark(following.code, true);
+        at = may_end_after_it ? next + following.size : next_candidate(text, next);
+        next = skip_spaces(text, at);
+    }
+    *rest = wp_text_slice(text, next, text.length);
+    while (at > 0 && wp_is_unicode_space(wp_text_char_before(text, at).code)) {
+        at -= wp_text_char_before(text, at).size;
+    }
+    return wp_text_slice(text, 0, at);
+}

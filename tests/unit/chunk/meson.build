@@ -1,0 +1,1 @@
+unit_tests += {'chunk': files('test_chunk.c')}
