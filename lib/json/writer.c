@@ -25,8 +25,10 @@ static bool append_escape(wp_buffer *out, uint32_t code, wp_error *error)
 // The two separators are escaped for readers that split lines as Python's splitlines() does.
 static bool needs_escape(uint32_t code)
 {
-    return code == '"' || code == '\\' || wp_is_control(code) || code == 0x2028 || code == 0x2029 ||
-           code == WP_INVALID_CHAR;
+    if (code >= ' ' && code <= '~') {
+        return code == '"' || code == '\\';
+    }
+    return wp_is_control(code) || code == 0x2028 || code == 0x2029 || code == WP_INVALID_CHAR;
 }
 
 bool wp_json_append_string(wp_buffer *out, wp_text text, wp_error *error)
