@@ -34,6 +34,7 @@ typedef struct wp_filter {
     const char *table_advice;
     bool keeps_cr; // Even in a file with no LF.
 
+    // The rest starts as zero.
     wp_tokenizer *tokenizer;
     wp_sink *sink; // NULL if the output goes straight to the host.
     wp_paths inputs;

@@ -1,6 +1,7 @@
 #include "convert/texts.h"
 
 #include "base/text.h"
+#include "convert/table_pass.h"
 #include "encode/tokens.h"
 
 #include <inttypes.h>
@@ -19,13 +20,36 @@ typedef struct reading {
     uint64_t text_count;
     bool is_in_text; // At the end of the last block taken.
 
-    wp_table table;
-    wp_selection selection;
-    bool table_ended;
+    wp_table_input input;
     bool is_declined;
+    uint64_t rows; // Of this table. They join `text_count` at its end.
     uint64_t ragged_rows;
     uint64_t keyless_rows;
 } reading;
+
+static bool add_text(wp_text_batch *batch, wp_text text, wp_error *error)
+{
+    if (!WP_RESERVE(batch->texts, batch->capacity, batch->count + 1, error)) {
+        return false;
+    }
+    batch->texts[batch->count++] = text;
+    return true;
+}
+
+static bool work_in_parallel(void *context, size_t worker, wp_error *error)
+{
+    const reading *self = context;
+    wp_text_batch *batch = &self->batches[worker];
+    return (batch->encoder != NULL ||
+            wp_encoder_new(self->filter->tokenizer, &batch->encoder, error) == WP_OK) &&
+           self->task->in_parallel(self->task->context, worker, batch, error);
+}
+
+static bool work_in_order(void *context, size_t worker, wp_error *error)
+{
+    const reading *self = context;
+    return self->task->in_order(self->task->context, worker, &self->batches[worker], error);
+}
 
 // ---- Lines and whole files
 
@@ -57,15 +81,6 @@ static bool take_block(void *context, size_t worker, bool *done, wp_error *error
     return true;
 }
 
-static bool add_text(wp_text_batch *batch, wp_text text, wp_error *error)
-{
-    if (!WP_RESERVE(batch->texts, batch->capacity, batch->count + 1, error)) {
-        return false;
-    }
-    batch->texts[batch->count++] = text;
-    return true;
-}
-
 static bool split_block(void *context, size_t worker, wp_error *error)
 {
     const reading *self = context;
@@ -82,36 +97,43 @@ static bool split_block(void *context, size_t worker, wp_error *error)
     return ok;
 }
 
-// ---- Tables
-
-static bool take_rows(void *context, size_t worker, bool *done, wp_error *error)
+static bool number_texts(void *context, size_t worker, wp_error *error)
 {
+    (void)error;
     reading *self = context;
-    *done = self->table_ended;
-    if (*done) {
-        return true;
-    }
-    if (!wp_table_read(&self->table, self->filter->cutting.size, &self->batches[worker].rows,
-                       &self->table_ended, error)) {
-        return false;
-    }
-    wp_text_file_status status = wp_table_status(&self->table);
-    return wp_job_progress(self->filter->job, "reading", status.bytes_read, status.size, error);
+    wp_text_batch *batch = &self->batches[worker];
+    batch->first = self->text_count;
+    self->text_count += batch->count - batch->ends_in_text;
+    return true;
 }
 
-static bool parse_rows(void *context, size_t worker, wp_error *error)
+// ---- Tables
+
+static bool work_on_rows(void *context, size_t worker, const wp_rows *rows, wp_error *error)
 {
     const reading *self = context;
     wp_text_batch *batch = &self->batches[worker];
-    bool ok = wp_table_parse(&self->table, &self->selection, &batch->rows, error);
-    batch->file = self->table.name;
-    batch->cells = batch->rows.cells;
-    batch->width = self->selection.count;
+    batch->first = self->text_count + rows->first_number;
+    batch->file = rows->input->table.name;
+    batch->cells = rows->batch.cells;
+    batch->lines = rows->batch.lines;
+    batch->width = rows->input->selection.count;
     batch->count = 0;
-    for (size_t row = 0; ok && row < batch->rows.row_count; row++) {
-        ok = add_text(batch, batch->cells[row * batch->width].text, error);
+    bool ok = true;
+    for (wp_table_row row = {0}; ok && wp_rows_next(rows, &row);) {
+        ok = add_text(batch, row.cells[0].text, error);
     }
-    return ok;
+    return ok && work_in_parallel(context, worker, error);
+}
+
+static bool finish_rows(void *context, size_t worker, const wp_rows *rows, wp_error *error)
+{
+    reading *self = context;
+    for (wp_table_row row = {0}; wp_rows_next(rows, &row); self->rows++) {
+        self->ragged_rows += row.cells[0].kind == WP_CELL_RAGGED;
+        self->keyless_rows += row.cells[0].kind == WP_CELL_ABSENT;
+    }
+    return work_in_order(context, worker, error);
 }
 
 static size_t recognize_column(const void *name, const wp_name_index *names)
@@ -132,88 +154,68 @@ static bool open_table(reading *self, wp_error *error)
     options.needs_all_columns = task->select == NULL;
     wp_input_file input;
     if (!wp_filter_next_input(self->filter, &input, error) ||
-        !wp_table_take(&self->table, input, &options, error)) {
+        !wp_table_take(&self->input.table, input, &options, error)) {
         return false;
     }
-    self->table_ended = self->table.column_count == 0; // As an empty part of a glob is.
+    bool is_empty = self->input.table.column_count == 0; // As a part of a glob may be.
     self->is_declined =
-        !self->table_ended && task->declines != NULL && task->declines(task->context, &self->table);
-    if (self->table_ended || self->is_declined) {
+        !is_empty && task->declines != NULL && task->declines(task->context, &self->input.table);
+    if (is_empty || self->is_declined) {
         return true;
     }
     bool ok = task->select != NULL
-                  ? task->select(task->context, &self->table, &self->selection, error)
-                  : wp_selection_init(&self->selection, 1, error) &&
-                        wp_table_select_texts(&self->table, wp_text_of(settings->text),
-                                              self->selection.columns, error);
-    self->selection.keeps_blank_rows = task->select == NULL; // A count has no step to keep.
+                  ? task->select(task->context, &self->input.table, &self->input.selection, error)
+                  : wp_selection_init(&self->input.selection, 1, error) &&
+                        wp_table_select_texts(&self->input.table, wp_text_of(settings->text),
+                                              self->input.selection.columns, error);
+    self->input.selection.keeps_blank_rows = task->select == NULL; // A count has no step to keep.
     return ok;
 }
 
 static void warn_of_rows(reading *self)
 {
     wp_job *job = self->filter->job;
-    wp_job_relay_table(job, &self->table);
+    wp_job_relay_table(job, &self->input.table);
     if (self->ragged_rows > 0) {
-        wp_job_warn(job, "%s: took %" PRIu64 " ragged row%s as empty", self->table.name,
+        wp_job_warn(job, "%s: took %" PRIu64 " ragged row%s as empty", self->input.table.name,
                     self->ragged_rows, wp_plural(self->ragged_rows));
     }
     if (self->keyless_rows > 0) {
-        wp_text key = self->table.names[self->selection.columns[0]];
+        wp_text key = self->input.table.names[self->input.selection.columns[0]];
         wp_job_warn(job, "%s: took %" PRIu64 " row%s without the key \"%.*s\" as empty",
-                    self->table.name, self->keyless_rows, wp_plural(self->keyless_rows),
+                    self->input.table.name, self->keyless_rows, wp_plural(self->keyless_rows),
                     wp_quoted_length(key), key.data);
     }
 }
 
-static bool run_table(reading *self, const wp_pipeline *pipeline, wp_error *error)
+static bool run_table(reading *self, wp_error *error)
 {
-    self->ragged_rows = self->keyless_rows = 0;
-    bool ok =
-        open_table(self, error) &&
-        (self->is_declined || wp_pipeline_run(pipeline, wp_filter_threads(self->filter), error));
+    const wp_table_pass pass = {
+        .job = self->filter->job,
+        .activity = "reading",
+        .batch_size = self->filter->cutting.size,
+        .threads = wp_filter_threads(self->filter),
+        .needs_numbers = true,
+        .context = self,
+        .in_parallel = work_on_rows,
+        .in_order = finish_rows,
+    };
+    self->rows = self->ragged_rows = self->keyless_rows = 0;
+    bool ok = open_table(self, error);
+    if (ok && !self->is_declined && self->input.table.column_count > 0) {
+        ok = wp_table_pass_run(&pass, &self->input, error);
+    }
+    self->text_count += self->rows;
     if (self->is_declined) {
-        wp_filter_put_back(self->filter, wp_table_give_back(&self->table));
+        wp_filter_put_back(self->filter, wp_table_give_back(&self->input.table));
     } else if (ok) {
         warn_of_rows(self);
     }
-    wp_table_close(&self->table);
-    free(self->selection.columns);
-    self->selection = (wp_selection){0};
+    wp_table_input_close(&self->input);
     return ok;
 }
 
 // ---- Both
-
-static bool number_texts(void *context, size_t worker, wp_error *error)
-{
-    (void)error;
-    reading *self = context;
-    wp_text_batch *batch = &self->batches[worker];
-    batch->first = self->text_count;
-    self->text_count += batch->count - batch->ends_in_text;
-    for (size_t row = 0; batch->cells != NULL && row < batch->count; row++) {
-        wp_cell_kind kind = batch->cells[row * batch->width].kind;
-        self->ragged_rows += kind == WP_CELL_RAGGED;
-        self->keyless_rows += kind == WP_CELL_ABSENT;
-    }
-    return true;
-}
-
-static bool work_in_parallel(void *context, size_t worker, wp_error *error)
-{
-    const reading *self = context;
-    wp_text_batch *batch = &self->batches[worker];
-    return (batch->encoder != NULL ||
-            wp_encoder_new(self->filter->tokenizer, &batch->encoder, error) == WP_OK) &&
-           self->task->in_parallel(self->task->context, worker, batch, error);
-}
-
-static bool work_in_order(void *context, size_t worker, wp_error *error)
-{
-    const reading *self = context;
-    return self->task->in_order(self->task->context, worker, &self->batches[worker], error);
-}
 
 // Whoever describes a table would not want its quotes and separators tokenized.
 static bool refuse_table_flags(const wp_filter *filter, wp_error *error)
@@ -237,21 +239,21 @@ static bool run(reading *self, wp_error *error)
 {
     wp_filter *filter = self->filter;
     bool is_table = self->task->select != NULL || filter->settings->text != NULL;
-    const wp_pipeline pipeline = {
-        .context = self,
-        .take = is_table ? take_rows : take_block,
-        .steps = {{is_table ? parse_rows : split_block, false},
-                  {number_texts, true},
-                  {work_in_parallel, false},
-                  {work_in_order, true}},
-    };
     if (!is_table) {
+        const wp_pipeline pipeline = {
+            .context = self,
+            .take = take_block,
+            .steps = {{split_block, false},
+                      {number_texts, true},
+                      {work_in_parallel, false},
+                      {work_in_order, true}},
+        };
         return refuse_table_flags(filter, error) && wp_filter_run(filter, &pipeline, error);
     }
     bool ok = true;
     filter->cutting.eager = false; // A table's probe waits for its sample.
     while (ok && !self->is_declined && filter->inputs_opened < filter->inputs.count) {
-        ok = run_table(self, &pipeline, error);
+        ok = run_table(self, error);
     }
     return ok;
 }
@@ -277,7 +279,6 @@ bool wp_texts_run(wp_filter *filter, const wp_text_task *task, wp_error *error)
         wp_encoder_free(batch->encoder);
         free(batch->texts);
         wp_buffer_free(&batch->block.text);
-        wp_table_batch_free(&batch->rows);
     }
     free(self.batches);
     return ok;

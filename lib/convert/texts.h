@@ -19,11 +19,11 @@ typedef struct wp_text_batch {
     const char *file;     // Its name, for messages.
     const wp_cell *cells; // Of a table: `width` for each text, which is the first. Otherwise NULL.
     size_t width;
+    const size_t *lines; // Of those rows.
     wp_encoder *encoder; // The worker's.
 
     size_t capacity;
     wp_block block;
-    wp_table_batch rows;
 } wp_text_batch;
 
 static inline bool wp_text_batch_starts_with_part(const wp_text_batch *batch)

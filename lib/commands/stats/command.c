@@ -138,7 +138,7 @@ static bool tokenize_rows(void *context, size_t index, const wp_text_batch *batc
         ok = cell->kind != WP_CELL_NESTED
                  ? wp_tokenized_texts_add(texts, cell->text, error)
                  : wp_fail(error, WP_ERROR_DATA, "%s, line %zu: the text is a list or an object",
-                           batch->file, batch->rows.lines[i / 2]);
+                           batch->file, batch->lines[i / 2]);
     }
     return ok && wp_tokenized_texts_finish(texts, self->filter.tokenizer, batch->encoder, error);
 }
