@@ -26,6 +26,8 @@ static inline void *wp_memrchr(const void *data, int byte, size_t size)
 
 extern char **environ;
 
+#define st_mtim st_mtimespec
+
 #define mempcpy wp_mempcpy
 static inline void *wp_mempcpy(void *to, const void *from, size_t size)
 {

@@ -13,6 +13,7 @@ convert_sources += files(
   'json_stream.c',
   'names.c',
   'python_literal.c',
+  'reread.c',
   'selection.c',
   'signatures.c',
   'table.c',

@@ -4,6 +4,7 @@
 #include "base/bytes.h"
 #include "base/place.h"
 #include "base/text.h"
+#include "input/reread.h"
 #include "input/signatures.h"
 #include "input/transcoder.h"
 #include "input/valid_utf8.h"
@@ -19,6 +20,7 @@ enum { SMALL_READ = 4 << 10 }; // Anything less is served from the buffer, to sa
 typedef struct pass {
     wp_source counted; // Reads `stored`, and counts its bytes.
     wp_source *stored;
+    wp_reread *reread;  // NULL for a pipe's copy, which cannot change.
     wp_source *decoded; // The last of the filters on `counted`. NULL until the pass begins.
     bool ended;
     wp_buffer ahead; // Read but not yet handed over, from `used` on.
@@ -37,6 +39,7 @@ struct wp_text_file {
     wp_scratch *copy;     // The text of a pipe.
     bool is_checked;      // A whole pass has found no fault, so later ones need not look.
     bool ends_lines_in_cr;
+    wp_reread reread;
     pass pass;
 };
 
@@ -97,9 +100,13 @@ static bool read_counted(wp_source *source, void *data, size_t capacity, size_t 
                          wp_error *error)
 {
     pass *self = (pass *)source;
-    bool ok = self->stored->read(self->stored, data, capacity, count, error);
-    self->status.bytes_read += ok ? *count : 0;
-    return ok;
+    if (!self->stored->read(self->stored, data, capacity, count, error)) {
+        return false;
+    }
+    uint64_t offset = self->status.bytes_read;
+    self->status.bytes_read += *count;
+    return self->reread == NULL ||
+           wp_reread_check(self->reread, self->stored, offset, (wp_text){data, *count}, error);
 }
 
 static void close_counted(wp_source *source)
@@ -186,6 +193,7 @@ static bool begin_pass(wp_text_file *file, wp_error *error)
     }
     self->status.size = self->stored->size > 0 ? (uint64_t)self->stored->size : 0;
     self->counted = (wp_source){read_counted, close_counted, name, self->stored->size};
+    self->reread = file->copy == NULL ? &file->reread : NULL;
     self->decoded = &self->counted;
     self->place = wp_place_start(name);
     return file->copy != NULL || start_decoding(file, error);

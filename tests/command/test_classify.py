@@ -4,6 +4,8 @@ import csv
 import gzip
 import io
 import json
+import os
+import threading
 
 import numpy as np
 import pytest
@@ -365,3 +367,19 @@ def test_a_label_that_training_never_saw_is_refused(run):
 )
 def test_impossible_flags_are_named(run, flag):
     assert flag.split("=")[0] in run(flag, train=CLEAN, status=2).messages
+
+
+@pytest.mark.parametrize("changed", [CLEAN + "More,good\n", CLEAN[:-10], CLEAN.replace("5", "6")])
+def test_a_table_that_changes_after_it_was_opened_is_an_error(run, tmp_path, changed):
+    pipe = tmp_path / "pipe"
+    os.mkfifo(pipe)
+
+    def change_the_first_table():
+        with pipe.open("wb") as second_table:  # This waits until the command has opened the first.
+            (tmp_path / "train.txt").write_bytes(changed.encode())
+            second_table.write(CLEAN.encode())
+
+    threading.Thread(target=change_the_first_table, daemon=True).start()
+    done = run(f"--eval_file={pipe}", train=CLEAN, status=1)
+    assert "train.txt changed while it was read" in done.messages
+    assert not (tmp_path / "out/train.jsonl").exists()

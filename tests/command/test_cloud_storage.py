@@ -268,6 +268,26 @@ def test_an_object_that_changes_while_it_is_read_is_an_error(run, server):
     assert "replaced or removed" in run(*CONVERT, status=1)
 
 
+def test_a_table_that_changes_between_any_two_passes_is_an_error(run, server):
+    rows = b"text,label\n" + b"a,0\nb,1\n" * 30_000
+    command = ("classify", "--train_file=gs://b/t.csv", "--eval_fraction=0.5", "--max_seq_length=4")
+    command += ("--output_dir=gs://b/out",)
+    server.put("t.csv", rows)
+    run(*command)
+    downloads = [i for i, request in enumerate(server.requests) if request.kind == "read"]
+
+    def replace_before(download, content, status):
+        """A download follows the request that finds its generation."""
+        server.objects = {}
+        server.put("t.csv", rows)
+        server.faults = {"any": [None] * (download - 1) + [lambda: server.put("t.csv", content)]}
+        return run(*command, status=status)
+
+    for download in downloads[-2:]:  # Those of the two splits, after the one for the labels.
+        assert "t.csv changed while it was read" in replace_before(download, rows[:-2] + b"0\n", 1)
+    replace_before(downloads[-1], rows, 0)
+
+
 def test_a_gzip_encoded_object_is_inflated_here(run, server):
     server.put("vocab.txt", gzip.compress(VOCAB.read_bytes()))
     server.encodings["vocab.txt"] = "gzip"
