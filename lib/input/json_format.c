@@ -1,4 +1,6 @@
 // Tables of JSON objects: JSON Lines, or the elements of an array.
+//
+// Keys that are alike, such as "text" and "Text", are one column unless a row has both.
 #include "base/text.h"
 #include "input/json_keys.h"
 #include "input/json_stream.h"
@@ -13,6 +15,9 @@ typedef struct json_table {
     wp_json_stream *stream; // NULL until the first read.
     wp_map paths;           // The names of the columns, such as `a` and `a.b`, by their numbers.
     bool has_all_keys;      // All of the outermost level are columns.
+    size_t *latest_rows;    // For each column, the last row in which `gather_keys` found it.
+    size_t capacity;
+    size_t row;
 } json_table;
 
 // What the selection wants of a column.
@@ -47,7 +52,9 @@ static void free_batch(void *state)
 
 static void close_table(void *state)
 {
-    wp_map_free(&((json_table *)state)->paths);
+    json_table *self = state;
+    wp_map_free(&self->paths);
+    free(self->latest_rows);
 }
 
 static bool read_batch(wp_table *table, size_t size, wp_table_batch *batch, bool *ended,
@@ -73,31 +80,101 @@ static bool extend_path(json_batch *rows, size_t prefix, wp_text key, wp_text *p
     return true;
 }
 
-// Adds an object's keys, and those of the objects on the way to the wanted one.
-static bool gather_keys(wp_table *table, json_batch *rows, size_t prefix, wp_text wanted)
+// The column of this name, or else of one like it, or WP_NO_COLUMN.
+static size_t find_path(const wp_table *table, wp_text path, bool *is_exact)
+{
+    size_t column = wp_map_find(&((const json_table *)table->state)->paths, path);
+    *is_exact = column != WP_NOT_IN_MAP;
+    if (!*is_exact) {
+        wp_name_index_find(&table->index, path, &column);
+    }
+    return column;
+}
+
+static bool add_column(wp_table *table, wp_text path, wp_error *error)
 {
     json_table *self = table->state;
+    size_t column = 0;
+    if (!WP_RESERVE(self->latest_rows, self->capacity, table->column_count + 1, error) ||
+        !wp_map_add(&self->paths, path, &column, error)) {
+        return false;
+    }
+    self->latest_rows[column] = self->row;
+    return wp_table_add_column(table, path, error);
+}
+
+// Whether the wanted name, such as `a.b`, is inside this one.
+static bool is_parent_of(wp_text path, wp_text wanted)
+{
+    while (wanted.length-- > 0) {
+        if (wanted.data[wanted.length] == '.' && wp_names_are_alike(path, wanted)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+typedef struct key_search {
+    wp_text wanted;
+    bool has_variant;    // The row has a key that is only like a column's name.
+    bool is_second_look; // Which shows whether the row has that column too.
+} key_search;
+
+static bool gather_key(wp_table *table, wp_text path, bool is_wanted, key_search *search,
+                       wp_error *error)
+{
+    json_table *self = table->state;
+    bool is_exact = false;
+    size_t column = find_path(table, path, &is_exact);
+    if (column != WP_NO_COLUMN && !is_exact && !search->is_second_look) {
+        search->has_variant = true;
+        return true;
+    }
+    if (column != WP_NO_COLUMN && (is_exact || self->latest_rows[column] != self->row)) {
+        self->latest_rows[column] = self->row;
+        return true;
+    }
+    if (table->column_count >= MOST_UNASKED_COLUMNS && !is_wanted) {
+        self->has_all_keys = false;
+        return true;
+    }
+    return add_column(table, path, error);
+}
+
+// Adds an object's keys, and those of the objects on the way to the wanted one.
+static bool gather_keys(wp_table *table, json_batch *rows, size_t prefix, key_search *search)
+{
     wp_json *json = &rows->parser;
     wp_json_enter(json, WP_JSON_OBJECT);
     wp_text path = {0};
     for (wp_text key; wp_json_member(json, &key) && extend_path(rows, prefix, key, &path);) {
-        bool is_parent = wp_text_starts_with(wanted, wp_buffer_text(&rows->path));
-        size_t column = 0;
-        if (table->column_count >= MOST_UNASKED_COLUMNS && !is_parent &&
-            !wp_text_equal(path, wanted)) {
-            self->has_all_keys = false;
-        } else if (!wp_map_add(&self->paths, path, &column, json->error) ||
-                   (column == table->column_count &&
-                    !wp_table_add_column(table, path, json->error))) {
+        bool is_parent = is_parent_of(path, search->wanted);
+        bool is_wanted = is_parent || wp_names_are_alike(path, search->wanted);
+        if (!gather_key(table, path, is_wanted, search, json->error)) {
             return wp_json_stop(json);
         }
         if (is_parent && wp_json_peek(json) == WP_JSON_OBJECT) {
-            gather_keys(table, rows, rows->path.length, wanted);
+            gather_keys(table, rows, rows->path.length, search);
         } else {
             wp_json_skip(json);
         }
     }
     return !json->failed;
+}
+
+static bool gather_row(wp_table *table, json_batch *rows, size_t index, wp_text wanted,
+                       wp_error *error)
+{
+    ((json_table *)table->state)->row++;
+    key_search search = {.wanted = wanted};
+    wp_json_batch_open(&rows->values, index, &rows->parser, error);
+    bool ok = gather_keys(table, rows, 0, &search);
+    if (!ok || !search.has_variant) {
+        return ok;
+    }
+    search.is_second_look = true;
+    wp_json_batch_open(&rows->values, index, &rows->parser, error);
+    return gather_keys(table, rows, 0, &search);
 }
 
 // Reads the first rows. If it `goes_on`, it stops only at the end or at the `wanted` key.
@@ -111,8 +188,7 @@ static bool gather_columns(wp_table *table, const char *wanted, bool goes_on, wp
         ok = wp_table_read(table, WP_TABLE_SAMPLE_SIZE, &batch, &ended, error);
         json_batch *rows = batch.state;
         for (size_t i = 0; ok && i < rows->values.count; i++) {
-            wp_json_batch_open(&rows->values, i, &rows->parser, error);
-            ok = gather_keys(table, rows, 0, path);
+            ok = gather_row(table, rows, i, path, error);
         }
     } while (ok && goes_on && !ended && !wp_name_index_has(&table->index, wanted));
     wp_table_batch_free(&batch);
@@ -144,9 +220,11 @@ static bool find_column(wp_table *table, wp_text name, bool is_needed, wp_error 
 {
     json_table *self = table->state;
     const char *dot = memchr(name.data, '.', name.length);
+    size_t parent = WP_NO_COLUMN;
     bool has_parent =
         dot != NULL &&
-        wp_map_find(&self->paths, (wp_text){name.data, (size_t)(dot - name.data)}) != WP_NOT_IN_MAP;
+        wp_name_index_find(&table->index, (wp_text){name.data, (size_t)(dot - name.data)},
+                           &parent) > 0;
     if (self->has_all_keys && !has_parent && !is_needed) {
         return true;
     }
@@ -154,10 +232,8 @@ static bool find_column(wp_table *table, wp_text name, bool is_needed, wp_error 
     bool ok = wp_buffer_append(&wanted, name.data, name.length, error) &&
               wp_buffer_append(&wanted, "", 1, error) &&
               gather_columns(table, wanted.data, true, error);
-    size_t column = 0;
     if (ok && table->options.is_later_part && !wp_name_index_has(&table->index, wanted.data)) {
-        ok = wp_map_add(&self->paths, name, &column, error) &&
-             wp_table_add_column(table, name, error);
+        ok = add_column(table, name, error);
     }
     wp_buffer_free(&wanted);
     return ok;
@@ -193,7 +269,6 @@ static bool read_cell(wp_json *json, const wp_selection *selection, size_t index
 static bool plan_uses(const wp_table *table, const wp_selection *selection, json_batch *rows,
                       wp_error *error)
 {
-    const json_table *self = table->state;
     if (!WP_RESERVE(rows->uses, rows->use_capacity, table->column_count, error)) {
         return false;
     }
@@ -207,9 +282,10 @@ static bool plan_uses(const wp_table *table, const wp_selection *selection, json
         }
         rows->uses[column].cell = i;
         for (wp_text path = table->names[column]; path.length-- > 0;) {
+            bool is_exact = false;
             size_t parent =
-                path.data[path.length] == '.' ? wp_map_find(&self->paths, path) : WP_NOT_IN_MAP;
-            if (parent != WP_NOT_IN_MAP) {
+                path.data[path.length] == '.' ? find_path(table, path, &is_exact) : WP_NO_COLUMN;
+            if (parent != WP_NO_COLUMN) {
                 rows->uses[parent].is_parent = true;
             }
         }
@@ -218,28 +294,28 @@ static bool plan_uses(const wp_table *table, const wp_selection *selection, json
 }
 
 // Rows mostly have their keys in one order, so the column after the latest is tried first.
-static size_t column_of(const wp_table *table, wp_text path, size_t latest)
+static size_t column_of(const wp_table *table, wp_text path, size_t latest, bool *is_exact)
 {
     size_t next = latest + 1;
-    return next < table->column_count && wp_text_equal(path, table->names[next])
-               ? next
-               : wp_map_find(&((const json_table *)table->state)->paths, path);
+    *is_exact = next < table->column_count && wp_text_equal(path, table->names[next]);
+    return *is_exact ? next : find_path(table, path, is_exact);
 }
 
 static bool read_object(const wp_table *table, const wp_selection *selection, json_batch *rows,
                         size_t prefix, wp_cell *cells)
 {
     wp_json *json = &rows->parser;
-    size_t column = WP_NOT_IN_MAP;
+    size_t column = WP_NO_COLUMN;
     wp_json_enter(json, WP_JSON_OBJECT);
     for (wp_text key; wp_json_member(json, &key);) {
         wp_text path = key;
         if (prefix > 0 && !extend_path(rows, prefix, key, &path)) {
             break;
         }
-        column = column_of(table, path, column);
+        bool is_exact = false;
+        column = column_of(table, path, column, &is_exact);
         column_use use =
-            column != WP_NOT_IN_MAP ? rows->uses[column] : (column_use){WP_NO_COLUMN, false};
+            column != WP_NO_COLUMN ? rows->uses[column] : (column_use){WP_NO_COLUMN, false};
         if (use.is_parent && wp_json_peek(json) == WP_JSON_OBJECT) {
             wp_json_cursor object = json->cursor;
             if (!extend_path(rows, prefix, key, &path) ||
@@ -249,7 +325,7 @@ static bool read_object(const wp_table *table, const wp_selection *selection, js
             }
             json->cursor = object;
         }
-        if (use.cell == WP_NO_COLUMN) {
+        if (use.cell == WP_NO_COLUMN || (!is_exact && cells[use.cell].kind != WP_CELL_ABSENT)) {
             wp_json_skip(json);
         } else {
             read_cell(json, selection, use.cell, &cells[use.cell]);

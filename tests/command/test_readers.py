@@ -190,6 +190,56 @@ def test_stats_knows_questions_from_a_pipe(wordpiece, text, flags):
     assert (figures["input_format"], figures["examples"]) == ("squad", 1)
 
 
+def recase(value, case):
+    if isinstance(value, dict):
+        return {case(key): recase(item, case) for key, item in value.items()}
+    return [recase(item, case) for item in value] if isinstance(value, list) else value
+
+
+def records(wordpiece, folder, command, rows, *flags):
+    text = "".join(json.dumps(row) + "\n" for row in rows)
+    line = [command, "--train_file=-", f"--output_dir={folder}", "--format=jsonl", *flags]
+    assert b"warning" not in wordpiece(*line, stdin=text).stderr
+    return (folder / "train.jsonl").read_text()
+
+
+@pytest.mark.parametrize("case", [str.upper, str.title])
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"context": "Ada", **QUESTION},
+        {"context": "Ada", "question": "Who?", "answer_text": "Ada", "answer_start": 0},
+        {"data": [{"paragraphs": [{"context": "Ada", "qas": [QUESTION]}]}]},
+    ],
+)
+def test_the_keys_of_questions_match_in_any_case(wordpiece, tmp_path, row, case):
+    clean = records(wordpiece, tmp_path / "clean", "squad", [row])
+    assert records(wordpiece, tmp_path / "saved", "squad", [recase(row, case)]) == clean
+
+
+def test_a_questions_exact_key_wins(wordpiece, tmp_path):
+    row = {"context": "Ada", **QUESTION}
+    both = {"CONTEXT": "Eve", **row, "Question": "Why not?"}
+    clean = records(wordpiece, tmp_path / "clean", "squad", [row])
+    assert records(wordpiece, tmp_path / "saved", "squad", [both]) == clean
+
+
+@pytest.mark.parametrize("count", [3, 3000])
+def test_each_row_may_have_its_own_case(wordpiece, tmp_path, count):
+    rows = [{"text": f"word {n}", "meta": {"label": n % 2}} for n in range(count)]
+    saved = [*rows[:-2], recase(rows[-2], str.upper), recase(rows[-1], str.title)]
+    flags = ["--label=meta.label", "--max_seq_length=8"]
+    clean = records(wordpiece, tmp_path / "clean", "classify", rows, *flags)
+    assert records(wordpiece, tmp_path / "saved", "classify", saved, *flags) == clean
+
+
+@pytest.mark.parametrize(("key", "tokens"), [("text", b"b\nc\n"), ("Text", b"a\nd\n")])
+def test_keys_that_share_a_row_are_two_columns(wordpiece, key, tokens):
+    rows = '{"Text": "a", "text": "b"} {"text": "c", "Text": "d"}'
+    flags = [f"--text={key}", "--format=tokens", "--add_special_tokens=false"]
+    assert wordpiece("encode", *flags, stdin=rows).stdout == tokens
+
+
 def test_jsontestsuite(reprint, formats):
     paths = sorted((formats / "jsontestsuite").glob("y_*.json"))
     assert paths

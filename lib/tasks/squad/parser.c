@@ -2,8 +2,9 @@
 // in Python.
 #include "base/number.h"
 #include "base/text.h"
-#include "tasks/squad/reader.h"
 #include "tasks/spans/labels.h"
+#include "tasks/squad/keys.h"
+#include "tasks/squad/reader.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -117,8 +118,12 @@ static void parse_answer_object(wp_squad_batch *batch, wp_squad_question *questi
     size_t first = question->answer_count;
     bool has_text = false;
     wp_text other_key = {0};
+    wp_keyed_object object = {.start = json->cursor};
     wp_json_enter(json, WP_JSON_OBJECT);
     for (wp_text key; wp_json_member(json, &key);) {
+        if (!wp_text_is(key, "text") && !wp_text_is(key, "answer_start")) {
+            key = wp_squad_usual_key(json, &object, key);
+        }
         bool is_text = wp_text_is(key, "text");
         has_text |= is_text;
         if (is_text || wp_text_is(key, "answer_start")) {
@@ -172,6 +177,7 @@ static void parse_answers(wp_squad_batch *batch, wp_squad_question *question)
 // A question, with the places of those values. `at` is NULL for one that is missing.
 typedef struct draft {
     wp_squad_question question;
+    wp_keyed_object object;
     wp_text qid;
     wp_json_cursor flat_texts;
     wp_json_cursor flat_starts;
@@ -391,6 +397,10 @@ static bool parse_question_member(wp_squad_batch *batch, wp_text key, draft *giv
     } else if (wp_text_is(key, "answer")) {
         remember_value(json, &given->lone_answer);
     } else {
+        wp_text usual = wp_squad_usual_key(json, &given->object, key);
+        if (usual.data != key.data) {
+            return parse_question_member(batch, usual, given);
+        }
         wp_json_skip(json);
         return false;
     }
@@ -423,7 +433,7 @@ static void parse_questions(wp_squad_batch *batch, wp_squad_paragraph *paragraph
     paragraph->question_count = 0;
     wp_json_enter(json, WP_JSON_ARRAY);
     while (wp_json_element(json)) {
-        draft question = {0};
+        draft question = {.object.start = json->cursor};
         wp_json_enter(json, WP_JSON_OBJECT);
         for (wp_text key; wp_json_member(json, &key);) {
             parse_question_member(batch, key, &question);
@@ -451,12 +461,13 @@ static bool parse_paragraph(wp_squad_batch *batch, wp_error *error)
 {
     wp_json *json = &batch->json;
     wp_squad_paragraph paragraph = {.first_question = batch->question_count};
-    draft row = {0};
+    draft row = {.object.start = json->cursor};
     bool has_list = false;
     bool is_row = batch->pending.file != NULL;
     row.question.is_ragged = is_row && wp_json_skip_null(json);
     bool has_keys = !row.question.is_ragged && wp_json_enter(json, WP_JSON_OBJECT);
     for (wp_text key; has_keys && wp_json_member(json, &key);) {
+        key = wp_squad_usual_key(json, &row.object, key);
         if (wp_text_is(key, "context")) {
             paragraph.context = parse_text(json);
         } else if (wp_text_is(key, "qas")) {

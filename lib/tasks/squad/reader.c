@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 typedef enum level {
     IN_FILE,
@@ -97,6 +98,11 @@ void wp_squad_close(wp_squad_reader *reader)
     }
 }
 
+static bool key_is(wp_text key, const char *name)
+{
+    return key.length == strlen(name) && strncasecmp(key.data, name, key.length) == 0;
+}
+
 static bool descend(wp_squad_reader *self, level inner, wp_error *error)
 {
     if (!wp_json_stream_enter(self->file.stream,
@@ -116,11 +122,11 @@ static bool identify_object(wp_json_stream *stream, bool *is_holder, wp_error *e
     bool has_header = false;
     bool ok = wp_json_stream_enter(stream, WP_JSON_OBJECT, error);
     for (wp_text key; ok && (ok = wp_json_stream_member(stream, &key, &found, error)) && found;) {
-        if (wp_text_is(key, "context") || wp_text_is(key, "qas") || wp_text_is(key, "question")) {
+        if (key_is(key, "context") || key_is(key, "qas") || key_is(key, "question")) {
             break;
         }
-        has_header |= wp_text_is(key, "header");
-        bool may_hold = wp_text_is(key, "data") || wp_text_is(key, "paragraphs");
+        has_header |= key_is(key, "header");
+        bool may_hold = key_is(key, "data") || key_is(key, "paragraphs");
         wp_json_type type = WP_JSON_INVALID;
         ok = wp_json_stream_peek(stream, &type, error);
         if (may_hold && type == WP_JSON_ARRAY) {
@@ -187,11 +193,11 @@ static bool step_in_holder(wp_squad_reader *self, wp_error *error)
         self->depth--;
         return true;
     }
-    if (wp_text_is(key, "data")) {
+    if (key_is(key, "data")) {
         return descend(self, IN_LIST, error);
     }
-    return wp_text_is(key, "paragraphs") ? descend(self, IN_PARAGRAPHS, error)
-                                         : wp_json_stream_skip(self->file.stream, error);
+    return key_is(key, "paragraphs") ? descend(self, IN_PARAGRAPHS, error)
+                                     : wp_json_stream_skip(self->file.stream, error);
 }
 
 static bool step(wp_squad_reader *self, wp_json_batch *batch, wp_error *error)
