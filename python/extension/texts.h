@@ -3,7 +3,7 @@
 #define WP_PYTHON_TEXTS_H
 
 #include "column.h"
-#include "utf8.h"
+#include "str_utf8.h"
 
 // The text of a str or a bytes object. It lasts as long as both the object and the arena.
 bool wp_py_text_of(PyObject *object, wp_py_arena **arena, wp_text *text);

@@ -1,4 +1,4 @@
-#include "utf8.h"
+#include "str_utf8.h"
 
 #include "base/cpu.h"
 #include "base/utf8.h"

@@ -1,6 +1,6 @@
 // The twin of put_blocks in utf8.c. Each code point's bytes are made in its own 32 bits, and a
 // shuffle from a table closes the gaps between four of them.
-#include "utf8.h"
+#include "str_utf8.h"
 
 #ifdef __x86_64__
 #include "base/cpu.h"

@@ -1,7 +1,7 @@
 // The UTF-8 of Python's strs. With PyUnicode_AsUTF8AndSize for all of them, encode_flat takes 10%
 // longer on news in 18 languages (one thread, new strs), and each str keeps a copy for its life.
-#ifndef WP_PYTHON_UTF8_H
-#define WP_PYTHON_UTF8_H
+#ifndef WP_PYTHON_STR_UTF8_H
+#define WP_PYTHON_STR_UTF8_H
 
 #include "binding.h"
 
