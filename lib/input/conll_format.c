@@ -45,7 +45,7 @@ static bool open_table(wp_table *table, wp_error *error)
     char *bytes = malloc(WP_TABLE_SAMPLE_SIZE);
     size_t length = 0;
     bool ok = (bytes != NULL || wp_fail_memory(error)) &&
-              wp_source_fill(&table->text, bytes, WP_TABLE_SAMPLE_SIZE, &length, error) &&
+              wp_source_fill(table->text, bytes, WP_TABLE_SAMPLE_SIZE, &length, error) &&
               wp_conll_find_layout(table, (wp_text){bytes, length}, &self->layout, error);
     free(bytes);
     return ok;
@@ -70,7 +70,7 @@ static bool read_batch(wp_table *table, size_t size, wp_table_batch *batch, bool
                        wp_error *error)
 {
     wp_block_reader *reader = &((conll_table *)table->state)->reader;
-    reader->source = &table->text;
+    reader->source = table->text;
     reader->size = size;
     reader->cut = cut_after_sentence;
     reader->limited = true;

@@ -49,7 +49,7 @@ static bool read_batch(wp_table *table, size_t size, wp_table_batch *batch, bool
     bool is_first = self->blocks.source == NULL;
     if (is_first) {
         self->blocks = (wp_block_reader){
-            .source = &table->text,
+            .source = table->text,
             .cut = wp_cut_after_row,
             .context = &self->dialect,
             .limited = true,
@@ -58,7 +58,7 @@ static bool read_batch(wp_table *table, size_t size, wp_table_batch *batch, bool
     }
     self->blocks.size = size;
     batch->title_rows = is_first ? self->header.title_rows : 0;
-    bool ok = (!is_first || skip_lines(&table->text, self->header.lines, error)) &&
+    bool ok = (!is_first || skip_lines(table->text, self->header.lines, error)) &&
               wp_block_read(&self->blocks, &rows->block, error);
     *ended = self->blocks.ended;
     return ok;

@@ -62,7 +62,7 @@ static bool read_batch(wp_table *table, size_t size, wp_table_batch *batch, bool
 {
     json_table *self = table->state;
     json_batch *rows = batch->state;
-    bool ok = (self->stream != NULL || wp_json_stream_new(&table->text, &self->stream, error)) &&
+    bool ok = (self->stream != NULL || wp_json_stream_new(table->text, &self->stream, error)) &&
               wp_json_stream_rows(self->stream, size, &rows->values, error);
     *ended = rows->values.text.length < size;
     return ok;
@@ -208,7 +208,7 @@ static bool open_table(wp_table *table, wp_error *error)
     }
     bool has_late_key = false;
     if (self->has_all_keys &&
-        !wp_json_find_late_key(&table->text, WP_TABLE_SAMPLE_SIZE, &has_late_key, error)) {
+        !wp_json_find_late_key(table->text, WP_TABLE_SAMPLE_SIZE, &has_late_key, error)) {
         return false;
     }
     wp_table_rewind(table);

@@ -8,14 +8,6 @@
 #include <string.h>
 #include <strings.h>
 
-static bool read_text(wp_source *source, void *data, size_t capacity, size_t *count,
-                      wp_error *error)
-{
-    const wp_table *table = (const wp_table *)((const char *)source - offsetof(wp_table, text));
-    wp_source *text = wp_text_file_source(table->file);
-    return text->read(text, data, capacity, count, error);
-}
-
 static bool prepare_text(wp_table *table, wp_error *error)
 {
     const wp_table_format *other = table->options.text_format;
@@ -25,7 +17,7 @@ static bool prepare_text(wp_table *table, wp_error *error)
                        "--input_format: %s lacks the columns that are needed here",
                        wp_input_format_noun(given));
     }
-    table->text = (wp_source){.read = read_text, .name = table->name, .size = -1};
+    table->text = wp_text_file_source(table->file);
     wp_text_file_allow_cr_lines(table->file);
     if (!wp_text_file_allow_rewind(table->file, error)) {
         return false;
@@ -36,7 +28,7 @@ static bool prepare_text(wp_table *table, wp_error *error)
     char *bytes = malloc(WP_TABLE_SAMPLE_SIZE);
     wp_text start = {bytes, 0};
     bool ok = (bytes != NULL || wp_fail_memory(error)) &&
-              wp_source_fill(&table->text, bytes, WP_TABLE_SAMPLE_SIZE, &start.length, error);
+              wp_source_fill(table->text, bytes, WP_TABLE_SAMPLE_SIZE, &start.length, error);
     if (ok && other->probe(start)) {
         table->format = other;
     }

@@ -67,7 +67,7 @@ typedef struct wp_table {
     wp_table_options options;
     wp_storage *storage; // Only for a format that is not text.
     wp_text_file *file;  // NULL for a format that is not text.
-    wp_source text;      // The file's.
+    wp_source *text;     // The file's.
     size_t name_capacity;
     size_t total_line; // Of the last row, if that looks like a spreadsheet's totals. Otherwise 0.
     wp_error total_warning;
