@@ -1,1 +1,1 @@
-convert_sources += files('command.c', 'model_files.c')
+convert_sources += files('command.c')

@@ -1,6 +1,6 @@
 // Writes a vocabulary as the three files of a model's folder.
-#ifndef WP_COMMANDS_TRAIN_MODEL_FILES_H
-#define WP_COMMANDS_TRAIN_MODEL_FILES_H
+#ifndef WP_TASKS_TRAIN_MODEL_FILES_H
+#define WP_TASKS_TRAIN_MODEL_FILES_H
 
 #include "matcher/token_list.h"
 #include "model/files.h"

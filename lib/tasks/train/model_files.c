@@ -1,4 +1,4 @@
-#include "commands/train/model_files.h"
+#include "tasks/train/model_files.h"
 
 #include "base/text.h"
 #include "json/writer.h"
