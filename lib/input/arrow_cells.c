@@ -11,8 +11,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-// NOLINTBEGIN(misc-no-recursion): types nest, to at most MAX_DEPTH.
-enum { MAX_DEPTH = 64 };
+enum { MAX_DEPTH = 64 }; // Of nested types.
 
 // ---- Types
 
@@ -59,10 +58,34 @@ static bool is_list(const wp_arrow_type *type)
     return type->kind == WP_ARROW_LIST || type->kind == WP_ARROW_FIXED_LIST;
 }
 
+// Metadata is an int32 count of pairs, and then each key and each value behind its int32 length.
+static bool is_extension(const struct ArrowSchema *schema)
+{
+    const char *at = schema->metadata;
+    int32_t pairs = 0;
+    if (at != NULL) {
+        memcpy(&pairs, at, sizeof pairs);
+        at += sizeof pairs;
+    }
+    for (int64_t i = 0; i < 2 * (int64_t)pairs; i++) {
+        int32_t length = 0;
+        memcpy(&length, at, sizeof length);
+        wp_text text = {at + sizeof length, (size_t)length};
+        if (i % 2 == 0 && wp_text_is(text, "ARROW:extension:name")) {
+            return true;
+        }
+        at = text.data + text.length;
+    }
+    return false;
+}
+
 // All but the children themselves, and the parent.
 static wp_arrow_type decode_schema(const struct ArrowSchema *schema)
 {
     wp_arrow_type type = decode_format(schema->format);
+    if (is_integer(&type) && is_extension(schema)) {
+        type.kind = WP_ARROW_OTHER; // The number is a code, as for a period of pandas.
+    }
     type.is_dictionary = schema->dictionary != NULL && is_integer(&type);
     if (is_list(&type) && schema->n_children != 1) {
         type.kind = WP_ARROW_OTHER;
@@ -390,4 +413,3 @@ bool wp_arrow_read_cell(wp_arrow_value value, wp_buffer *spelled, wp_cell *cell,
     cell->text = (wp_text){NULL, spelled->length - start};
     return ok;
 }
-// NOLINTEND(misc-no-recursion)

@@ -118,26 +118,33 @@ static wp_arrow_type *innermost(wp_arrow_type *type)
     return type;
 }
 
+// The JSON has an object for a struct, and an array for the names of a class. The type may be NULL.
+static bool add_class_names(wp_arrow_type *type, wp_json *json)
+{
+    type = type != NULL ? innermost(type) : NULL;
+    bool ok = true;
+    if (type != NULL && wp_json_peek(json) == WP_JSON_OBJECT) {
+        wp_json_enter(json, WP_JSON_OBJECT);
+        for (wp_text key; ok && wp_json_member(json, &key);) {
+            ok = add_class_names(member_named(type, key), json);
+        }
+    } else if (type != NULL && type->kind == WP_ARROW_SIGNED && !type->is_dictionary) {
+        wp_json_enter(json, WP_JSON_ARRAY);
+        for (wp_text name; ok && wp_json_element(json) && wp_json_string(json, &name);) {
+            ok = wp_paths_add(&type->class_names, name, json->error);
+        }
+    } else {
+        wp_json_skip(json);
+    }
+    return ok && !json->failed;
+}
+
 static bool read_class_names(arrow_table *self, wp_error *error)
 {
     wp_json json = {0};
     wp_json_start(&json, wp_buffer_text(&self->rows.class_names), wp_place_start("its class names"),
                   error);
-    wp_json_enter(&json, WP_JSON_OBJECT);
-    bool ok = true;
-    for (wp_text key; ok && wp_json_member(&json, &key);) {
-        wp_arrow_type *type = member_named(&self->root, key);
-        type = type != NULL ? innermost(type) : NULL;
-        if (type == NULL || type->kind != WP_ARROW_SIGNED || type->is_dictionary) {
-            wp_json_skip(&json);
-            continue;
-        }
-        wp_json_enter(&json, WP_JSON_ARRAY);
-        for (wp_text name; ok && wp_json_element(&json) && wp_json_string(&json, &name);) {
-            ok = wp_paths_add(&type->class_names, name, error);
-        }
-    }
-    ok = ok && !json.failed;
+    bool ok = add_class_names(&self->root, &json);
     wp_json_free(&json);
     return ok;
 }

@@ -21,7 +21,7 @@ typedef struct wp_arrow_rows {
     struct ArrowArrayStream stream; // Of structs, with the wanted columns in order.
     uint64_t row_count;             // 0 if it is not known.
     uint64_t size;                  // Roughly, in bytes.
-    wp_buffer class_names;          // JSON such as {"label": ["no", "yes"]}, for numbered classes.
+    wp_buffer class_names;          // JSON such as {"a": ["no", "yes"], "b": {"c": ["x", "y"]}}.
 } wp_arrow_rows;
 
 // The rows of one column, end to end.

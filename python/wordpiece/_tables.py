@@ -100,25 +100,31 @@ def _read_dataset(dataset: Any, names: list[str]) -> Iterator[Any]:
 
 
 def _readable_type(pa: Any, kind: Any) -> Any:
-    if pa.types.is_temporal(kind) or pa.types.is_decimal(kind):
+    types = pa.types  # Not a duration, which would be cast to a bare count.
+    if any(
+        is_it(kind)
+        for is_it in (types.is_date, types.is_time, types.is_timestamp, types.is_decimal)
+    ):
         return pa.string()
     return pa.float32() if pa.types.is_float16(kind) else kind
 
 
-def _class_names(schema: Any) -> dict[str, list[str]]:
-    """Of each ClassLabel, or list of them, that the datasets library noted in the schema."""
+def _class_names(schema: Any) -> Any:
+    """Of each ClassLabel that the datasets library noted in the schema."""
     try:
-        features = json.loads(schema.metadata[b"huggingface"])["info"]["features"].items()
+        return _names_of(json.loads(schema.metadata[b"huggingface"])["info"]["features"]) or {}
     except (AttributeError, KeyError, TypeError, ValueError):
         return {}
-    return {column: names for column, feature in features if (names := _names_of(feature))}
 
 
-def _names_of(feature: Any) -> list[str]:
+def _names_of(feature: Any) -> list[str] | dict[str, Any]:
+    """Those of a ClassLabel, or of each member of a struct. A list has those of its items."""
     if isinstance(feature, list) and len(feature) == 1:
         return _names_of(feature[0])
-    if not isinstance(feature, dict) or "_type" not in feature:
+    if not isinstance(feature, dict):
         return []
+    if not isinstance(feature.get("_type"), str):
+        return {key: names for key, member in feature.items() if (names := _names_of(member))}
     if feature["_type"] != "ClassLabel":
         return _names_of(feature.get("feature"))
     names = [str(name).strip() for name in feature.get("names") or ()]

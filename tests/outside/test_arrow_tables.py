@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import sysconfig
+from importlib import import_module
 from pathlib import Path
 
 import datasets
@@ -302,6 +303,7 @@ def test_the_c_program_says_how_to_get_parquet(wordpiece):
     for flags in (["rows.parquet"], [save_json(ROWS), "--format=parquet"]):
         result = wordpiece("classify", "--output_dir=out", "--train_file", *flags, status=1)
         assert b"pip install 'libwordpiece[arrow]'" in result.stderr
+    assert b"libwordpiece[arrow]" in wordpiece("inspect", "rows.parquet", status=1).stderr
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGPIPE])
@@ -356,3 +358,79 @@ def test_natural_questions_come_as_a_table():
     }
     (expected,) = records(wp.nq, save_json([example]))
     assert records(wp.nq, as_parquet(pa.Table.from_pylist([example]))) == [expected]
+
+
+@pytest.mark.parametrize("is_file", [False, True])
+def test_a_class_label_in_a_struct_keeps_its_names_and_its_null(is_file):
+    names = ["pos", "neg", "unseen"]
+    features = {
+        "text": datasets.Value("string"),
+        "meta": {"inner": {"label": datasets.ClassLabel(names=names)}},
+    }
+    rows = [{"text": "a", "meta": {"inner": {"label": label}}} for label in (1, 0, -1)]
+    source = datasets.Dataset.from_list(rows, datasets.Features(features))
+    if is_file:
+        source.to_parquet("rows.parquet")
+        source = "rows.parquet"
+    found = records(wp.classify, source, label="meta.inner.label")
+    assert [row["label_ids"] for row in found] == [1, 0]
+    assert json.loads(Path("out/train.manifest.json").read_text())["labels"] == names
+
+
+@pytest.mark.parametrize("is_file", [False, True])
+@pytest.mark.parametrize("value", [pd.Period("2020-01"), pd.Timedelta(days=1)])
+def test_a_period_or_a_duration_is_never_kept_as_a_number(value, is_file):
+    source = pd.DataFrame({"text": ["a", "b"], "label": [0, 1], "when": [value] * 2})
+    if is_file:
+        source.to_parquet("rows.parquet")
+        source = "rows.parquet"
+    assert len(records(wp.classify, source)) == 2
+    with pytest.raises(ValueError, match='column "when": its type cannot be read; cast it'):
+        records(wp.classify, source, keep=["when"])
+
+
+def read_batches(path, columns):
+    rows = import_module("wordpiece._parquet").read_file(path.encode(), columns)
+    return pa.RecordBatchReader._import_from_c_capsule(rows.stream)
+
+
+@pytest.mark.parametrize("layout", ["dictionary", "list", "prefixes"])
+def test_repeated_texts_are_decoded_in_small_batches(layout):
+    long = "word " * 20_000
+    texts = [long] * 1000 if layout == "prefixes" else ["short"] * 5000 + [long] * 1000
+    column = pa.array([[text] for text in texts] if layout == "list" else texts)
+    options = {"use_dictionary": False, "column_encoding": "DELTA_BYTE_ARRAY"}
+    pq.write_table(pa.table({"text": column}), "a", **(options if layout == "prefixes" else {}))
+    sizes = [(len(batch), batch.nbytes) for batch in read_batches("a", [0])]
+    assert sum(rows for rows, _ in sizes) == len(texts)
+    assert max(size for _, size in sizes) < 33 << 20
+
+
+@pytest.mark.parametrize("columns", [[1], [0, 1, 3], [1, 2]])
+def test_categories_are_decoded_once_for_a_row_group(columns):
+    names = [f"name {i}" for i in range(6000)]
+    pairs = [{"a": i, "b": [name]} for i, name in enumerate(names)]
+    arrays = [pairs, pa.array(names).dictionary_encode(), names, range(6000)]
+    table = pa.table(list(map(pa.array, arrays)), names=["pair", "name", "name", "pair.a"])
+    pq.write_table(table, "a", row_group_size=4000)
+    batches = list(read_batches("a", columns))
+    read = pa.Table.from_batches(batches)
+    for position, column in enumerate(columns):
+        assert read.column(position).to_pylist() == table.column(column).to_pylist()
+    categories = read.column(columns.index(1)).chunks
+    assert len({chunk.dictionary.buffers()[2].address for chunk in categories}) == 2
+
+
+@pytest.mark.parametrize("shards", [{}, {"num_shards": 2}])
+def test_inspect_reads_parquet_as_it_reads_jsonl(shards):
+    flags = {"train_file": save_json(ROWS[:50]), "keep": ["text"], "max_seq_length": 16, **shards}
+    reports = []
+    for name in ("jsonl", "parquet"):
+        wp.classify(format=name, output_dir=name, **flags)
+        reports.append(json.loads(command(f"inspect --json --strict {name}/train.*").stdout))
+        assert {file["manifest"] for file in reports[-1].pop("files")} == {"verified"}
+    assert reports[0] == reports[1]
+    assert "[CLS] de ##ja vu" in command("inspect --show=50 parquet").stdout
+    path = min(Path("parquet").glob("*.parquet"))
+    path.write_bytes(path.read_bytes()[:-9])
+    assert path.name in command("inspect parquet", status=1).stderr

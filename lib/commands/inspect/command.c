@@ -287,10 +287,11 @@ const wp_command wp_inspect_command = {
     .name = "inspect",
     .summary = "Verify files of records and show what they hold",
     .operands = "FILE...",
-    .description = "Verifies every checksum of any TFRecord file, plain, gzip or zlib, and the "
-                   "manifest if one lies beside it. It reads the converters' npy and jsonl too. "
-                   "Prints the number of records, their features, "
-                   "and a histogram of sequence lengths.",
+    .description =
+        "Verifies every checksum of any TFRecord file, plain, gzip or zlib, and the "
+        "manifest if one lies beside it. It reads the converters' npy, jsonl and Parquet too. "
+        "Prints the number of records, their features, "
+        "and a histogram of sequence lengths.",
     .example = "wordpiece inspect --show=2 'out/train.tf_record*'",
     .settings_size = sizeof(settings),
     .groups = {{"Report", FLAGS, 0}},

@@ -21,6 +21,9 @@ static void find_format(wp_output_name *name, wp_text rest)
     } else if (wp_text_is(stem, "jsonl") ||
                (wp_text_is(stem, "records") && take_prefix(&ending, ".jsonl"))) {
         name->format = "jsonl";
+    } else if (wp_text_is(rest, "parquet") ||
+               (wp_text_is(stem, "records") && wp_text_is(ending, ".parquet"))) {
+        name->format = "parquet";
     } else if (wp_text_is(ending, wp_text_is(stem, "kept") ? ".jsonl" : ".npy")) {
         name->format = "npy";
         name->feature = stem;

@@ -4,6 +4,7 @@
 #include "commands/inspect/file_name.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool read_checksummed(wp_source *source, void *data, size_t capacity, size_t *count,
@@ -42,7 +43,29 @@ static bool open_array(wp_record_reader *self, const char *path, wp_error *error
                    self->checksummed.name);
 }
 
-static bool find_kind(wp_record_reader *self, const char *path, wp_error *error)
+// The table opens the file anew, so its bytes are summed first.
+static bool open_parquet(wp_record_reader *self, wp_storage *storage, const char *path,
+                         wp_error *error)
+{
+    self->kind = WP_FILE_PARQUET;
+    char block[16 << 10];
+    for (size_t count = 1; count > 0;) {
+        if (!self->source->read(self->source, block, sizeof block, &count, error)) {
+            return false;
+        }
+    }
+    wp_table *table = &self->table;
+    bool ok = wp_table_open(table, storage, path, &(wp_table_options){0}, error) &&
+              wp_selection_init(&self->columns, table->column_count, error);
+    self->columns.allows_nested = true;
+    for (size_t i = 0; ok && i < self->columns.count; i++) {
+        ok = wp_table_select(table, table->names[i], true, &self->columns.columns[i], error);
+    }
+    return ok;
+}
+
+static bool find_kind(wp_record_reader *self, wp_storage *storage, const char *path,
+                      wp_error *error)
 {
     const char *format = wp_output_name_of(path).format;
     wp_text start;
@@ -54,6 +77,13 @@ static bool find_kind(wp_record_reader *self, const char *path, wp_error *error)
     }
     if (wp_tfrecord_is_header(self->crc, start)) {
         return true;
+    }
+    if (wp_text_starts_with(start, wp_text_of("PAR1"))) {
+        return (self->file->size >= 0 && self->compression == WP_COMPRESSION_NONE)
+                   ? open_parquet(self, storage, path, error)
+                   : wp_fail(error, WP_ERROR_UNSUPPORTED,
+                             "%s is Parquet, which cannot be read through a pipe or gzip",
+                             self->checksummed.name);
     }
     if (wp_text_starts_with(start, wp_text_of("{\""))) {
         self->kind = WP_FILE_JSON_LINES;
@@ -80,7 +110,7 @@ bool wp_record_reader_open(wp_record_reader *reader, wp_storage *storage, const 
         reader->compression = wp_compression_of(start);
     }
     return wp_source_inflate(&reader->source, reader->compression, error) &&
-           find_kind(reader, path, error);
+           find_kind(reader, storage, path, error);
 }
 
 void wp_record_reader_close(wp_record_reader *reader)
@@ -88,6 +118,9 @@ void wp_record_reader_close(wp_record_reader *reader)
     if (reader->source != NULL) {
         reader->source->close(reader->source);
     }
+    wp_table_batch_free(&reader->batch);
+    wp_table_close(&reader->table);
+    free(reader->columns.columns);
     wp_buffer_free(&reader->buffer);
     wp_row_translator_free(&reader->translator);
 }
@@ -142,6 +175,7 @@ static bool next_record(wp_record_reader *reader, wp_text *payload, bool *found,
     reader->offset += WP_TFRECORD_OVERHEAD + payload->length;
     return true;
 }
+
 static bool next_line(wp_record_reader *self, wp_text *payload, bool *found, wp_error *error)
 {
     wp_place place = wp_place_start(self->checksummed.name);
@@ -192,12 +226,34 @@ static bool next_row(wp_record_reader *self, wp_text *payload, bool *found, wp_e
     return *found;
 }
 
+static bool next_cells(wp_record_reader *self, wp_text *payload, bool *found, wp_error *error)
+{
+    enum { BATCH_SIZE = 256 << 10 };
+    while (self->next_row == self->batch.row_count) {
+        if (self->is_last_batch) {
+            return true;
+        }
+        self->next_row = 0;
+        if (!wp_table_read(&self->table, BATCH_SIZE, &self->batch, &self->is_last_batch, error) ||
+            !wp_table_parse(&self->table, &self->columns, &self->batch, error)) {
+            return false;
+        }
+    }
+    const wp_cell *cells = &self->batch.cells[self->next_row++ * self->columns.count];
+    *found = wp_translate_cells(&self->translator, &self->table, cells, payload, error);
+    return *found;
+}
+
 bool wp_record_reader_next(wp_record_reader *reader, wp_text *payload, bool *found, wp_error *error)
 {
+    static bool (*const next[])(wp_record_reader *, wp_text *, bool *, wp_error *) = {
+        [WP_FILE_TFRECORD] = next_record,
+        [WP_FILE_JSON_LINES] = next_line,
+        [WP_FILE_ARRAY] = next_row,
+        [WP_FILE_PARQUET] = next_cells,
+    };
     *found = false;
-    bool ok = reader->kind == WP_FILE_TFRECORD ? next_record(reader, payload, found, error)
-              : reader->kind == WP_FILE_ARRAY  ? next_row(reader, payload, found, error)
-                                               : next_line(reader, payload, found, error);
+    bool ok = next[reader->kind](reader, payload, found, error);
     reader->sum.records += *found;
     return ok;
 }

@@ -1,5 +1,5 @@
-// Reads the records of one file, plain or compressed, and verifies them. The rows of JSON Lines
-// and of an array are given as Examples too.
+// Reads the records of one file, plain or compressed, and verifies them. The rows of JSON Lines,
+// of an array and of Parquet are given as Examples too.
 #ifndef WP_COMMANDS_INSPECT_READER_H
 #define WP_COMMANDS_INSPECT_READER_H
 
@@ -18,6 +18,7 @@ typedef enum wp_file_kind {
     WP_FILE_TFRECORD,
     WP_FILE_JSON_LINES,
     WP_FILE_ARRAY,
+    WP_FILE_PARQUET,
 } wp_file_kind;
 
 typedef struct wp_record_reader {
@@ -36,6 +37,11 @@ typedef struct wp_record_reader {
     wp_npy_array array;
     size_t row_size;
     wp_text feature; // The array's name.
+    wp_table table;  // Of Parquet, as are the fields below.
+    wp_selection columns;
+    wp_table_batch batch;
+    size_t next_row; // In the batch.
+    bool is_last_batch;
 } wp_record_reader;
 
 // The reader must stay where it is. Close it whatever the outcome.

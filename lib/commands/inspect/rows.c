@@ -21,6 +21,13 @@ static bool add_feature(wp_row_translator *self, wp_feature feature, wp_error *e
            wp_buffer_append(&self->example, example.data, example.length, error);
 }
 
+static bool add_text(wp_row_translator *self, wp_text name, wp_text text, wp_error *error)
+{
+    self->values.length = 0;
+    return wp_buffer_append(&self->values, &text, sizeof text, error) &&
+           add_feature(self, (wp_feature){name, WP_FEATURE_BYTES, .count = 1}, error);
+}
+
 // Passes over the value, and clears `*fits` unless it has this type.
 static bool add_value(wp_row_translator *self, wp_feature_type type, bool *fits)
 {
@@ -79,9 +86,7 @@ static bool add_member(wp_row_translator *self, wp_text name, wp_error *error)
         self->values.length = 0;
     }
     wp_text raw;
-    return wp_json_raw(&self->json, &raw) &&
-           wp_buffer_append(&self->values, &raw, sizeof raw, error) &&
-           add_feature(self, (wp_feature){name, WP_FEATURE_BYTES, .count = 1}, error);
+    return wp_json_raw(&self->json, &raw) && add_text(self, name, raw, error);
 }
 
 bool wp_translate_json(wp_row_translator *translator, wp_text line, wp_place place,
@@ -96,6 +101,23 @@ bool wp_translate_json(wp_row_translator *translator, wp_text line, wp_place pla
     }
     *example = wp_buffer_text(&translator->example);
     return ok && wp_json_finish(json);
+}
+
+bool wp_translate_cells(wp_row_translator *translator, const wp_table *table, const wp_cell *cells,
+                        wp_text *example, wp_error *error)
+{
+    translator->example.length = 0;
+    bool ok = true;
+    for (size_t i = 0; ok && i < table->column_count; i++) {
+        if (cells[i].kind == WP_CELL_TEXT) {
+            ok = add_text(translator, table->names[i], cells[i].text, error);
+        } else if (cells[i].text.length > 0) {
+            wp_json_start(&translator->json, cells[i].text, wp_place_start(table->name), error);
+            ok = add_member(translator, table->names[i], error);
+        }
+    }
+    *example = wp_buffer_text(&translator->example);
+    return ok;
 }
 
 bool wp_translate_array(wp_row_translator *translator, wp_text name, wp_number_type type,
