@@ -1,13 +1,13 @@
 #include "convert/filter.h"
 
 #include "base/text.h"
-
-#include <strings.h>
+#include "storage/output_name.h"
 
 const wp_flag wp_filter_flags[] = {
     {"output", WP_FLAG_TEXT, offsetof(wp_filter_settings, output), .aliases = {"o"},
      .value = "FILE", .initial = "-", .is_common = true,
-     .help = "Where to write. A file appears only when it is complete."},
+     .help = "Where to write. A file appears only when it is complete, and is gzipped if it is "
+             "named .gz."},
     {0},
 };
 
@@ -20,17 +20,6 @@ static bool check_not_input(const char *output, const char *input, wp_error *err
 {
     return input == NULL || is_standard(output) || !wp_storage_same_file(output, input) ||
            wp_fail(error, WP_ERROR_ARGUMENT, "--output would overwrite the input %s", input);
-}
-
-void wp_warn_of_compressed_name(wp_job *job, const char *path, const char *advice)
-{
-    static const char *const endings[] = {".gz", ".zz", ".bz2", ".xz", ".zst", ".zip"};
-    const char *ending = strrchr(path, '.');
-    for (size_t i = 0; ending != NULL && i < WP_COUNT_OF(endings); i++) {
-        if (strcasecmp(ending, endings[i]) == 0) {
-            wp_job_warn(job, "%s will not be compressed, whatever its name; %s", path, advice);
-        }
-    }
 }
 
 static bool create_output(wp_filter *self, wp_error *error)
@@ -46,12 +35,12 @@ static bool create_output(wp_filter *self, wp_error *error)
     if (!ok) {
         return false;
     }
-    wp_warn_of_compressed_name(self->job, output, "compress the output in a step of its own");
-    wp_storage *storage = wp_job_storage(self->job);
-    if (self->seekable) {
-        return wp_storage_create_seekable(storage, output, &self->sink, error);
+    if (is_standard(output) && self->binary_format == NULL) {
+        return true;
     }
-    return is_standard(output) || wp_storage_create(storage, output, &self->sink, error);
+    const char *format = self->binary_format != NULL ? self->binary_format : "text";
+    return wp_storage_create_as_named(wp_job_storage(self->job), output, format, &self->sink,
+                                      error);
 }
 
 bool wp_filter_find_inputs(wp_filter *filter, wp_error *error)

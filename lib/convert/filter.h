@@ -20,16 +20,13 @@ typedef struct wp_filter_settings {
 // --output. Its struct is wp_filter_settings.
 extern const wp_flag wp_filter_flags[];
 
-// Warns if a file that will not be compressed is named as if it were, such as x.gz.
-void wp_warn_of_compressed_name(wp_job *job, const char *path, const char *advice);
-
 // The fields after the blank line start as zero.
 typedef struct wp_filter {
     wp_job *job;
     const wp_filter_settings *settings;
-    wp_block_reader cutting; // How each file is cut. It has no source.
-    bool seekable;           // The output needs `sink->write_at`.
-    size_t most_threads;     // 0 for all of the job's.
+    wp_block_reader cutting;   // How each file is cut. It has no source.
+    const char *binary_format; // "npy", whose sink has `write_at`, "parquet", or NULL for text.
+    size_t most_threads;       // 0 for all of the job's.
     // Ends the error for a table among the lines. If it is NULL, any file is read as lines.
     const char *table_advice;
     bool keeps_cr; // Even in a file with no LF.

@@ -122,8 +122,8 @@ bool wp_storage_create_as_named(wp_storage *storage, const char *path, const cha
     }
     if (strcmp(format, "text") != 0) {
         return wp_fail(error, WP_ERROR_ARGUMENT,
-                       "%s is named .gz, but --format=%s cannot be read through gzip; rename it",
-                       path, format);
+                       "%s is named .gz, but %s cannot be read through gzip; rename it", path,
+                       format);
     }
     return create_gzip(storage, path, sink, error);
 }

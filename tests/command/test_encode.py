@@ -101,12 +101,17 @@ def test_a_glob_of_hidden_folders_stays_in_its_folder(wordpiece, tmp_path):
     assert result.stdout == b"[CLS] a [SEP]\n"
 
 
-@pytest.mark.parametrize("name", ["x.gz", "x.jsonl.GZ", "x.zst", "x.gz.txt"])
 @pytest.mark.parametrize("command", ["encode", "decode", "chunk", "stats"])
-def test_plain_output_under_a_compressed_name_gets_a_warning(wordpiece, tmp_path, command, name):
-    result = wordpiece(command, f"--output={name}", "--quiet", stdin="101\n", cwd=tmp_path)
-    assert (b"will not be compressed" in result.stderr) == (name != "x.gz.txt")
-    assert (tmp_path / name).read_bytes() == wordpiece(command, stdin="101\n").stdout
+def test_an_output_is_what_its_name_says_or_is_refused(wordpiece, tmp_path, command):
+    def written(name, status=0):
+        result = wordpiece(command, f"--output={name}", stdin=text, cwd=tmp_path, status=status)
+        return (tmp_path / name).read_bytes() if status == 0 else result.stderr
+
+    text = "101 2000\n" * 70_000
+    assert gzip.decompress(written("x.jsonl.GZ")) == written("x.gz.txt")
+    for name in ("x.zst", "x.npy", "x.npy.gz"):
+        assert name.encode() in written(name, status=2)
+        assert not (tmp_path / name).exists()
 
 
 @pytest.mark.parametrize(

@@ -29,12 +29,12 @@ JOBS = {
     "encode": "encode lines.txt.gz --format=jsonl --vocab_file=model",
     "encode-npy": "encode wide.txt --format=npy --output=out/ids.npy --vocab_file=model/vocab.txt",
     "decode": "decode ids.txt",
-    "chunk": "chunk lines.txt.gz --max_tokens=6 --overlap=1 --output=out/chunks.jsonl",
+    "chunk": "chunk lines.txt.gz --max_tokens=6 --overlap=1 --output=out/chunks.jsonl.gz",
     "stats": "stats rows.csv --vocab_file=model/vocab.txt",
     "stats-squad": "stats squad.json --json",
     "train": "train lines.txt.gz --vocab_size=24 --limit_alphabet=5 --output_dir=out",
     "pretrain": "pretrain --input_file=lines.txt.gz,rows.csv --dupe_factor=2"
-    " --group_size=0.001 --output_file=out/a.tfrecord,out/b.tfrecord",
+    " --input_format=lines --group_size=0.001 --output_file=out/a.tfrecord,out/b.tfrecord",
     "pretrain-pack": "pretrain --input_file=lines.txt.gz --pack --format=npy --output_dir=out",
     "squad": "squad --train_file=squad.json --predict_file=squad.json --max_seq_length=80"
     " --num_shards=2 --bert_config_file=model/config.json --output_dir=out",

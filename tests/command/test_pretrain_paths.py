@@ -27,7 +27,9 @@ def test_a_refusal_does_not_blame_output_dir(run, tmp_path, path, message):
     assert (tmp_path / "in.txt").read_text() == TEXT
 
 
-def test_plain_records_under_a_compressed_name_get_a_warning(run, tmp_path):
-    assert "a.gz will not be compressed" in run("--output_file=a.gz")
-    assert "warning" not in run("--output_file=b.gz", "--compression=gzip")
-    assert gzip.decompress((tmp_path / "b.gz").read_bytes()) == (tmp_path / "a.gz").read_bytes()
+def test_records_are_what_their_name_says_or_are_refused(run, tmp_path):
+    assert "--compression=gzip" in run("--output_file=a,a.gz", status=2)
+    assert "--format=parquet" in run("--output_file=a.parquet", status=2)
+    run("--output_file=a")
+    run("--output_file=b.gz", "--compression=gzip")
+    assert gzip.decompress((tmp_path / "b.gz").read_bytes()) == (tmp_path / "a").read_bytes()

@@ -152,7 +152,10 @@ static bool run(wp_job *job, void *given, wp_error *error)
     chunking self = {
         .settings = chosen,
         .options = chosen->options,
-        .filter = {.job = job, .settings = &chosen->filter},
+        .filter = {.job = job,
+                   .settings = &chosen->filter,
+                   .binary_format =
+                       wp_path_has_ending(chosen->filter.output, ".parquet") ? "parquet" : NULL},
         .workers = calloc(threads, sizeof(worker)),
     };
     if (self.workers == NULL) {

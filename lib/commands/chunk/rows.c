@@ -69,8 +69,7 @@ bool wp_chunk_rows_open(wp_chunk_rows *rows, wp_filter *filter, const char *keep
 {
     rows->filter = filter;
     return name_kept_columns(rows, keep, error) &&
-           (!wp_path_has_ending(filter->settings->output, ".parquet") ||
-            start_parquet(rows, error));
+           (filter->binary_format == NULL || start_parquet(rows, error));
 }
 
 void wp_chunk_rows_close(wp_chunk_rows *rows)

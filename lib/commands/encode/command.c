@@ -274,7 +274,8 @@ static bool run(wp_job *job, void *given, wp_error *error)
     const settings *chosen = given;
     encoding self = {
         .settings = chosen,
-        .filter = {job, &chosen->filter, .seekable = chosen->format == WP_ROWS_NPY},
+        .filter = {job, &chosen->filter,
+                   .binary_format = chosen->format == WP_ROWS_NPY ? "npy" : NULL},
     };
     bool ok =
         wp_filter_open(&self.filter, error) && choose_layout(&self, error) && prepare(&self, error);

@@ -197,7 +197,6 @@ static void warn_of_lone_documents(const converter *self)
 static bool convert(wp_job *job, settings *chosen, const wp_tokenizer *tokenizer,
                     wp_conversion *conversion, wp_error *error)
 {
-    wp_pretraining_paths_warn(&chosen->output, job);
     converter self = {.job = job, .chosen = chosen};
     wp_task task = {
         .split = WP_SPLIT_TRAIN,

@@ -5,6 +5,7 @@
 #include "convert/filter.h"
 #include "input/names.h"
 #include "output/formats.h"
+#include "storage/output_name.h"
 
 // As with a glob, a file whose name is the whole list is meant itself.
 static bool split_lists(const wp_paths *lists, wp_paths *items, wp_error *error)
@@ -51,6 +52,17 @@ static bool add_shard(wp_pretraining_paths *self, wp_text folder, const char *pa
            wp_paths_add(&self->shard_names, name, error);
 }
 
+static bool check_name(const char *path, const wp_output_settings *output, wp_error *error)
+{
+    const wp_format *format = wp_format_of(output);
+    bool is_gzipped = output->compression == WP_COMPRESSION_GZIP && !format->compresses_itself;
+    if (wp_is_named_gzip(path) && !is_gzipped) {
+        return wp_fail(error, WP_ERROR_ARGUMENT, "%.300s is named .gz; rename it%s", path,
+                       format->compresses_itself ? "" : ", or give --compression=gzip");
+    }
+    return wp_check_output_name(path, format->name, error);
+}
+
 static bool name_shards(wp_pretraining_paths *self, const wp_paths *files,
                         wp_output_settings *output, wp_error *error)
 {
@@ -72,7 +84,8 @@ static bool name_shards(wp_pretraining_paths *self, const wp_paths *files,
                   ? wp_buffer_printf(&self->folder, error, "%.*s", (int)folder.length, folder.data)
                   : wp_buffer_printf(&self->folder, error, ".");
     for (size_t i = 0; ok && i < files->count; i++) {
-        ok = add_shard(self, folder, files->items[i], &seen, error);
+        ok = check_name(files->items[i], output, error) &&
+             add_shard(self, folder, files->items[i], &seen, error);
     }
     wp_map_free(&seen);
     output->output_dir = self->folder.data;
@@ -95,13 +108,6 @@ bool wp_pretraining_paths_read(wp_pretraining_paths *paths, wp_output_settings *
     ok = ok && (files.count == 0 || name_shards(paths, &files, output, error));
     wp_paths_free(&files);
     return ok;
-}
-
-void wp_pretraining_paths_warn(const wp_output_settings *output, wp_job *job)
-{
-    if (output->shard_names != NULL && output->compression == WP_COMPRESSION_NONE) {
-        wp_warn_of_compressed_name(job, output->shard_names->items[0], "give --compression=gzip");
-    }
 }
 
 void wp_pretraining_paths_free(wp_pretraining_paths *paths)

@@ -20,9 +20,6 @@ typedef struct wp_pretraining_paths {
 bool wp_pretraining_paths_read(wp_pretraining_paths *paths, wp_output_settings *output,
                                wp_error *error);
 
-// Of an --output_file whose name promises compression that was not asked for.
-void wp_pretraining_paths_warn(const wp_output_settings *output, wp_job *job);
-
 void wp_pretraining_paths_free(wp_pretraining_paths *paths);
 
 #endif
