@@ -89,7 +89,8 @@ typedef enum wp_special {
     WP_SPECIAL_MASK = 4,
 } wp_special;
 
-// WP_NO_ID if the model has no such token. Only padding and mask can be missing.
+// WP_NO_ID if the model has no such token. The unknown token is never missing, and [CLS] and [SEP]
+// are missing only from a tokenizer.json whose template does without them.
 WP_API int32_t wp_tokenizer_special_id(const wp_tokenizer *tokenizer, wp_special special);
 
 typedef struct wp_decode_options {

@@ -248,7 +248,10 @@ static bool set_specials(wp_tokenizer *self, const wp_model_description *descrip
     for (int which = 0; which < WP_SPECIAL_COUNT; which++) {
         wp_text name = {0};
         self->special_ids[which] = find_special(self, description, which, &name);
-        if (self->special_ids[which] == WP_NO_ID && which <= WP_SPECIAL_SEP) {
+        // A tokenizer.json brings its own template, or has none, as for static embeddings.
+        bool is_needed = which == WP_SPECIAL_UNK ||
+                         (which <= WP_SPECIAL_SEP && description->style != WP_TEMPLATE_GIVEN);
+        if (self->special_ids[which] == WP_NO_ID && is_needed) {
             return wp_fail(error, WP_ERROR_DATA, "the vocabulary has no %.*s token",
                            wp_quoted_length(name), name.data);
         }
