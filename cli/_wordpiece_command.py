@@ -1,11 +1,11 @@
 """The `wordpiece` command that pip installs. It runs the C command's code in this process.
 
 It lies outside the package, because importing that takes longer than most commands do. Only a run
-that meets Parquet or Arrow imports the package, and pyarrow.
+that meets Parquet or Arrow imports the package, and pyarrow. It imports little else: `re` or
+`signal` would each add a third to a short command.
 """
 
 import os
-import signal
 import sys
 from importlib.machinery import ExtensionFileLoader, ModuleSpec, PathFinder
 
@@ -16,6 +16,5 @@ def main() -> int:
         sys.exit("wordpiece: the extension is missing; install libwordpiece again")
     loader = ExtensionFileLoader("_command", core.origin)  # A second module in that file.
     command = loader.create_module(ModuleSpec("_command", loader, origin=core.origin))
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, unlike a C program.
     status: int = command.run(*map(os.fsencode, sys.argv))
     return status

@@ -4,10 +4,13 @@
 #include "arrow_host.h"
 #include "credentials.h"
 
+#include <signal.h>
+
 PyMODINIT_FUNC PyInit__command(void);
 
 static int run_with_host(int count, char **arguments)
 {
+    (void)signal(SIGPIPE, SIG_DFL); // Python ignores it, unlike a C program.
     wp_py_arrow_host arrow;
     wp_py_arrow_host_init(&arrow, NULL);
     PyThreadState *state = PyEval_SaveThread();
