@@ -74,8 +74,8 @@ static void *lengthen(flat_call *call, size_t which, const void *old, size_t use
 }
 
 // Most models give at most a token for each byte. The arrays get room for that many if the other
-// texts are like those so far, within reason. Pages that stay unwritten cost nothing, and Python
-// then gives them back.
+// texts are like those so far, within reason. Pages that stay unwritten cost nothing, and are
+// given back at the end.
 static bool make_room(flat_call *call, size_t bytes)
 {
     const size_t boldest_guess = (size_t)1 << 27;
@@ -132,16 +132,31 @@ static bool tokenize_all(flat_call *call)
     }
 }
 
-static PyObject *encode_flat(PyObject *Py_UNUSED(module), PyObject *arguments)
+static PyObject *pack_arrays(const flat_call *call)
+{
+    PyObject *const *arrays = call->arrays;
+    size_t shape[] = {(size_t)call->tokens.row_starts[0], 2};
+    if (!wp_py_array_shrink(arrays[IDS], shape, 1)) {
+        return NULL;
+    }
+    if (arrays[OFFSETS] == NULL) {
+        return PyTuple_Pack(2, arrays[IDS], arrays[ROW_STARTS]);
+    }
+    return wp_py_array_shrink(arrays[OFFSETS], shape, 2)
+               ? PyTuple_Pack(3, arrays[IDS], arrays[ROW_STARTS], arrays[OFFSETS])
+               : NULL;
+}
+
+// Takes (model, texts, threads, with_offsets).
+static PyObject *encode_flat(PyObject *Py_UNUSED(module), PyObject *const *arguments,
+                             Py_ssize_t given)
 {
     wp_py_model *model = NULL;
-    PyObject *texts = NULL;
     size_t threads = 0;
-    int with_offsets = 0;
     flat_call call = {.tokens.size = sizeof call.tokens};
-    if (!PyArg_ParseTuple(arguments, "O&OO&p", wp_py_to_model, &model, &texts, wp_py_to_size,
-                          &threads, &with_offsets) ||
-        !wp_py_source_open(texts, &call.source)) {
+    int with_offsets = wp_py_has_arguments(given, 4) ? PyObject_IsTrue(arguments[3]) : -1;
+    if (with_offsets < 0 || !wp_py_to_model(arguments[0], (void *)&model) ||
+        !wp_py_source_open(arguments[1], &call.source) || !wp_py_to_size(arguments[2], &threads)) {
         return NULL;
     }
     wp_py_worker *worker = wp_py_borrow(model, WP_ROLE_BATCH, threads);
@@ -150,20 +165,17 @@ static PyObject *encode_flat(PyObject *Py_UNUSED(module), PyObject *arguments)
     }
     call.batch = worker->batch;
     call.tokens.unit = with_offsets ? WP_CODE_POINTS : WP_NO_OFFSETS;
-    PyObject **arrays = call.arrays;
-    PyObject *result = tokenize_all(&call) ? PyTuple_Pack(with_offsets ? 3 : 2, arrays[IDS],
-                                                          arrays[ROW_STARTS], arrays[OFFSETS])
-                                           : NULL;
+    PyObject *result = tokenize_all(&call) ? pack_arrays(&call) : NULL;
     wp_py_give_back(model, worker);
     wp_py_texts_free(&call.blocks[0]);
     wp_py_texts_free(&call.blocks[1]);
     for (size_t i = 0; i < ARRAY_COUNT; i++) {
-        Py_XDECREF(arrays[i]);
+        Py_XDECREF(call.arrays[i]);
     }
     return result;
 }
 
 PyMethodDef wp_py_flat_functions[] = {
-    {"encode_flat", encode_flat, METH_VARARGS, NULL},
+    WP_PY_FAST_FUNCTION(encode_flat),
     {0},
 };

@@ -165,7 +165,24 @@ int wp_py_to_inputs(PyObject *object, void *inputs)
     return found != NULL;
 }
 
+// Takes (inputs, index), and gives 2 for a pair and otherwise 1.
+static PyObject *count_sequences(PyObject *Py_UNUSED(module), PyObject *const *arguments,
+                                 Py_ssize_t given)
+{
+    const wp_py_inputs *inputs = NULL;
+    size_t index = 0;
+    if (!wp_py_has_arguments(given, 2) || !wp_py_to_inputs(arguments[0], (void *)&inputs) ||
+        !wp_py_to_size(arguments[1], &index)) {
+        return NULL;
+    }
+    if (index >= inputs->count) {
+        return PyErr_Format(PyExc_IndexError, "there is no input %zu", index);
+    }
+    return PyLong_FromLong(inputs->items[index].second.parts == NULL ? 1 : 2);
+}
+
 PyMethodDef wp_py_input_functions[] = {
     WP_PY_FAST_FUNCTION(gather),
+    WP_PY_FAST_FUNCTION(count_sequences),
     {0},
 };

@@ -12,4 +12,7 @@ bool wp_py_arrays_init(void);
 // An array whose items are not yet written, and their memory.
 PyObject *wp_py_array(const size_t *shape, size_t dimensions, wp_integer_type type, void **memory);
 
+// Gives back the end of an array, in place. Nothing else may refer to its memory.
+bool wp_py_array_shrink(PyObject *array, const size_t *shape, size_t dimensions);
+
 #endif

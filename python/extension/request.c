@@ -63,6 +63,7 @@ enum {
     PAD_TO_LENGTH,
     PAD_TO_MULTIPLE,
     THREADS,
+    LONGEST_ROW,
     OPTION_COUNT,
 };
 
@@ -82,6 +83,24 @@ static bool read_options(PyObject *tuple, size_t values[OPTION_COUNT])
             values[i] = (size_t)truth;
         } else if (!wp_py_to_size(item, &values[i])) {
             return false;
+        }
+    }
+    return true;
+}
+
+static bool check_lengths(const wp_batch *batch, size_t longest, wp_error *error)
+{
+    for (size_t i = 0; i < batch->share_count; i++) {
+        const wp_share *share = &batch->shares[i];
+        wp_renderer renderer;
+        const wp_row *rows = wp_share_rows(batch, share, &renderer);
+        for (const wp_row *row = rows; row < rows + share->rows.length; row++) {
+            if (wp_row_length(row) > longest) {
+                return wp_fail(error, WP_ERROR_ARGUMENT,
+                               "input %zu has %zu tokens, more than the max_length of %zu: pass "
+                               "truncation=True, or a larger max_length",
+                               (size_t)row->input, wp_row_length(row), longest);
+            }
         }
     }
     return true;
@@ -112,7 +131,10 @@ static bool encode(const wp_py_result *result, const wp_py_inputs *inputs,
     wp_status status = wp_batch_encode(result->worker->batch, inputs->items, inputs->count,
                                        &options, &rows, &columns, &error);
     wp_py_restore_gil(state);
-    return wp_py_check(status, &error);
+    size_t longest = values[LONGEST_ROW];
+    bool fits =
+        status == WP_OK && (longest == 0 || check_lengths(result->worker->batch, longest, &error));
+    return wp_py_require(fits, &error);
 }
 
 PyObject *wp_py_serve(PyObject *const *arguments, Py_ssize_t given,

@@ -3,11 +3,20 @@
 from __future__ import annotations
 
 import json
+import os
+import threading
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, Protocol
 
 from wordpiece import _core
 from wordpiece._model import Model
+
+# Held from reading a tokenizer's tokens to storing more, so that no thread's are lost. Calls that
+# encode never take it. A fork waits for it, or the child could find it held for ever.
+changing = threading.RLock()
+os.register_at_fork(
+    before=changing.acquire, after_in_parent=changing.release, after_in_child=changing.release
+)
 
 
 class _HasContent(Protocol):
@@ -40,7 +49,7 @@ class AddedToken(NamedTuple):
         else:
             raise TypeError(f"a token must be a str or an AddedToken, not {type(token)}")
         special = special or fields.get("special", False)
-        given = {name: fields[name] for name in AddedToken._fields if name in fields}
+        given = {name: fields[name] for name in AddedToken._fields if fields.get(name) is not None}
         return AddedToken(**{"normalized": not special, **given, "special": special})
 
 

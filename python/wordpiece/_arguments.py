@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
@@ -49,6 +48,7 @@ class Options(NamedTuple):
     pad_to_length: int = 0
     pad_to_multiple: int = 0  # Only with pad_to_longest.
     threads: int = 0
+    longest_row: int = 0  # A longer one is an error. With 0, any length will do.
 
 
 def choose(argument: str, value: object, choices: Mapping[Any, _Choice]) -> _Choice:
@@ -77,14 +77,12 @@ def round_up(length: int, multiple: int | None) -> int:
     return length + -length % multiple if multiple else length
 
 
-def length_limit(max_length: int | None, model_max_length: int) -> int | None:
+def length_limit(max_length: int | None, model_max_length: int) -> int:
     if max_length is not None:
         return max_length
     if model_max_length < NO_LIMIT:
         return model_max_length
-    message = "the model states no maximum length: pass max_length to truncate or pad to one"
-    warnings.warn(message, stacklevel=4)
-    return None
+    raise ValueError("the model states no maximum length: pass max_length to truncate or pad to")
 
 
 @lru_cache  # This takes longer than encoding a short text.
@@ -127,8 +125,12 @@ def plan_call(
     )
     cut = choose("truncation", truncation, TRUNCATIONS)
     pad = choose_padding(padding, can_pad)
-    limit = length_limit(max_length, model_max_length) if cut or pad == "max_length" else None
-    if cut and limit is not None:
+    require_positive(max_length=max_length)
+    is_limited = cut or pad == "max_length" or max_length is not None
+    limit = length_limit(max_length, model_max_length) if is_limited else 0
+    if not cut:
+        options = options._replace(longest_row=limit)
+    else:
         if pad and round_up(limit, multiple) != limit:
             raise ValueError(f"max_length {limit} is no multiple of pad_to_multiple_of {multiple}")
         options = options._replace(truncation=cut, max_length=limit)
@@ -137,7 +139,7 @@ def plan_call(
     if pad == "longest":
         options = options._replace(pad_to_longest=True, pad_to_multiple=multiple or 0)
     elif pad == "max_length":
-        options = options._replace(pad_to_length=round_up(limit or 0, multiple))
+        options = options._replace(pad_to_length=round_up(limit, multiple))
     return options, tuple(name for name, wanted in is_returned.items() if wanted)
 
 

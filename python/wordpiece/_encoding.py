@@ -14,6 +14,21 @@ if TYPE_CHECKING:
     from wordpiece._model import Model
 
 
+def encode_to_tensors(
+    model: Model, inputs: _core._Inputs, options: Options, names: tuple[str, ...], framework: str
+) -> dict[str, Any]:
+    arrays = _core.encode_to_arrays(model.handle, inputs, options, names)
+    if arrays is None:
+        ragged = _core.encode_to_lists(model.handle, inputs, options, names)
+        return _tensors.convert_lists(ragged, framework)
+    return arrays if framework == "np" else _tensors.convert_arrays(arrays, framework)
+
+
+def first_row(lists: dict[str, list[Any]]) -> dict[str, Any]:
+    """The result for one text. As in transformers, its length stays a list."""
+    return {name: rows if name == "length" else rows[0] for name, rows in lists.items()}
+
+
 class CharSpan(NamedTuple):
     start: int
     end: int

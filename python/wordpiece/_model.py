@@ -20,7 +20,16 @@ _LISTS_OF_SPECIAL_TOKENS = (
     "extra_special_tokens",
     "model_specific_special_tokens",
 )
-_PICKLE_FORMAT = 1
+PICKLE_FORMAT = 1
+PADDING = 3  # In Model.special_ids.
+
+
+def check_pickle_format(state: dict[str, Any]) -> None:
+    if state["format_version"] > PICKLE_FORMAT:
+        raise ValueError(
+            f"this tokenizer was pickled in format {state['format_version']}, "
+            f"which needs a later wordpiece than {_core.VERSION}"
+        )
 
 
 class Rules(NamedTuple):
@@ -68,7 +77,7 @@ class Model:
     def state(self) -> dict[str, Any]:
         """For a pickle: plain values that every later release reads, in a fixed order."""
         return {
-            "format_version": _PICKLE_FORMAT,
+            "format_version": PICKLE_FORMAT,
             "name": self.name,
             "is_folder": self.is_folder,
             "files": self.contents,
@@ -77,11 +86,7 @@ class Model:
 
     @staticmethod
     def of_state(state: dict[str, Any]) -> Model:
-        if state["format_version"] > _PICKLE_FORMAT:
-            raise ValueError(
-                f"this tokenizer was pickled in format {state['format_version']}, "
-                f"which needs a later wordpiece than {_core.VERSION}"
-            )
+        check_pickle_format(state)
         return Model((state["name"], state["is_folder"], state["files"]), Rules(**state["rules"]))
 
     def config(self, file_name: str) -> dict[str, Any]:

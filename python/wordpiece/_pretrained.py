@@ -101,6 +101,19 @@ class Pretrained(Vocabulary):
         return tuple(str(folder / name) for name in files)
 
 
+def find_tokenizer_json(name: str, revision: str, token: str | None) -> bytes:
+    """That file of a model, which is downloaded if need be."""
+    source = name
+    if _needs_hub(name, None, revision, False):
+        source = _download(name, revision=revision, token=token)
+    _, _, contents = _core.find_files(os.fsencode(source))
+    if not contents:  # A built-in vocabulary, which has no such file.
+        return find_tokenizer_json(f"google-bert/{name}", revision, token)
+    if "tokenizer.json" not in contents:
+        raise FileNotFoundError(f"{name} has no tokenizer.json: load it with wordpiece.Tokenizer")
+    return contents["tokenizer.json"]
+
+
 def _needs_hub(name: str, cache_dir: PathLike | None, revision: str | None, force: bool) -> bool:
     """The C library finds built-in names, paths, and the main branch in the default cache."""
     if os.path.exists(name) or "://" in name:

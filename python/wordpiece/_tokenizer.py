@@ -23,8 +23,8 @@ from wordpiece._arguments import (
     round_up,
 )
 from wordpiece._chunks import Chunk, chunks_of
-from wordpiece._encoding import BatchEncoding
-from wordpiece._model import Model, PathLike, Rules
+from wordpiece._encoding import BatchEncoding, encode_to_tensors, first_row
+from wordpiece._model import PADDING, Model, PathLike, Rules
 from wordpiece._pretrained import Pretrained
 from wordpiece._qa import Question, QuestionWindows
 
@@ -32,7 +32,6 @@ Texts = str | bytes | Iterable[Any]
 
 _BUILT_IN_MAX_LENGTH = 512
 _WITHOUT_TYPE_IDS = ("distilbert", "mpnet")
-_PADDING = 3  # In Model.special_ids.
 _new_object = object.__new__
 
 
@@ -153,7 +152,7 @@ class Tokenizer(Pretrained):
             return_overflowing_tokens,
             self.model_max_length,
             self.threads,
-            model.special_ids[_PADDING] >= 0,
+            model.special_ids[PADDING] >= 0,
         )
         if type(text) is list and text_pair is None and not is_split_into_words:
             inputs, is_batch = _core.gather(text, False), True
@@ -161,16 +160,12 @@ class Tokenizer(Pretrained):
             items, second_items, is_batch = pair_up(text, text_pair, is_split_into_words)
             inputs = _core.gather(items, is_split_into_words, second_items)
 
-        data: dict[str, Any] | None
-        if return_tensors is None:
+        if return_tensors is not None:
+            data = encode_to_tensors(model, inputs, options, names, return_tensors)
+        else:
             data = _core.encode_to_lists(model.handle, inputs, options, names)
             if not is_batch and not return_overflowing_tokens:
-                data = {name: rows if name == "length" else rows[0] for name, rows in data.items()}
-        elif (data := _core.encode_to_arrays(model.handle, inputs, options, names)) is None:
-            ragged = _core.encode_to_lists(model.handle, inputs, options, names)
-            data = _tensors.convert_lists(ragged, return_tensors)
-        elif return_tensors != "np":
-            data = _tensors.convert_arrays(data, return_tensors)
+                data = first_row(data)
         result: BatchEncoding = _new_object(BatchEncoding)
         result.data = data
         result._source = model, inputs, options
@@ -294,18 +289,12 @@ class Tokenizer(Pretrained):
         Text i has ids[row_starts[i] : row_starts[i + 1]]. With return_offsets, a third array has
         each token's start and end in its own text, in code points.
         """
-        if isinstance(texts, (str, bytes)):
-            raise TypeError("encode_flat takes a list of texts, not one text")
-        arrays = _core.encode_flat(
+        return _core.encode_flat(
             self._model.handle,
-            as_batch("texts", texts),
+            texts if type(texts) is list else as_batch("texts", texts),
             self.threads if threads is None else threads,
             return_offsets,
         )
-        ids, row_starts, *offsets = arrays
-        for array in (ids, *offsets):
-            array.resize((row_starts[-1], *array.shape[1:]), refcheck=False)  # In place.
-        return arrays
 
     def chunk(self, text: str, max_tokens: int, overlap: int = 0) -> list[Chunk]:
         """Slices of a document that each have at most max_tokens, special tokens included."""
@@ -355,7 +344,12 @@ class Tokenizer(Pretrained):
         strategy = choose_padding(padding, self.pad_token_id is not None)
         width = max(lengths, default=0) if strategy == "longest" else 0
         if strategy == "max_length":
-            width = length_limit(max_length, self.model_max_length) or 0
+            width = max_length = length_limit(max_length, self.model_max_length)
+        if max_length is not None and max(lengths, default=0) > max_length:
+            raise ValueError(
+                f"row {lengths.index(max(lengths))} has {max(lengths)} tokens, more than the "
+                f"max_length of {max_length}: encode with truncation=True"
+            )
         width = round_up(width, pad_to_multiple_of)
 
         fillers = {"input_ids": self.pad_token_id, "token_type_ids": 0, "special_tokens_mask": 1}

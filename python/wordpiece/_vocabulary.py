@@ -7,9 +7,10 @@ from types import SimpleNamespace
 from typing import Any, SupportsIndex, overload
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wordpiece import _core, _tensors
-from wordpiece._added_tokens import AddedToken, Token, with_tokens
+from wordpiece._added_tokens import AddedToken, Token, changing, with_tokens
 from wordpiece._model import ROLES, Model
 
 _SPECIALS = ("unk", "cls", "sep", "pad", "mask")  # In the order of wp_special.
@@ -21,6 +22,23 @@ def _clean_up(text: str) -> str:
     for spaced in _CLINGING:  # In this order, since one replacement can lead to a later one.
         text = text.replace(spaced, spaced.strip())
     return text
+
+
+def join_tokens(tokens: Iterable[str], prefix: str, cleans_up: bool = True) -> str:
+    """As the WordPiece decoder of `tokenizers`."""
+    pieces: list[str] = []
+    for token in tokens:
+        joined = token.removeprefix(prefix) if token.startswith(prefix) else f" {token}"
+        pieces.append(joined if pieces else token)
+    return "".join(map(_clean_up, pieces) if cleans_up else pieces)
+
+
+def known_ids(model: Model, token_ids: Any) -> NDArray[np.int32]:
+    """Without those beyond the vocabulary."""
+    ids: NDArray[np.int64] = _tensors.to_array(token_ids, np.int64)
+    if ids.size and ids.min() < 0:
+        raise ValueError(f"an id cannot be negative: {ids.min()}")
+    return ids[ids < model.size].astype(np.int32)
 
 
 def _contents(tokens: Iterable[Any]) -> list[str]:
@@ -108,7 +126,8 @@ class Vocabulary:
         if isinstance(new_tokens, str) or not isinstance(new_tokens, Iterable):
             new_tokens = [new_tokens]
         tokens = [AddedToken.of(token, special_tokens) for token in new_tokens]
-        self._model, added = with_tokens(self._model, tokens, {})
+        with changing:
+            self._model, added = with_tokens(self._model, tokens, {})
         return added
 
     def add_special_tokens(
@@ -117,14 +136,22 @@ class Vocabulary:
         replace_additional_special_tokens: bool = True,
     ) -> int:
         """Adds tokens by role: {"pad_token": "<pad>", "additional_special_tokens": ["<e1>"]}."""
+        with changing:
+            tokens, roles = self._read_roles(special_tokens_dict, replace_additional_special_tokens)
+            self._model, added = with_tokens(self._model, tokens, roles)
+        return added
+
+    def _read_roles(
+        self, by_role: Mapping[str, Any], replaces_additional: bool
+    ) -> tuple[list[AddedToken], dict[str, Any]]:
         tokens: list[AddedToken] = []
         roles: dict[str, Any] = {}
-        for role, given in special_tokens_dict.items():
+        for role, given in by_role.items():
             if role in ("additional_special_tokens", "extra_special_tokens"):
                 if not isinstance(given, (list, tuple)):
                     raise TypeError(f"{role} must be a list of tokens, not {type(given)}")
                 tokens += (AddedToken.of(token, special=True) for token in given)
-                kept = [] if replace_additional_special_tokens else self.additional_special_tokens
+                kept = [] if replaces_additional else self.additional_special_tokens
                 roles["additional_special_tokens"] = _contents((*kept, *given))
                 if isinstance(self._model.special_tokens_config.get("extra_special_tokens"), list):
                     roles["extra_special_tokens"] = roles["additional_special_tokens"]
@@ -135,8 +162,7 @@ class Vocabulary:
                     raise ValueError(f"the {role} is part of the model, and cannot be changed")
             else:
                 raise ValueError(f"{role!r} is not one of {ROLES} or 'additional_special_tokens'")
-        self._model, added = with_tokens(self._model, tokens, roles)
-        return added
+        return tokens, roles
 
     def num_special_tokens_to_add(self, pair: bool = False) -> int:
         return self._model.template_lengths[bool(pair)]
@@ -182,12 +208,7 @@ class Vocabulary:
         return [_core.token_of_id(handle, number) for number in ids if number not in skipped]
 
     def convert_tokens_to_string(self, tokens: Iterable[str]) -> str:
-        pieces: list[str] = []
-        prefix = self._model.prefix
-        for token in tokens:
-            joined = token.removeprefix(prefix) if token.startswith(prefix) else f" {token}"
-            pieces.append(_clean_up(joined if pieces else token))
-        return "".join(pieces)
+        return join_tokens(tokens, self._model.prefix)
 
     def decode(
         self,
@@ -201,10 +222,7 @@ class Vocabulary:
         """
         if _is_batch(token_ids):
             return self.batch_decode(token_ids, skip_special_tokens, clean_up_tokenization_spaces)
-        ids = _tensors.to_array(token_ids, np.int64)
-        if ids.size and ids.min() < 0:
-            raise ValueError(f"an id cannot be negative: {ids.min()}")
-        known = ids[ids < len(self)].astype(np.int32)
+        known = known_ids(self._model, token_ids)
         text = _core.decode(self._model.handle, known, skip_special_tokens)
         if clean_up_tokenization_spaces is None:
             clean_up_tokenization_spaces = self.clean_up_tokenization_spaces

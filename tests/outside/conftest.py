@@ -6,6 +6,14 @@ import pytest
 # Otherwise transformers 4 imports TensorFlow too, and refuses the Keras 3 that comes with it.
 os.environ["USE_TF"] = "0"
 
+# No library reports on its use. Some read these when they are imported.
+os.environ |= {
+    "ANONYMIZED_TELEMETRY": "False",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "LANGSMITH_TRACING": "false",
+    "ORT_DISABLE_TELEMETRY": "1",
+}
+
 # The fixtures do their own imports, since some environments that run this folder lack Google's.
 
 

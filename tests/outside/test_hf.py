@@ -7,6 +7,7 @@ import random
 import shutil
 import subprocess
 import sys
+import threading
 
 import datasets
 import huggingface_hub
@@ -17,8 +18,10 @@ import sentence_transformers
 import tokenizers
 import torch
 import transformers
+import wordpiece.tokenizers
 from random_calls import WORDS, assert_same, assert_same_relations, random_call
-from wordpiece import Tokenizer, hf
+from sentence_transformers.sentence_transformer.modules import StaticEmbedding
+from wordpiece import Tokenizer, _mirror, hf
 
 BERT = "google-bert/bert-base-uncased"
 MPNET = "sentence-transformers/all-mpnet-base-v2"
@@ -122,10 +125,51 @@ def test_the_other_ways_to_encode(only_ours):
     assert result.word_ids(3) == theirs(TEXTS).word_ids(3)
 
 
-def test_a_text_beyond_the_model_is_reported(only_ours):
+@pytest.mark.parametrize("name", [BERT, MPNET])
+def test_the_short_ways(only_ours, name):
+    ours, theirs = both(name)
+    draw = random.Random(name)
+    usual = {
+        "add_special_tokens": [True, False],
+        "padding": [True, "max_length"],
+        "truncation": [True, False],
+        "max_length": [None, 16],
+        "return_offsets_mapping": [True],
+        "return_token_type_ids": [True, False],
+        "return_tensors": [None, "np"],
+    }
+    for text in TEXTS * 4:
+        ours.split_special_tokens = theirs.split_special_tokens = draw.random() < 0.3
+        special = draw.choice([{}, {"add_special_tokens": True}, {"add_special_tokens": False}])
+        assert ours.encode(text, **special) == theirs.encode(text, **special)
+        assert ours.tokenize(text, **special) == [
+            t.strip() for t in theirs.tokenize(text, **special)
+        ]
+        texts = draw.choice([text, [text, *draw.choices(TEXTS, k=3)]])
+        options = {key: draw.choice(each) for key, each in usual.items() if draw.random() < 0.5}
+        found, expected = ours(texts, **options), theirs(texts, **options)
+        assert_same(found, expected, (texts, options))
+        assert_same_relations(found, expected, draw, (texts, options))
+
+
+def test_the_short_ways_pass_over_no_method_of_a_subclass():
+    class Shouting(type(own(BERT))):
+        def tokenize(self, text):
+            return super().tokenize(f"{text}!")
+
+    tokenizer = own(BERT)
+    tokenizer.__class__ = Shouting
+    assert_sped_up(hf.speed_up(tokenizer))
+    assert tokenizer.tokenize("a") == ["a", "!"]
+
+
+@pytest.mark.parametrize(
+    "call", [lambda tok, text: tok(["short", text]), lambda tok, text: tok.encode(text)]
+)
+def test_a_text_beyond_the_model_is_reported(only_ours, call):
     ours, theirs = both()
     for tokenizer in (ours, theirs):
-        tokenizer(["short", "long " * 600])
+        call(tokenizer, "long " * 600)
     assert ours.deprecation_warnings == theirs.deprecation_warnings != {}
 
 
@@ -177,6 +221,37 @@ def test_it_follows_a_change_among_many_added_tokens(only_ours):
     ):
         assert change(ours) == change(theirs)
         assert probe(ours) == probe(theirs)
+
+
+def test_adding_tokens_in_turn_with_calls_builds_few_models(monkeypatch):
+    ours, theirs = both()
+    builds, build = [], _mirror._build_model
+    monkeypatch.setattr(_mirror, "_build_model", lambda tok: builds.append(1) or build(tok))
+    for word in (f"word{number}x" for number in range(100)):
+        assert ours.add_tokens(word) == theirs.add_tokens(word)
+        assert ours.tokenize(f"a {word}") == ["a", word]
+    assert len(builds) < 10
+    assert ours(TEXTS * 50) == theirs(TEXTS * 50)
+    assert type(ours("a")[0]).__module__.startswith("wordpiece")  # Enough text brought it back.
+
+
+@pytest.mark.parametrize("others", [0, 100])
+@pytest.mark.parametrize("token", ["covid", "ing"])
+def test_a_token_that_is_added_during_a_build_is_not_missed(monkeypatch, others, token):
+    ours = hf.AutoTokenizer.from_pretrained(BERT)
+    ours.add_tokens([f"<{number}>" for number in range(others + 1)])
+    build = _mirror._build_model
+
+    def build_while_another_thread_adds(tok):
+        model = build(tok)
+        monkeypatch.undo()
+        (thread := threading.Thread(target=ours.add_tokens, args=[token])).start()
+        thread.join()
+        return model
+
+    monkeypatch.setattr(_mirror, "_build_model", build_while_another_thread_adds)
+    assert token not in ours.tokenize("covid sing")
+    assert token in ours.tokenize("covid sing")
 
 
 def test_a_row_is_pickled_without_its_batch(only_ours):
@@ -417,6 +492,19 @@ def test_a_sentence_transformer(only_ours):
     assert hf.speed_up(model) is model
     assert_sped_up(model.tokenizer)
     assert np.array_equal(model.encode(TEXTS[:16]), expected)
+
+
+def test_a_static_embedding(tmp_path):
+    torch.manual_seed(0)
+    table = StaticEmbedding(own(BERT), embedding_dim=8)
+    model = sentence_transformers.SentenceTransformer(modules=[table], device="cpu")
+    expected = model.encode(TEXTS)
+    assert hf.speed_up(model) is hf.speed_up(model) is model
+    assert type(model.tokenizer) is wordpiece.tokenizers.Tokenizer
+    assert np.array_equal(model.encode(TEXTS), expected)
+    model.save(str(tmp_path), create_model_card=False)
+    loaded = sentence_transformers.SentenceTransformer(str(tmp_path), device="cpu")
+    assert np.array_equal(loaded.encode(TEXTS), expected)
 
 
 def test_a_cross_encoder(only_ours):

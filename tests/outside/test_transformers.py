@@ -69,6 +69,9 @@ def test_random_calls(both):
             # After an empty first row, torch drops the others' tokens. That is an error for us.
             if options.get("return_tensors") == "pt" and expected.input_ids.numel() == 0:
                 assert not any(row.ids for row in expected.encodings)
+            # So is a row beyond max_length, which transformers lets through without truncation.
+            longest = max(sum(row.attention_mask) for row in expected.encodings)
+            assert longest <= options.get("max_length", longest)
         except KeyboardInterrupt:
             raise
         except BaseException:  # A panic in Rust is no Exception.

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -97,3 +98,18 @@ def test_from_pretrained_takes_the_keywords_of_transformers(tmp_path):
         additional_special_tokens=["<e1>"],
     )
     assert tok.tokenize("東京<e1>") == ["東", "##京", "<e1>"]
+
+
+def test_threads_lose_no_added_token():
+    tok = Tokenizer()
+    words = [f"<{number}>" for number in range(20)]
+
+    def add(word):
+        if len(word) % 2:
+            return tok.add_tokens(word)
+        return tok.add_special_tokens({"additional_special_tokens": [word]}, False)
+
+    with ThreadPoolExecutor(4) as pool:
+        assert sum(pool.map(add, words)) == 20
+    assert sorted(tok.encode("".join(words), add_special_tokens=False)) == [*range(SIZE, SIZE + 20)]
+    assert sorted(tok.additional_special_tokens) == words[10:]

@@ -154,8 +154,12 @@ def test_no_reference_to_a_text_is_kept(tok):
         (lambda tok: tok(["a"], "b"), TypeError, "text_pair"),
         (lambda tok: tok(["a"], ["b", "c"]), ValueError, "1 items"),
         (lambda tok: tok("a", padding="most"), ValueError, "'longest'"),
-        (lambda tok: tok("a", max_length=-1), ValueError, "negative"),
+        (lambda tok: tok("a", max_length=-1), ValueError, "at least 1"),
         (lambda tok: tok("a", padding="max_length", max_length=2**40), ValueError, "1,048,576"),
+        (lambda tok: tok(["a", "a b"], padding=True, max_length=3), ValueError, "input 1 has 4"),
+        (lambda tok: tok("a b", truncation=False, max_length=3), ValueError, "truncation=True"),
+        (lambda tok: tok("a " * 511, padding="max_length"), ValueError, "max_length of 512"),
+        (lambda tok: tok.pad({"input_ids": [[1], [1, 2]]}, max_length=1), ValueError, "row 1"),
         (lambda tok: tok("a", return_tensors="numpy"), ValueError, "'np'"),
         (lambda tok: tok.encode_flat("abc"), TypeError, "list of texts"),
         (lambda tok: tok.encode(["a", "b"]), TypeError, "one text"),
@@ -176,6 +180,14 @@ def test_mistakes(tok, call, kind, message):
     with pytest.raises(kind, match=message):
         call(tok)
     assert tok.encode("a") == [101, 1037, 102]
+
+
+@pytest.mark.parametrize("options", [{"truncation": True}, {"padding": "max_length"}])
+def test_a_model_without_a_limit_needs_max_length(folder, options):
+    tok = Tokenizer(folder / "vocab.txt")
+    with pytest.raises(ValueError, match="pass max_length"):
+        tok("red fox", **options)
+    assert tok("red fox", max_length=4, **options).input_ids == [1, 5, 6, 2]
 
 
 def test_settings_come_from_the_folder(folder):
