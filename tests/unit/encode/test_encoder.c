@@ -1,5 +1,6 @@
 // Pairs, truncation, windows, padding and decoding.
 #include "fixtures.h"
+#include "same_windows.h"
 
 #include "encode/window.h"
 
@@ -46,6 +47,45 @@ static void a_pair_is_laid_out_and_padded(void **state)
                         8 * sizeof(int32_t));
     expect(state, "a", "", (wp_encode_options){.pad_to_length = 5, .padding_side = WP_LEFT},
            "[PAD] [CLS] a [SEP] [SEP]");
+}
+
+// Padding on the left takes neither short way, even where there is nothing to pad.
+static void the_short_ways_give_what_the_general_one_does(void **state)
+{
+    (void)state;
+    model quick = open_model("bert-base-uncased", (wp_tokenizer_options){0});
+    model general = open_model("bert-base-uncased", (wp_tokenizer_options){0});
+    wp_buffer text = {0};
+    for (uint64_t seed = 0, round = 0; round < 600; round++, text.length = 0) {
+        append_hard_text(&seed, 40, &text);
+        wp_encode_options options = {
+            .size = sizeof options,
+            .offsets = (wp_unit)random_below(&seed, WP_UTF16_UNITS + 1),
+            .truncation = WP_TRUNCATE_LONGEST_FIRST,
+            .max_length = 2 + random_below(&seed, 200),
+        };
+        const wp_encoding *found = NULL;
+        const wp_encoding *expected = NULL;
+        wp_text given = wp_buffer_text(&text);
+        assert_int_equal(wp_encode(quick.encoder, given, &options, &found, NULL), WP_OK);
+        options.padding_side = WP_LEFT;
+        options.pad_to_multiple = 1;
+        assert_int_equal(wp_encode(general.encoder, given, &options, &expected, NULL), WP_OK);
+        assert_same_windows(found, expected);
+
+        options.padding_side = WP_RIGHT;
+        options.pad_to_length = expected->length + random_below(&seed, 10);
+        assert_int_equal(wp_encode(quick.encoder, given, &options, &found, NULL), WP_OK);
+        wp_encoding unpadded = *found;
+        unpadded.length = expected->length;
+        assert_same_windows(&unpadded, expected);
+        for (size_t i = expected->length; i < options.pad_to_length; i++) {
+            assert_int_equal(found->ids[i] | found->type_ids[i] | found->attention_mask[i], 0);
+        }
+    }
+    wp_buffer_free(&text);
+    close_model(quick);
+    close_model(general);
 }
 
 static void truncation_keeps_what_it_is_told(void **state)
@@ -171,6 +211,7 @@ int main(void)
         cmocka_unit_test_prestate(words_keep_their_own_index_and_offsets, &opened),
         cmocka_unit_test_prestate(impossible_options_name_their_cause, &opened),
         cmocka_unit_test_prestate(a_text_of_2_gib_is_refused_offsets_unread, &opened),
+        cmocka_unit_test(the_short_ways_give_what_the_general_one_does),
         cmocka_unit_test(windows_cover_every_token),
         cmocka_unit_test(bert_drops_from_the_longer_text_and_on_a_tie_the_second),
         cmocka_unit_test_prestate(decoding_joins_pieces, &opened),
