@@ -1,21 +1,15 @@
 #include "basic/offsets.h"
 
 #include "base/buffer.h"
+#include "base/bytes.h"
 
-// The index of the first byte from `index` on that is not ASCII, or the text's length.
-static size_t skip_ascii(wp_text text, size_t index)
+static bool is_ascii(wp_text text)
 {
-    for (; text.length - index >= sizeof(uint64_t); index += sizeof(uint64_t)) {
-        uint64_t bytes = 0;
-        memcpy(&bytes, text.data + index, sizeof bytes);
-        if ((bytes &= 0x8080808080808080U) != 0) {
-            return index + (size_t)__builtin_ctzll(bytes) / 8;
-        }
+    uint8_t all_bits = 0;
+    for (size_t i = 0; i < text.length; i++) { // Without an exit, so that compilers vectorize it.
+        all_bits |= (uint8_t)text.data[i];
     }
-    while (index < text.length && (uint8_t)text.data[index] < 0x80) {
-        index++;
-    }
-    return index;
+    return all_bits < 0x80;
 }
 
 static uint32_t end_of_accents(const wp_rules *rules, wp_text text, uint32_t end)
@@ -32,47 +26,130 @@ static uint32_t end_of_accents(const wp_rules *rules, wp_text text, uint32_t end
     return end;
 }
 
-// Turns byte indexes, which come in rising order, into other units.
-typedef struct counter {
-    size_t wide_char; // The index of the next byte that is not ASCII.
-    size_t saved;     // How many fewer units than bytes lie before it.
-} counter;
+// ---- From bytes to other units, by a table of the units before each byte of a window of the text.
 
-static inline size_t count_units(counter *self, wp_text text, wp_unit unit, size_t index)
+enum { WINDOW_SIZE = 2048, GROUP = 8 };
+
+typedef struct window {
+    size_t start;
+    size_t end;
+    size_t units_before;
+    uint16_t before_group[(WINDOW_SIZE + WP_LANES) / GROUP];
+    uint8_t within_group[WINDOW_SIZE + WP_LANES];
+} window;
+
+// `index` lies in the window, or at its end.
+static inline size_t units_before(const window *self, size_t index)
 {
-    while (self->wide_char < index) {
-        wp_char next = wp_text_char_at(text, self->wide_char);
-        self->saved += next.size - (unit == WP_UTF16_UNITS && next.size == 4 ? 2 : 1);
-        self->wide_char += next.size;
-        if (self->wide_char < text.length && (uint8_t)text.data[self->wide_char] < 0x80) {
-            self->wide_char = skip_ascii(text, self->wide_char);
-        }
-    }
-    return index - self->saved;
+    size_t at = index - wp_min(index, self->start);
+    return self->units_before + self->before_group[at / GROUP] + self->within_group[at];
 }
 
-// Two counters, because the pieces of one Hangul syllable each span all of it. Each takes over from
-// the other where it can, so that most characters are read once.
-static void convert_spans(wp_text text, wp_unit unit, counter starts, wp_span *spans, size_t count)
+// The bytes that are not what UTF-8 allows after the three before them.
+static inline wp_lanes are_faults(const char *at)
 {
-    counter ends = starts;
-    size_t furthest_end = 0;
-    for (size_t i = 0; i < count; i++) {
-        wp_span bytes = spans[i];
-        bool is_apart = bytes.start >= furthest_end;
-        starts = is_apart ? ends : starts;
-        spans[i].start = (uint32_t)count_units(&starts, text, unit, bytes.start);
-        ends = is_apart ? starts : ends;
-        spans[i].end = (uint32_t)count_units(&ends, text, unit, bytes.end);
-        furthest_end = wp_max(furthest_end, bytes.end);
+    wp_bytes bytes = wp_bytes_at(at);
+    wp_bytes before = wp_bytes_at(at - 1);
+    wp_lanes must_continue =
+        (before >= 0xC0) | (wp_bytes_at(at - 2) >= 0xE0) | (wp_bytes_at(at - 3) >= 0xF0);
+    wp_lanes are_overlong = ((bytes & 0xFE) == 0xC0) | ((before == 0xE0) & (bytes <= 0x9F)) |
+                            ((before == 0xF0) & (bytes <= 0x8F));
+    wp_lanes are_no_characters = (bytes >= 0xF5) | ((before == 0xED) & (bytes >= 0xA0)) |
+                                 ((before == 0xF4) & (bytes >= 0x90));
+    return (must_continue ^ ((bytes & 0xC0) == 0x80)) | are_overlong | are_no_characters;
+}
+
+// Gives the first byte of each character its number of units, and the others 0. Returns false if
+// the text is not UTF-8. It is padded with zeros on both sides.
+static bool weigh_utf8(wp_text padded, wp_unit unit, uint8_t *weights)
+{
+    uint8_t second_unit = unit == WP_UTF16_UNITS;
+    wp_lanes faults = {0};
+    for (size_t i = 0; i <= padded.length; i += WP_LANES) {
+        wp_bytes bytes = wp_bytes_at(padded.data + i);
+        wp_bytes units =
+            ((wp_bytes)((bytes & 0xC0) != 0x80) & 1) + ((wp_bytes)(bytes >= 0xF0) & second_unit);
+        memcpy(weights + i, &units, sizeof units);
+        faults |= are_faults(padded.data + i);
     }
+    return wp_lane_bits(faults) == 0;
+}
+
+// The same for any bytes. One that is no part of a character counts as a unit.
+static void weigh_any(wp_text text, wp_unit unit, uint8_t *weights)
+{
+    memset(weights, 0, text.length);
+    for (size_t index = 0; index < text.length;) {
+        size_t size = wp_text_char_at(text, index).size;
+        weights[index] = unit == WP_UTF16_UNITS && size == WP_UTF8_MAX_SIZE ? 2 : 1;
+        index += size;
+    }
+}
+
+// A window does not end inside a character.
+static size_t window_end(wp_text text, size_t start)
+{
+    if (text.length - start <= WINDOW_SIZE) {
+        return text.length;
+    }
+    size_t end = start + WINDOW_SIZE;
+    for (size_t lead = end; lead > end - WP_UTF8_MAX_SIZE; lead--) {
+        if (!wp_utf8_is_continuation(text.data[lead])) {
+            return lead;
+        }
+    }
+    return end;
+}
+
+static void move_window(window *self, wp_text text, wp_unit unit, size_t start, size_t units)
+{
+    self->start = start;
+    self->end = window_end(text, start);
+    self->units_before = units;
+    size_t length = self->end - start;
+    char copy[WP_LANES + WINDOW_SIZE + WP_LANES];
+    memset(copy, 0, WP_LANES);
+    memcpy(copy + WP_LANES, text.data + start, length);
+    memset(copy + WP_LANES + length, 0, WP_LANES);
+    wp_text padded = {copy + WP_LANES, length};
+    if (!weigh_utf8(padded, unit, self->within_group)) {
+        weigh_any(padded, unit, self->within_group);
+    }
+    size_t total = 0;
+    for (size_t group = 0; group <= length / GROUP; group++) {
+        uint64_t weights = 0;
+        memcpy(&weights, self->within_group + group * GROUP, GROUP);
+        uint64_t sums = weights * 0x0101010101010101U; // Each byte adds those up to itself.
+        uint64_t before = sums << 8;
+        memcpy(self->within_group + group * GROUP, &before, GROUP);
+        self->before_group[group] = (uint16_t)total;
+        total += (size_t)(sums >> 56);
+    }
+}
+
+// Returns the text's length in the unit. Starts rise and so do ends, but a span may start before
+// the one before it ends: the pieces of one Hangul syllable each span all of it.
+static size_t convert_spans(wp_text text, wp_unit unit, wp_span *spans, size_t count)
+{
+    window table;
+    size_t units = 0;
+    for (size_t index = 0, starts = 0, ends = 0; index < text.length; index = table.end) {
+        move_window(&table, text, unit, index, units);
+        for (; starts < count && spans[starts].start <= table.end; starts++) {
+            spans[starts].start = (uint32_t)units_before(&table, spans[starts].start);
+        }
+        for (; ends < count && spans[ends].end <= table.end; ends++) {
+            spans[ends].end = (uint32_t)units_before(&table, spans[ends].end);
+        }
+        units = units_before(&table, table.end);
+    }
+    return units;
 }
 
 void wp_finish_spans(const wp_rules *rules, wp_text text, wp_unit unit, wp_span *spans,
                      size_t count)
 {
-    size_t first_wide_char = skip_ascii(text, 0);
-    if (first_wide_char == text.length) {
+    if (is_ascii(text)) {
         return;
     }
     if (rules->dialect == WP_DIALECT_BERT && rules->strip_accents) {
@@ -81,12 +158,11 @@ void wp_finish_spans(const wp_rules *rules, wp_text text, wp_unit unit, wp_span 
         }
     }
     if (unit != WP_BYTES) {
-        convert_spans(text, unit, (counter){first_wide_char, 0}, spans, count);
+        convert_spans(text, unit, spans, count);
     }
 }
 
 size_t wp_length_in(wp_unit unit, wp_text text)
 {
-    counter whole = {skip_ascii(text, 0), 0};
-    return unit == WP_BYTES ? text.length : count_units(&whole, text, unit, text.length);
+    return unit == WP_BYTES || is_ascii(text) ? text.length : convert_spans(text, unit, NULL, 0);
 }

@@ -1,1 +1,4 @@
-unit_tests += {'scan': files('emulated_avx512.c', 'test_scan.c')}
+unit_tests += {
+  'offsets': files('test_offsets.c'),
+  'scan': files('emulated_avx512.c', 'test_scan.c'),
+}
