@@ -7,7 +7,7 @@ generate_tables = executable(
 )
 
 core_sources += custom_target(output: 'tables.c', command: generate_tables, capture: true)
-core_sources += files('normalize.c', 'normalized_text.c', 'offsets.c', 'scan.c', 'splitter.c')
+core_sources += files('normalize.c', 'normalized_text.c', 'offsets.c', 'scan.c', 'sieve.c', 'splitter.c')
 
 if host_machine.cpu_family() == 'x86_64'
   core_sources += files('scan_avx2.c', 'scan_avx512.c')

@@ -80,21 +80,3 @@ void wp_normalized_text_free(wp_normalized_text *text)
     wp_buffer_free(&text->bytes);
     free(text->origins);
 }
-
-bool wp_may_normalize_to(wp_char_cache *chars, wp_text text, const bool wanted[256])
-{
-    if (wanted[' '] || !chars->rules.clean) {
-        return true;
-    }
-    for (size_t index = 0; index < text.length;) {
-        wp_char next = wp_text_char_at(text, index);
-        uint32_t entry = wp_char_cache_get(chars, next.code);
-        char bytes[WP_UTF8_MAX_SIZE];
-        wp_utf8_encode(wp_char_letter(entry), bytes);
-        if (wp_char_kind(entry) > WP_ROLE_LETTERS || wanted[(uint8_t)bytes[0]]) {
-            return true;
-        }
-        index += next.size;
-    }
-    return false;
-}

@@ -65,8 +65,4 @@ bool wp_normalize_text(wp_splitter *splitter, wp_text text, wp_normalized_text *
                        wp_error *error);
 void wp_normalized_text_free(wp_normalized_text *text);
 
-// False if no character of the normalized text starts with a wanted byte. Much faster than making
-// it.
-bool wp_may_normalize_to(wp_char_cache *chars, wp_text text, const bool wanted[256]);
-
 #endif

@@ -64,6 +64,12 @@ static inline wp_key wp_long_key(wp_chunk chunk)
     return (wp_key){hash, chunk.length};
 }
 
+static inline wp_key wp_key_of(wp_chunk chunk)
+{
+    return chunk.length < WP_KEY_SIZE ? wp_short_key(chunk.bytes, chunk.length)
+                                      : wp_long_key(chunk);
+}
+
 static const uint32_t wp_hash_factors[4] = {0x9E3779B1U, 0x85EBCA77U, 0xC2B2AE3DU, 0x27D4EB2FU};
 enum { WP_HASH_BITS = 32, WP_HASH_FOLD = 15 };
 
@@ -126,7 +132,6 @@ enum {
     WP_WAYS = 3,
     WP_FIRST_BUCKET_COUNT = 256,
     WP_SEEN_BITS = 15,
-    WP_TOKEN_OVERSHOOT = 8, // The tokens after the last that a copy from the log may overwrite.
 };
 
 // The keys' halves lie apart, so that two vector comparisons try all ways.

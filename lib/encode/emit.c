@@ -1,5 +1,6 @@
 #include "encode/emit.h"
 
+#include "encode/by_parts.h"
 #include "encode/encoder.h"
 
 // ---- Runs of common CJK characters.
@@ -155,12 +156,17 @@ static bool is_plain_ascii(wp_chunk chunk)
     return highest <= 'z' - '0';
 }
 
-static bool emit_uncached(wp_encoder *encoder, const wp_segment *segment, size_t chunk_index,
-                          wp_token_cursor *out, wp_error *error)
+static bool emit_uncached(wp_tokenization *call, const wp_segment *segment, size_t chunk_index,
+                          wp_token_cursor *out)
 {
+    wp_encoder *encoder = call->encoder;
     const wp_chunks *chunks = &encoder->stage.chunks;
     wp_chunk chunk = wp_chunk_at(chunks, chunk_index);
     size_t index = segment->index + (chunks->starts[chunk_index] - segment->start);
+    if (encoder->tokenizer->parts != NULL) {
+        return wp_put_by_parts(call, wp_text_part_slice(segment->part, index, index + chunk.length),
+                               out);
+    }
     // Hashes, base64 and DNA make words too long to match, which need not even be read.
     if (chunk.length > encoder->splitter.max_word_length && is_plain_ascii(chunk)) {
         uint32_t start = segment->part.offset + (uint32_t)index;
@@ -170,7 +176,7 @@ static bool emit_uncached(wp_encoder *encoder, const wp_segment *segment, size_t
     }
     for (wp_text_range rest = {segment->part.text, index, index + chunk.length};
          rest.start < rest.end;) {
-        if (!wp_tokenize_word(encoder, &rest, segment->part.offset, out, error)) {
+        if (!wp_tokenize_word(encoder, &rest, segment->part.offset, out, call->error)) {
             return false;
         }
     }
@@ -179,9 +185,10 @@ static bool emit_uncached(wp_encoder *encoder, const wp_segment *segment, size_t
 
 // ---- All kinds.
 
-bool wp_emit(wp_encoder *encoder, const wp_segment *segment, size_t first, size_t end,
-             wp_token_cursor *out, wp_error *error)
+bool wp_emit(wp_tokenization *call, const wp_segment *segment, size_t first, size_t end,
+             wp_token_cursor *out)
 {
+    wp_encoder *encoder = call->encoder;
     const wp_chunks *chunks = &encoder->stage.chunks;
     for (size_t chunk = first;; chunk++) {
         chunk = out->spans != NULL ? emit_with_spans(encoder, segment, chunk, end, out)
@@ -192,7 +199,7 @@ bool wp_emit(wp_encoder *encoder, const wp_segment *segment, size_t first, size_
         while (segment->end <= chunks->starts[chunk]) {
             segment++;
         }
-        if (!emit_uncached(encoder, segment, chunk, out, error)) {
+        if (!emit_uncached(call, segment, chunk, out)) {
             return false;
         }
     }

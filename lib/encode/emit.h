@@ -7,7 +7,7 @@
 // Appends the tokens of the chunks from `first` up to `end`, which start in `segment`. With spans,
 // they all lie in it. Without, it fills in their `tokens_before`, and that of `end`.
 // `out` has room for a token a byte, and WP_TOKEN_OVERSHOOT more.
-bool wp_emit(wp_encoder *encoder, const wp_segment *segment, size_t first, size_t end,
-             wp_token_cursor *out, wp_error *error);
+bool wp_emit(wp_tokenization *call, const wp_segment *segment, size_t first, size_t end,
+             wp_token_cursor *out);
 
 #endif

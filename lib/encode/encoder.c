@@ -26,6 +26,7 @@ wp_status wp_encoder_new(const wp_tokenizer *tokenizer, wp_encoder **encoder, wp
     self->splitter.max_word_length = tokenizer->normalized_patterns.are_within_words
                                          ? INT32_MAX
                                          : tokenizer->settings.max_word_length;
+    self->stage.scan_rules = tokenizer->parts == NULL ? tokenizer->rules : (wp_rules){0};
     self->stage.scan = wp_scan_for(cpu_features);
     self->stage.probe = wp_probe_for(cpu_features);
     self->stage.place = wp_place_for(cpu_features);

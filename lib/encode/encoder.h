@@ -9,7 +9,8 @@
 //   rows.c     truncates the tokens into windows
 //   render.c   writes a window, with its template and padding
 //
-// query.c takes the place of the last two for one short text.
+// query.c takes the place of the last two for one short text. by_parts.c takes that of the basic
+// tokenizer for a model with other normalizers or pre-tokenizers than BERT's.
 #ifndef WP_ENCODE_ENCODER_H
 #define WP_ENCODE_ENCODER_H
 

@@ -1,5 +1,6 @@
 core_sources += files(
   'batch.c',
+  'by_parts.c',
   'cache.c',
   'cjk.c',
   'cut.c',

@@ -1,6 +1,7 @@
 #include "encode/misses.h"
 
 #include "base/bytes.h"
+#include "encode/by_parts.h"
 #include "encode/encoder.h"
 
 static void put_spans(const wp_vocab *vocab, const wp_word *word, size_t count, uint32_t offset,
@@ -202,8 +203,7 @@ static void queue_chunk(wp_encoder *encoder, uint16_t index)
             letter_count += word->count + 1;
         }
     }
-    wp_key key =
-        chunk.length < WP_KEY_SIZE ? wp_short_key(chunk.bytes, chunk.length) : wp_long_key(chunk);
+    wp_key key = wp_key_of(chunk);
     __builtin_prefetch(wp_bucket_of(&encoder->cache, key));
     self->chunks[self->chunk_count++] =
         (wp_miss){key, index, (uint16_t)(word_count - self->word_count)};
@@ -242,7 +242,7 @@ static size_t look_up_long_chunks(wp_encoder *encoder, size_t long_count, size_t
 void wp_resolve_misses(wp_encoder *encoder, size_t count)
 {
     wp_chunks *chunks = &encoder->stage.chunks;
-    bool split_cjk = encoder->tokenizer->rules.split_cjk;
+    bool split_cjk = encoder->stage.scan_rules.split_cjk;
     size_t new_count = 0;
     size_t long_count = 0;
     for (size_t i = 0; i < count; i++) {
@@ -258,8 +258,13 @@ void wp_resolve_misses(wp_encoder *encoder, size_t count)
     }
     new_count = look_up_long_chunks(encoder, long_count, new_count);
     for (size_t i = 0; i < new_count; i++) {
-        chunks->entries[chunks->missed[i]] = WP_UNCACHED;
-        queue_chunk(encoder, chunks->missed[i]);
+        uint16_t index = chunks->missed[i];
+        if (encoder->tokenizer->parts != NULL) {
+            chunks->entries[index] = wp_learn_by_parts(encoder, wp_chunk_at(chunks, index));
+        } else {
+            chunks->entries[index] = WP_UNCACHED;
+            queue_chunk(encoder, index);
+        }
     }
     flush_queue(encoder);
 }

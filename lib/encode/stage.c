@@ -2,21 +2,14 @@
 
 #include "base/bytes.h"
 #include "basic/offsets.h"
+#include "encode/by_parts.h"
 #include "encode/emit.h"
 #include "encode/encoder.h"
 
 static bool open_cursor(wp_tokenization *call, size_t most_tokens, wp_token_cursor *out)
 {
-    wp_tokens *tokens = call->tokens;
-    if (!wp_tokens_reserve(tokens, tokens->count + most_tokens + WP_TOKEN_OVERSHOOT, call->error)) {
-        return false;
-    }
-    *out = (wp_token_cursor){.ids = tokens->ids, .count = tokens->count, .word = call->word};
-    if (tokens->unit != WP_NO_OFFSETS) {
-        out->spans = tokens->spans;
-        out->words = tokens->words;
-    }
-    return true;
+    *out = (wp_token_cursor){.count = call->tokens->count, .word = call->word};
+    return wp_cursor_reserve(out, call->tokens, most_tokens, call->error);
 }
 
 static void close_cursor(wp_tokenization *call, const wp_token_cursor *out)
@@ -48,7 +41,10 @@ static void look_up_chunks(wp_encoder *encoder, size_t length)
     memset(chunks->text + length, ' ', WP_SCAN_BLOCK);
     size_t padded = (length + WP_SCAN_BLOCK - 1) / WP_SCAN_BLOCK * WP_SCAN_BLOCK;
     chunks->count =
-        stage->scan(chunks->text, padded, &encoder->tokenizer->rules, chunks->starts, chunks->ends);
+        stage->scan(chunks->text, padded, &stage->scan_rules, chunks->starts, chunks->ends);
+    if (encoder->tokenizer->parts != NULL) {
+        wp_join_chunks(chunks);
+    }
     size_t miss_count = stage->probe(&encoder->cache, chunks);
     for (size_t i = 0; i < WP_SCAN_OVERSHOOT; i++) {
         chunks->starts[chunks->count + i] = INT16_MAX; // Beyond every segment.
@@ -64,7 +60,7 @@ static bool emit_by_segment(wp_tokenization *call, wp_token_cursor *out)
     for (size_t i = 0, first = 0, end = 0; i < stage->segment_count; i++, first = end) {
         const wp_segment *segment = &stage->segments[i];
         end = wp_first_chunk_from(&stage->chunks, first, segment->end);
-        if (!wp_emit(call->encoder, segment, first, end, out, call->error)) {
+        if (!wp_emit(call, segment, first, end, out)) {
             return false;
         }
         if (segment->added_id != WP_NO_ID) {
@@ -82,7 +78,7 @@ static bool emit_at_once(wp_tokenization *call, wp_token_cursor *out)
 {
     const wp_stage *stage = call->stage;
     size_t first_token = out->count;
-    if (!wp_emit(call->encoder, stage->segments, 0, stage->chunks.count, out, call->error)) {
+    if (!wp_emit(call, stage->segments, 0, stage->chunks.count, out)) {
         return false;
     }
     for (size_t i = 0, chunk = 0; call->ends != NULL && i < stage->segment_count; i++) {
@@ -107,7 +103,9 @@ bool wp_stage_flush(wp_tokenization *call)
         return false;
     }
     look_up_chunks(call->encoder, stage->length);
-    bool needs_segments = out.spans != NULL || stage->has_added_tokens;
+    // Parts can make more tokens than `tokens_before` can count.
+    bool needs_segments =
+        out.spans != NULL || stage->has_added_tokens || call->encoder->tokenizer->parts != NULL;
     if (!(needs_segments ? emit_by_segment(call, &out) : emit_at_once(call, &out))) {
         return false;
     }
@@ -145,6 +143,37 @@ static bool take_words(wp_tokenization *call, wp_text_part part, size_t *index)
     return wp_stage_flush(call);
 }
 
+static bool tokenize_by_parts(wp_tokenization *call, wp_text_part part)
+{
+    wp_token_cursor out;
+    if (!open_cursor(call, 0, &out) || !wp_put_by_parts(call, part, &out)) {
+        return false;
+    }
+    close_cursor(call, &out);
+    return true;
+}
+
+bool wp_bypass_stage(wp_tokenization *call, wp_text_part part, bool ends_text)
+{
+    return wp_stage_flush(call) && tokenize_by_parts(call, part) &&
+           wp_stage_part(call, (wp_text_part){0}, ends_text);
+}
+
+// As take_words, for a tokenizer built from parts, which is cut only at spaces.
+static bool take_words_by_parts(wp_tokenization *call, wp_text_part part, size_t *index)
+{
+    size_t start = *index;
+    const char *space = memrchr(part.text.data + start + 1, ' ', WP_STAGE_SIZE - 1);
+    if (space != NULL) {
+        *index = (size_t)(space - part.text.data);
+        wp_stage_append(call->stage, part, start, *index, false);
+        return wp_stage_flush(call);
+    }
+    space = memchr(part.text.data + start + 1, ' ', part.text.length - start - 1);
+    *index = space != NULL ? (size_t)(space - part.text.data) : part.text.length;
+    return tokenize_by_parts(call, wp_text_part_slice(part, start, *index));
+}
+
 bool wp_stage_part_after_flush(wp_tokenization *call, wp_text_part part, bool ends_text)
 {
     size_t index = 0;
@@ -152,7 +181,10 @@ bool wp_stage_part_after_flush(wp_tokenization *call, wp_text_part part, bool en
         return false;
     }
     while (part.text.length - index >= WP_STAGE_SIZE) {
-        if (!take_words(call, part, &index)) {
+        bool is_taken = call->encoder->tokenizer->parts == NULL
+                            ? take_words(call, part, &index)
+                            : take_words_by_parts(call, part, &index);
+        if (!is_taken) {
             return false;
         }
     }

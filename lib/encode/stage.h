@@ -15,6 +15,11 @@ typedef struct wp_text_part {
     uint32_t offset; // In the whole text.
 } wp_text_part;
 
+static inline wp_text_part wp_text_part_slice(wp_text_part part, size_t start, size_t end)
+{
+    return (wp_text_part){wp_text_slice(part.text, start, end), part.offset + (uint32_t)start};
+}
+
 // What is staged of one part.
 typedef struct wp_segment {
     wp_text_part part;
@@ -33,6 +38,7 @@ typedef struct wp_stage {
     wp_cjk_kernel *look_up_cjk;
     size_t length;
     size_t segment_count;
+    wp_rules scan_rules;
     bool has_added_tokens;
     wp_chunks chunks;
     wp_segment segments[WP_STAGE_SEGMENTS];
@@ -97,6 +103,9 @@ static inline bool wp_stage_part(wp_tokenization *call, wp_text_part part, bool 
     wp_stage_append(stage, part, 0, part.text.length, ends_text);
     return true;
 }
+
+// For a tokenizer built from parts: flushes the stage, and tokenizes the part in one piece.
+bool wp_bypass_stage(wp_tokenization *call, wp_text_part part, bool ends_text);
 
 enum { WP_SHORT_TEXT = 16 };
 

@@ -45,6 +45,23 @@ typedef struct wp_token_cursor {
     int32_t word; // The index of the latest word.
 } wp_token_cursor;
 
+// The tokens after the last that a copy may read or overwrite.
+enum { WP_TOKEN_OVERSHOOT = 8 };
+
+// Points the cursor at the tokens' arrays, with room for `count` more than it has written.
+static inline bool wp_cursor_reserve(wp_token_cursor *out, wp_tokens *tokens, size_t count,
+                                     wp_error *error)
+{
+    if (!wp_tokens_reserve(tokens, out->count + count + WP_TOKEN_OVERSHOOT, error)) {
+        return false;
+    }
+    bool with_spans = tokens->unit != WP_NO_OFFSETS;
+    out->ids = tokens->ids;
+    out->spans = with_spans ? tokens->spans : NULL;
+    out->words = with_spans ? tokens->words : NULL;
+    return true;
+}
+
 // Appends a token that is a word of its own, to a cursor that has spans.
 static inline void wp_put_spanned_word(wp_token_cursor *out, int32_t id, wp_span span)
 {

@@ -44,8 +44,10 @@ bool wp_patterns_finish(wp_patterns *patterns, wp_error *error)
     const wp_added_token *tokens = patterns->tokens;
     qsort(patterns->tokens, patterns->count, sizeof *tokens, compare_tokens);
     wp_token_list list = {.words_hold_punctuation = true};
+    wp_sieve_init(&patterns->sieve);
     bool succeeded = true;
     for (size_t i = 0; i < patterns->count && succeeded; i++) {
+        wp_sieve_add(&patterns->sieve, tokens[i].text);
         bool is_repeat = i > 0 && wp_text_equal(tokens[i].text, tokens[i - 1].text);
         succeeded = wp_token_list_add(&list, is_repeat ? (wp_text){0} : tokens[i].text, error);
     }

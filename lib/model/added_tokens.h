@@ -3,7 +3,7 @@
 #ifndef WP_MODEL_ADDED_TOKENS_H
 #define WP_MODEL_ADDED_TOKENS_H
 
-#include "basic/normalize.h"
+#include "basic/sieve.h"
 #include "matcher/trie_builder.h"
 
 #include <string.h>
@@ -28,6 +28,7 @@ typedef struct wp_patterns {
     size_t count;
     size_t capacity;
     wp_built_trie built; // Its ids are indexes of `tokens`.
+    wp_sieve sieve;
     bool ignore_special;
     // Each token lies inside a word, and does not look beside itself. So they can be cut out word
     // by word, and the result cached.

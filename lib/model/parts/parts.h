@@ -3,7 +3,7 @@
 //
 //   read.c       makes a wp_parts of the JSON
 //   normalize.c  runs the normalizers over a text's letters
-//   tokenize.c   cuts out added tokens, splits the rest into words, and matches each
+//   tokenize.c   cuts out normalized added tokens, splits the rest into words, and matches each
 #ifndef WP_MODEL_PARTS_PARTS_H
 #define WP_MODEL_PARTS_PARTS_H
 
@@ -90,7 +90,8 @@ bool wp_parts_normalize(const wp_parts *parts, wp_text text, wp_parts_work *work
 // Replaces `work->bytes` by `work->letters` in UTF-8.
 bool wp_parts_spell(wp_parts_work *work, wp_error *error);
 
-// Replaces `work->tokens`. A normal form can make more tokens than the text has bytes.
+// Replaces `work->tokens`, for a text whose raw added tokens are cut out already. A normal form can
+// make more tokens than the text has bytes.
 bool wp_parts_tokenize(const wp_tokenizer *tokenizer, wp_text text, wp_parts_work *work,
                        wp_error *error);
 

@@ -23,8 +23,7 @@ void wp_parts_work_free(wp_parts_work *work)
 typedef struct tokenization {
     const wp_tokenizer *tokenizer;
     wp_parts_work *work;
-    uint32_t offset; // In the text, of the stretch that the letters came from.
-    int32_t word;    // The index of the next word.
+    int32_t word; // The index of the next word.
     wp_error *error;
 } tokenization;
 
@@ -45,8 +44,7 @@ static bool put_token(tokenization *call, int32_t id, wp_span span, bool ends_wo
 static wp_span span_of_letters(const tokenization *call, size_t start, size_t end)
 {
     const wp_span *origins = call->work->letters.origins;
-    return (wp_span){call->offset + origins[wp_min(start, end - 1)].start,
-                     call->offset + origins[end - 1].end};
+    return (wp_span){origins[wp_min(start, end - 1)].start, origins[end - 1].end};
 }
 
 static bool match_word(tokenization *call, size_t start, size_t end)
@@ -107,16 +105,14 @@ static bool split_into_words(tokenization *call, size_t start, size_t end)
     return match_word(call, start, end);
 }
 
-// Takes a stretch of the text between the added tokens that are not normalized.
-static bool take_stretch(tokenization *call, wp_text text, size_t start, size_t end)
+bool wp_parts_tokenize(const wp_tokenizer *tokenizer, wp_text text, wp_parts_work *work,
+                       wp_error *error)
 {
-    const wp_patterns *patterns = &call->tokenizer->normalized_patterns;
-    wp_parts_work *work = call->work;
-    call->offset = (uint32_t)start;
-    work->bytes.length = 0;
-    if (!wp_parts_normalize(call->tokenizer->parts, wp_text_slice(text, start, end), work,
-                            call->error) ||
-        (patterns->count > 0 && !wp_parts_spell(work, call->error))) {
+    tokenization call = {.tokenizer = tokenizer, .work = work, .error = error};
+    const wp_patterns *patterns = &tokenizer->normalized_patterns;
+    work->token_count = work->bytes.length = 0;
+    if (!wp_parts_normalize(tokenizer->parts, text, work, error) ||
+        (patterns->count > 0 && !wp_parts_spell(work, error))) {
         return false;
     }
     wp_text bytes = wp_buffer_text(&work->bytes);
@@ -126,29 +122,12 @@ static bool take_stretch(tokenization *call, wp_text text, size_t start, size_t 
         size_t first =
             done_letters + wp_count_characters(wp_text_slice(bytes, done_bytes, match.start));
         size_t after = first + wp_count_characters(wp_text_slice(bytes, match.start, match.end));
-        if (!split_into_words(call, done_letters, first) ||
-            !put_token(call, match.id, span_of_letters(call, first, after), true)) {
+        if (!split_into_words(&call, done_letters, first) ||
+            !put_token(&call, match.id, span_of_letters(&call, first, after), true)) {
             return false;
         }
         done_letters = after;
         done_bytes = match.end;
     }
-    return split_into_words(call, done_letters, work->letters.count);
-}
-
-bool wp_parts_tokenize(const wp_tokenizer *tokenizer, wp_text text, wp_parts_work *work,
-                       wp_error *error)
-{
-    tokenization call = {.tokenizer = tokenizer, .work = work, .error = error};
-    work->token_count = 0;
-    size_t done = 0;
-    for (wp_added_match match = {0}; wp_patterns_next(&tokenizer->raw_patterns, text, &match);) {
-        wp_span span = {(uint32_t)match.start, (uint32_t)match.end};
-        if (!take_stretch(&call, text, done, match.start) ||
-            !put_token(&call, match.id, span, true)) {
-            return false;
-        }
-        done = match.end;
-    }
-    return take_stretch(&call, text, done, text.length);
+    return split_into_words(&call, done_letters, work->letters.count);
 }

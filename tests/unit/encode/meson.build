@@ -1,5 +1,6 @@
 unit_tests += {
   'batch': files('test_batch.c'),
+  'by_parts': files('test_by_parts.c'),
   'cache': files('test_cache.c'),
   'dialects': files('test_dialects.c'),
   'encoder': files('test_encoder.c'),
