@@ -383,3 +383,10 @@ def test_a_table_that_changes_after_it_was_opened_is_an_error(run, tmp_path, cha
     done = run(f"--eval_file={pipe}", train=CLEAN, status=1)
     assert "train.txt changed while it was read" in done.messages
     assert not (tmp_path / "out/train.jsonl").exists()
+
+
+def test_a_named_key_is_found_however_late_it_appears(run):
+    rows = json_lines([{"words": "a" * 99}] * 1000 + [{"words": "b", "stars": 3}])
+    done = run("--text=words", "--label=stars", "--max_seq_length=4", train=rows, predict=rows)
+    assert done.ids() == [[CLS, B, SEP]]
+    assert done.feature("label_ids", "predict")[-1] == done.feature("label_ids")[0]

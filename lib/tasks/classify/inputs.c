@@ -47,6 +47,8 @@ bool wp_classifier_open(wp_classifier *classifier, wp_job *job, wp_classify_sett
     }
     tables->options.recognize = wp_columns_recognize;
     tables->options.context = &settings->columns;
+    tables->options.needs_all_columns =
+        settings->columns.text != NULL && settings->columns.label != NULL;
     return wp_table_conversion_open(tables, select_columns, classifier, error);
 }
 

@@ -132,8 +132,11 @@ bool wp_tagger_open(wp_tagger *tagger, wp_job *job, wp_tag_settings *settings, w
     }
     wp_table_options *options = &tables->options;
     options->recognize = recognize;
-    options->context = &settings->columns;
-    options->text_format = may_be_conll(&settings->columns, options) ? &wp_conll_format : NULL;
+    const wp_tag_columns *named = &settings->columns;
+    options->context = named;
+    options->needs_all_columns = (named->tokens != NULL && named->tags != NULL) ||
+                                 (named->text != NULL && named->spans != NULL);
+    options->text_format = may_be_conll(named, options) ? &wp_conll_format : NULL;
     return wp_table_conversion_open(tables, select_columns, &settings->columns, error);
 }
 
