@@ -72,6 +72,14 @@ WP_API const char *wp_tokenizer_warning(const wp_tokenizer *tokenizer);
 // say. It is 512 for a built-in name. Nothing is truncated to it unless you ask.
 WP_API size_t wp_tokenizer_max_length(const wp_tokenizer *tokenizer);
 
+// How many classes or tags the id2label of the model's config.json names. It is 0 if there is none,
+// or if its ids do not run from 0 without a gap.
+WP_API size_t wp_tokenizer_label_count(const wp_tokenizer *tokenizer);
+
+// The label's name, which is terminated and lives as long as the tokenizer. `data` is NULL for an
+// id out of range.
+WP_API wp_text wp_tokenizer_label(const wp_tokenizer *tokenizer, size_t id);
+
 // Ids run from 0 to this number less one. Added tokens count.
 WP_API size_t wp_tokenizer_size(const wp_tokenizer *tokenizer);
 

@@ -161,6 +161,17 @@ static void set_limits(wp_tokenizer *self, const wp_model_description *descripti
     }
 }
 
+static bool take_labels(wp_tokenizer *self, wp_model_description *description, wp_error *error)
+{
+    self->labels = description->labels;
+    description->labels = (wp_model_labels){0};
+    bool succeeded = true;
+    for (size_t id = 0; id < self->labels.count && succeeded; id++) {
+        succeeded = wp_keep_text(&self->texts, &self->labels.names[id], error);
+    }
+    return succeeded;
+}
+
 // ---- Warnings.
 
 static bool warn_if(bool is_so, wp_tokenizer *self, const char *message, wp_error *error)
@@ -424,7 +435,8 @@ static bool assemble(wp_tokenizer *self, wp_model_description *description, wp_e
     }
     resolve_settings(self, description);
     set_limits(self, description);
-    return set_warning(self, description, is_casing_given, error) &&
+    return take_labels(self, description, error) &&
+           set_warning(self, description, is_casing_given, error) &&
            add_class_tokens(description, error) && number_new_tokens(self, description, error) &&
            set_specials(self, description, error) && add_specials(self, description, error) &&
            set_added_tokens(self, description, error);

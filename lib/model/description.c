@@ -49,4 +49,5 @@ void wp_model_description_free(wp_model_description *description)
     wp_map_free(&description->texts);
     wp_token_list_free(&description->tokens);
     free(description->added);
+    free(description->labels.names);
 }

@@ -37,6 +37,12 @@ typedef struct wp_model_limits {
     size_t max_length;
 } wp_model_limits;
 
+// The id2label of config.json.
+typedef struct wp_model_labels {
+    wp_text *names; // By id.
+    size_t count;
+} wp_model_labels;
+
 typedef struct wp_model_description {
     wp_map texts; // Owns the texts below.
     const void *builtin;
@@ -56,6 +62,7 @@ typedef struct wp_model_description {
     bool has_parts; // Otherwise the pipeline is BERT's.
     wp_parts parts;
     wp_model_limits limits;
+    wp_model_labels labels;
     bool is_configured[WP_SPECIAL_COUNT];    // Named beside the vocabulary, if only as null.
     wp_text special_names[WP_SPECIAL_COUNT]; // Empty where the files are silent.
     wp_added_token *added;                   // An id here only orders the new tokens.

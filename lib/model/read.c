@@ -4,12 +4,15 @@
 #include "matcher/builtin.h"
 #include "model/config.h"
 
-static int32_t id_of_key(wp_json *json, wp_text key)
+#include <stdlib.h>
+
+// WP_NO_ID for a key that is no number.
+static int32_t id_of_key(wp_text key)
 {
     int32_t id = 0;
     for (size_t i = 0; i < key.length; i++) {
         if (key.data[i] < '0' || key.data[i] > '9' || id >= WP_MAX_VOCAB_SIZE) {
-            return wp_json_fail(json, "\"%.*s\" is no id", wp_quoted_length(key), key.data);
+            return WP_NO_ID;
         }
         id = id * 10 + (key.data[i] - '0');
     }
@@ -187,11 +190,52 @@ static void read_tokenizer_config(wp_json *json, wp_model_description *descripti
         wp_json_enter(json, WP_JSON_OBJECT);
         for (wp_text key; wp_json_member(json, &key);) {
             wp_added_token token = wp_config_added_token(json, false);
-            token.id = id_of_key(json, key);
+            token.id = id_of_key(key);
+            if (token.id == WP_NO_ID) {
+                wp_json_fail(json, "\"%.*s\" is no id", wp_quoted_length(key), key.data);
+            }
             wp_config_add_token(json, description, token);
         }
     }
     read_special_tokens(json, root, description);
+}
+
+static size_t count_members(wp_json *json)
+{
+    size_t count = 0;
+    wp_json_enter(json, WP_JSON_OBJECT);
+    for (wp_text key; wp_json_member(json, &key) && wp_json_skip(json);) {
+        count++;
+    }
+    return count;
+}
+
+// The keys come in any order: transformers sorts them as text. Labels change no token, so an
+// id2label that is not one name for each id is passed over, and the vocabulary still loads.
+static void read_labels(wp_json *json, wp_json_cursor root, wp_model_description *description)
+{
+    if (!wp_config_seek(json, root, "id2label") || wp_json_peek(json) != WP_JSON_OBJECT) {
+        return;
+    }
+    size_t count = count_members(json);
+    wp_text *names = description->labels.names = calloc(count + 1, sizeof *names);
+    if (names == NULL) {
+        wp_config_require(json, wp_fail_memory(json->error));
+        return;
+    }
+    wp_config_seek(json, root, "id2label");
+    wp_json_enter(json, WP_JSON_OBJECT);
+    for (wp_text key; wp_json_member(json, &key);) {
+        size_t id = (size_t)id_of_key(key);
+        wp_json_type type = wp_json_peek(json);
+        bool is_name = type == WP_JSON_STRING || type == WP_JSON_NUMBER || type == WP_JSON_BOOLEAN;
+        if (id >= count || names[id].data != NULL || !is_name) {
+            return;
+        }
+        wp_config_require(json, wp_json_scalar(json, &names[id]) &&
+                                    wp_keep_text(&description->texts, &names[id], json->error));
+    }
+    description->labels.count = count;
 }
 
 static void read_model_config(wp_json *json, wp_model_description *description)
@@ -200,6 +244,7 @@ static void read_model_config(wp_json *json, wp_model_description *description)
     read_class(json, root, "tokenizer_class", description);
     read_class(json, root, "model_type", description);
     read_model_limits(json, root, &description->limits);
+    read_labels(json, root, description);
 }
 
 // sentence-transformers puts its length in the place of model_max_length, be that more or less.

@@ -9,6 +9,7 @@ void wp_tokenizer_free(wp_tokenizer *tokenizer)
     }
     free(tokenizer->image);
     free(tokenizer->parts);
+    free(tokenizer->labels.names);
     wp_buffer_free(&tokenizer->warning);
     wp_map_free(&tokenizer->texts);
     wp_map_free(&tokenizer->new_tokens);
@@ -31,6 +32,16 @@ const char *wp_tokenizer_warning(const wp_tokenizer *tokenizer)
 size_t wp_tokenizer_max_length(const wp_tokenizer *tokenizer)
 {
     return tokenizer->max_length;
+}
+
+size_t wp_tokenizer_label_count(const wp_tokenizer *tokenizer)
+{
+    return tokenizer->labels.count;
+}
+
+wp_text wp_tokenizer_label(const wp_tokenizer *tokenizer, size_t id)
+{
+    return id < tokenizer->labels.count ? tokenizer->labels.names[id] : (wp_text){0};
 }
 
 size_t wp_tokenizer_size(const wp_tokenizer *tokenizer)

@@ -12,13 +12,14 @@ struct wp_tokenizer {
     wp_parts *parts; // NULL for BERT's pipeline. With parts, only the dialect of the rules counts.
     wp_model_limits limits;
     size_t max_length;
+    wp_model_labels labels;
     wp_buffer warning; // Terminated, unless there is none.
     bool contradicts_casing;
 
     wp_vocab vocab;
     void *image; // NULL if the vocabulary is built in.
     wp_text prefix;
-    wp_map texts;      // Owns the prefix and the patterns.
+    wp_map texts;      // Owns the prefix, the labels and the patterns.
     wp_map new_tokens; // The added tokens that the vocabulary lacks. Their ids follow its own.
     wp_patterns raw_patterns;
     wp_patterns normalized_patterns;

@@ -241,6 +241,47 @@ static void sentence_transformers_sets_the_length_and_may_lower_the_case(void **
     }
 }
 
+static wp_tokenizer *with_config(const char *config)
+{
+    wp_memory_file files[] = {file_of("vocab.txt", "[UNK]\n[CLS]\n[SEP]\n"),
+                              file_of("config.json", config)};
+    wp_tokenizer *tokenizer = NULL;
+    assert_int_equal(wp_tokenizer_load_files(files, 2, NULL, &tokenizer, NULL), WP_OK);
+    return tokenizer;
+}
+
+static void labels_come_from_id2label(void **state)
+{
+    (void)state;
+    wp_tokenizer *tokenizer =
+        with_config("{\"id2label\": {\"2\": \"O\", \"0\": \"n\\u00E9g\", \"1\": 5, \"3\": \"O\"}}");
+    const char *names[] = {"nég", "5", "O", "O"};
+    assert_int_equal(wp_tokenizer_label_count(tokenizer), WP_COUNT_OF(names));
+    for (size_t id = 0; id < WP_COUNT_OF(names); id++) {
+        assert_string_equal(wp_tokenizer_label(tokenizer, id).data, names[id]);
+    }
+    assert_null(wp_tokenizer_label(tokenizer, 4).data);
+    wp_tokenizer_free(tokenizer);
+}
+
+static void an_id2label_without_one_name_for_each_id_gives_no_labels(void **state)
+{
+    (void)state;
+    const char *configs[] = {
+        "{}",
+        "{\"id2label\": [\"a\"]}",
+        "{\"id2label\": {\"1\": \"a\", \"2\": \"b\"}}",
+        "{\"id2label\": {\"0\": \"a\", \"0\": \"b\"}}",
+        "{\"id2label\": {\"0\": \"a\", \"b\": 1}}",
+        "{\"id2label\": {\"0\": null}}",
+    };
+    for (size_t i = 0; i < WP_COUNT_OF(configs); i++) {
+        wp_tokenizer *tokenizer = with_config(configs[i]);
+        assert_int_equal(wp_tokenizer_label_count(tokenizer), 0);
+        wp_tokenizer_free(tokenizer);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -255,6 +296,8 @@ int main(void)
         cmocka_unit_test(files_in_memory_load_as_a_folder),
         cmocka_unit_test(the_maximum_length_is_the_least_that_is_stated),
         cmocka_unit_test(sentence_transformers_sets_the_length_and_may_lower_the_case),
+        cmocka_unit_test(labels_come_from_id2label),
+        cmocka_unit_test(an_id2label_without_one_name_for_each_id_gives_no_labels),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
