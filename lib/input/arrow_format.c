@@ -4,6 +4,7 @@
 // rows in one of its arrays, so texts are not copied. A row's "line" is its number, from 1.
 #include "base/text.h"
 #include "input/arrow_cells.h"
+#include "input/reread.h"
 #include "json/parser.h"
 #include "storage/arrow_host.h"
 #include "storage/scratch.h"
@@ -26,6 +27,7 @@ typedef struct arrow_table {
     wp_arrow_request request;
     wp_scratch *copy; // Of a file in a bucket.
     wp_buffer copy_path;
+    struct stat first_seen; // Of a local file.
     struct ArrowSchema schema;
     wp_arrow_type root;
     table_column *columns;
@@ -75,11 +77,20 @@ static bool check_stream(const wp_table *table, int code, wp_error *error)
                    (int)wp_min(length, sizeof error->message), reason);
 }
 
+static bool check_unchanged(arrow_table *self, wp_error *error)
+{
+    bool is_local = self->request.path != NULL && self->copy == NULL;
+    return !is_local || wp_reread_check_path(&self->first_seen, self->request.path, error);
+}
+
 // The caller releases the schema, if this succeeds.
 static bool open_stream(wp_table *table, struct ArrowSchema *schema, wp_error *error)
 {
     arrow_table *self = table->state;
     struct ArrowArrayStream *stream = &self->rows.stream;
+    if (!check_unchanged(self, error)) {
+        return false;
+    }
     if (!self->host->read(self->host, &self->request, &self->rows, error)) {
         return wp_fail_at(error, "cannot read %s", table->name);
     }
@@ -253,7 +264,7 @@ static bool begin_pass(wp_table *table, wp_error *error)
         }
     }
     schema.release(&schema);
-    return matches || wp_fail(error, WP_ERROR_DATA, "%s changed while it was read", table->name);
+    return matches || wp_fail_changed(table->name, error);
 }
 
 static bool is_well_formed(const arrow_table *self, const struct ArrowArray *array)
@@ -288,7 +299,7 @@ static bool next_array(wp_table *table, wp_error *error)
     }
     if (array.release == NULL) {
         let_go(&self->current);
-        return true;
+        return check_unchanged(self, error);
     }
     self->current->array = array;
     return is_well_formed(self, &array) ||

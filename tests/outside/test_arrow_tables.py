@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import sysconfig
+import threading
 from importlib import import_module
 from pathlib import Path
 
@@ -434,3 +435,17 @@ def test_inspect_reads_parquet_as_it_reads_jsonl(shards):
     path = min(Path("parquet").glob("*.parquet"))
     path.write_bytes(path.read_bytes()[:-9])
     assert path.name in command("inspect parquet", status=1).stderr
+
+
+def test_a_parquet_file_that_changes_after_it_was_opened_is_an_error():
+    as_parquet(pa.Table.from_pylist(ROWS))
+    os.mkfifo("pipe")
+
+    def change_the_first_table():
+        with open("pipe", "w") as second_table:  # This waits until the first has been opened.
+            as_parquet(pa.Table.from_pylist(ROWS[::-1]))
+            second_table.write("text,label\na,0\n")
+
+    threading.Thread(target=change_the_first_table, daemon=True).start()
+    done = command("classify --train_file=rows.parquet --eval_file=pipe --output_dir=out", status=1)
+    assert "rows.parquet changed while it was read" in done.stderr
