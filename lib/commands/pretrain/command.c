@@ -1,29 +1,8 @@
-// The `pretrain` command: its flags, and its task for the conversion driver.
-#include "base/text.h"
+// The `pretrain` command.
 #include "commands/pretrain/paths.h"
-#include "convert/conversion.h"
-#include "tasks/pretrain/groups.h"
-#include "tasks/pretrain/pack.h"
-#include "tasks/pretrain/plan.h"
+#include "tasks/pretrain/task.h"
 
-#include <stdatomic.h>
-
-enum {
-    // Rows do not cross batches, so about one row in 450 of 512 tokens ends early.
-    PACKED_BATCH_SIZE = 1 << 20,
-    // This bounds the memory. Writing is most of the work, and all threads share it.
-    GROUPS_AT_ONCE = 3,
-};
-
-typedef struct settings {
-    wp_paths input_file;
-    wp_paths output_file;
-    double group_size;
-    bool pack;
-    wp_masking masking;
-    wp_filter_settings input;
-    wp_output_settings output;
-} settings;
+typedef wp_pretraining_settings settings;
 
 static const wp_flag input_flags[] = {
     {"input_file", WP_FLAG_PATHS, offsetof(settings, input_file), .value = "FILE,...",
@@ -53,178 +32,15 @@ static const wp_flag output_flags[] = {
     {0},
 };
 
-typedef struct converter {
-    wp_job *job;
-    const settings *chosen;
-    wp_group_reader reader;
-    size_t packed_room;
-    atomic_size_t documents;
-    atomic_size_t lone_documents; // Those that are a whole group, but for a remainder.
-} converter;
-
-typedef struct worker {
-    wp_group group;
-    bool is_remainder; // The group is short only because the text ends.
-    wp_documents corpus;
-    wp_pretraining_plan plan;
-} worker;
-
-static void release(void *own)
-{
-    worker *self = own;
-    wp_buffer_free(&self->group.text);
-    wp_documents_free(&self->corpus);
-    wp_pretraining_plan_free(&self->plan);
-}
-
-static bool read_group(void *context, void *own, wp_reading *reading, wp_error *error)
-{
-    wp_group_reader *reader = &((converter *)context)->reader;
-    worker *self = own;
-    bool ok = wp_group_read(reader, &self->group, &reading->ended, error);
-    self->is_remainder = reading->ended && self->group.text.length < reader->size;
-    return ok;
-}
-
-static bool mask_group(void *context, void *own, wp_encoder *encoder, wp_samples *samples,
-                       wp_error *error)
-{
-    converter *shared = context;
-    const settings *chosen = shared->chosen;
-    worker *self = own;
-    wp_text text = wp_buffer_text(&self->group.text);
-    // Where there are groups, the other threads have their own.
-    bool ok =
-        chosen->group_size == 0
-            ? wp_documents_tokenize_in_parallel(&self->corpus, text, encoder, shared->job, error)
-            : wp_documents_tokenize(&self->corpus, text, encoder, shared->job, error);
-    if (!ok) {
-        return false;
-    }
-    wp_buffer_free(&self->group.text); // Before the plan takes its memory.
-    self->plan.masking = &chosen->masking;
-    self->plan.corpus = &self->corpus;
-    self->plan.shuffle = chosen->output.shuffle;
-    self->plan.job = shared->job;
-    self->plan.progress_size = chosen->group_size == 0 ? text.length : 0;
-    if (!wp_pretraining_plan_draw(&self->plan, chosen->output.seed + self->group.number, error)) {
-        return false;
-    }
-    samples->planned = wp_pretraining_samples(&self->plan);
-    samples->tally.examples = self->corpus.documents.count;
-    shared->documents += self->corpus.documents.count;
-    shared->lone_documents += self->corpus.documents.count == 1 && !self->is_remainder;
-    wp_documents_tally(&self->corpus, samples->schema->tokenizer, &samples->tally);
-    return true;
-}
-
-static bool pack_group(void *context, void *own, wp_encoder *encoder, wp_samples *samples,
-                       wp_error *error)
-{
-    const converter *shared = context;
-    worker *self = own;
-    if (!wp_documents_tokenize(&self->corpus, wp_buffer_text(&self->group.text), encoder,
-                               shared->job, error) ||
-        !wp_pack(&self->corpus, shared->packed_room, samples, error)) {
-        return false;
-    }
-    samples->tally.examples = self->corpus.sentences.count;
-    wp_documents_tally(&self->corpus, samples->schema->tokenizer, &samples->tally);
-    return true;
-}
-
-static void describe(void *context, wp_manifest_part part, wp_json_writer *writer)
-{
-    const settings *chosen = ((const converter *)context)->chosen;
-    const wp_masking *masking = &chosen->masking;
-    if (part == WP_MANIFEST_SETTINGS) {
-        wp_json_put_boolean(wp_json_key(writer, "pack"), chosen->pack);
-    }
-    if (chosen->pack || part == WP_MANIFEST_TOP) {
-        return;
-    }
-    wp_json_put_count(writer, "max_predictions_per_seq", masking->max_predictions_per_seq);
-    if (part == WP_MANIFEST_SETTINGS) {
-        wp_json_put_double(wp_json_key(writer, "masked_lm_prob"), masking->masked_lm_prob);
-        wp_json_put_boolean(wp_json_key(writer, "do_whole_word_mask"), masking->do_whole_word_mask);
-        wp_json_put_double(wp_json_key(writer, "short_seq_prob"), masking->short_seq_prob);
-        wp_json_put_count(writer, "dupe_factor", masking->dupe_factor);
-        wp_json_put_double(wp_json_key(writer, "group_size"), chosen->group_size);
-    }
-}
-
-static bool prepare_packing(converter *self, const wp_tokenizer *tokenizer, wp_task *task,
-                            wp_error *error)
-{
-    size_t length = self->chosen->masking.max_seq_length;
-    wp_job_warn_of_given(self->job, wp_masking_flags, "--pack masks nothing");
-    wp_job_warn_of_given(self->job, group_flags, "--pack needs no groups");
-    self->reader = (wp_group_reader){PACKED_BATCH_SIZE, .cuts_at_any_line = true};
-    task->schema = (wp_schema){tokenizer, length, .columns = {WP_TOKEN_COLUMNS}};
-    task->noun = "sentence";
-    task->convert = pack_group;
-    return wp_find_room(wp_tokenizer_template(tokenizer, false), length, 1, &self->packed_room,
-                        error);
-}
-
-static bool prepare_masking(converter *self, wp_masking *masking, const wp_tokenizer *tokenizer,
-                            wp_task *task, wp_error *error)
-{
-    task->schema = wp_masking_schema(masking, tokenizer);
-    task->noun = "document";
-    task->most_workers = GROUPS_AT_ONCE;
-    task->plans = true;
-    task->convert = mask_group;
-    return wp_group_size_in_bytes(self->chosen->group_size, &self->reader.size, error) &&
-           wp_masking_prepare(masking, tokenizer, error);
-}
-
-static void warn_of_lone_documents(const converter *self)
-{
-    size_t count = self->lone_documents;
-    if (self->documents == 1) {
-        wp_job_warn(self->job,
-                    "the corpus is one document, so each \"random\" sentence comes from the same "
-                    "one: put a blank line after each document, also at the end of a file");
-    } else if (count > 0) {
-        wp_job_warn(self->job,
-                    "in %zu group%s of one document, each \"random\" sentence comes from that "
-                    "document: raise --group_size, or put a blank line after each document",
-                    count, wp_plural(count));
-    }
-}
-
-static bool convert(wp_job *job, settings *chosen, const wp_tokenizer *tokenizer,
-                    wp_conversion *conversion, wp_error *error)
-{
-    converter self = {.job = job, .chosen = chosen};
-    wp_task task = {
-        .split = WP_SPLIT_TRAIN,
-        .ignores_truncation = true,
-        .context = &self,
-        .worker_size = sizeof(worker),
-        .read = read_group,
-        .release = release,
-        .describe = describe,
-    };
-    bool ok = (chosen->pack ? prepare_packing(&self, tokenizer, &task, error)
-                            : prepare_masking(&self, &chosen->masking, tokenizer, &task, error)) &&
-              wp_group_reader_open(&self.reader, job, &chosen->input,
-                                   wp_conversion_inputs(conversion, WP_SPLIT_TRAIN), error) &&
-              wp_conversion_run(conversion, &task, error);
-    if (ok) {
-        warn_of_lone_documents(&self);
-    }
-    ok = ok && wp_conversion_publish(conversion, error);
-    wp_group_reader_close(&self.reader);
-    wp_masking_free(&chosen->masking);
-    return ok;
-}
-
 static bool run(wp_job *job, void *own, wp_error *error)
 {
     settings *chosen = own;
-    wp_pretraining_paths paths = {&chosen->input_file, .output_file = &chosen->output_file};
+    if (chosen->pack) {
+        wp_job_warn_of_given(job, wp_masking_flags, "--pack masks nothing");
+        wp_job_warn_of_given(job, group_flags, "--pack needs no groups");
+    }
+    wp_pretraining_paths paths = {.input_file = &chosen->input_file,
+                                  .output_file = &chosen->output_file};
     wp_conversion_plan plan = {
         .job = job,
         .command = "pretrain",
@@ -238,7 +54,7 @@ static bool run(wp_job *job, void *own, wp_error *error)
     bool ok = wp_pretraining_paths_read(&paths, &chosen->output, error) &&
               wp_conversion_new(&plan, &conversion, error) &&
               wp_job_load_tokenizer(job, plan.tokenizer, &tokenizer, error) &&
-              convert(job, chosen, tokenizer, conversion, error);
+              wp_pretraining_run(job, chosen, tokenizer, conversion, error);
     wp_conversion_free(conversion);
     wp_tokenizer_free(tokenizer);
     wp_pretraining_paths_free(&paths);

@@ -1,1 +1,9 @@
-convert_sources += files('documents.c', 'draw.c', 'groups.c', 'make.c', 'pack.c', 'recipe.c')
+convert_sources += files(
+  'documents.c',
+  'draw.c',
+  'groups.c',
+  'make.c',
+  'pack.c',
+  'recipe.c',
+  'task.c',
+)
