@@ -1,6 +1,7 @@
 #include "convert/texts.h"
 
 #include "base/text.h"
+#include "convert/kept.h"
 #include "convert/table_pass.h"
 #include "encode/tokens.h"
 
@@ -141,6 +142,20 @@ static size_t recognize_column(const void *name, const wp_name_index *names)
     return wp_name_index_has(names, name);
 }
 
+static bool select_texts(reading *self, wp_error *error)
+{
+    wp_table *table = &self->input.table;
+    wp_selection *selection = &self->input.selection;
+    const char *keep = self->task->keep;
+    if (!wp_selection_init(selection, 1 + wp_list_count(keep), error)) {
+        return false;
+    }
+    selection->first_list = 1;
+    return wp_table_select_texts(table, wp_text_of(self->filter->settings->text),
+                                 selection->columns, error) &&
+           wp_kept_select(keep, table, selection->columns + 1, error);
+}
+
 static bool open_table(reading *self, wp_error *error)
 {
     const wp_filter_settings *settings = self->filter->settings;
@@ -165,9 +180,7 @@ static bool open_table(reading *self, wp_error *error)
     }
     bool ok = task->select != NULL
                   ? task->select(task->context, &self->input.table, &self->input.selection, error)
-                  : wp_selection_init(&self->input.selection, 1, error) &&
-                        wp_table_select_texts(&self->input.table, wp_text_of(settings->text),
-                                              self->input.selection.columns, error);
+                  : select_texts(self, error);
     self->input.selection.keeps_blank_rows = task->select == NULL; // A count has no step to keep.
     return ok;
 }
@@ -269,6 +282,7 @@ bool wp_texts_run(wp_filter *filter, const wp_text_task *task, wp_error *error)
         .size = task->block_size != 0 ? task->block_size : WP_FILTER_BLOCK_SIZE,
         .cut = task->whole_files ? cut_between_words : cut_after_line_or_word,
         .context = filter->tokenizer,
+        .limits_words = task->limits_words,
         .eager = !task->whole_files && !task->wants_full_blocks,
     };
     filter->table_advice = task->takes_any_lines ? NULL : "name its texts with --text=COLUMN";

@@ -43,6 +43,8 @@ typedef struct wp_text_task {
     bool whole_files;       // Without --text, a text is a file and not a line.
     bool wants_full_blocks; // Batches then do not depend on how fast a pipe delivers.
     bool takes_any_lines;   // Without --text, not even a table is refused.
+    bool limits_words;      // In lines and files, a word over WP_MAX_WORD_SIZE is refused.
+    const char *keep;       // With --text: the columns whose cells follow the text's, or NULL.
     // If this is set, every input is a table, and this chooses the columns in place of --text.
     bool (*select)(void *context, wp_table *table, wp_selection *selection, wp_error *error);
     wp_header_recognizer *recognize; // For `select`. It receives the context.

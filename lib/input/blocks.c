@@ -1,6 +1,6 @@
 #include "input/blocks.h"
 
-#include <string.h>
+#include "base/text.h"
 
 size_t wp_cut_after_line(const void *context, wp_text text)
 {
@@ -33,7 +33,10 @@ static bool fill(wp_block_reader *reader, wp_buffer *text, size_t size, wp_error
 // Doubling keeps the cutter's work linear in a long line.
 static bool fill_until_cut(wp_block_reader *reader, wp_buffer *text, size_t *cut, wp_error *error)
 {
-    const size_t most = reader->limited ? WP_MAX_RECORD_SIZE + sizeof "\r\n" - 1 : SIZE_MAX;
+    size_t most = reader->limited ? WP_MAX_RECORD_SIZE + sizeof "\r\n" - 1 : SIZE_MAX;
+    if (reader->limits_words) {
+        most = WP_MAX_WORD_SIZE;
+    }
     for (size_t size = reader->size;; size = wp_min(2 * size, most)) {
         if (size <= text->length && size < most) {
             continue;
@@ -44,6 +47,9 @@ static bool fill_until_cut(wp_block_reader *reader, wp_buffer *text, size_t *cut
         *cut = reader->ended ? text->length : reader->cut(reader->context, wp_buffer_text(text));
         if (*cut != 0 || reader->ended) {
             return true;
+        }
+        if (size == most && reader->limits_words) {
+            return wp_fail_in(error, reader->place, WP_ERROR_LIMIT, WP_WORD_IS_TOO_LONG);
         }
         if (size == most) {
             return wp_fail_in(error, reader->place, WP_ERROR_LIMIT,

@@ -23,8 +23,9 @@ typedef struct wp_block_reader {
     size_t size;       // A block is at most this long, unless it cannot be cut.
     wp_block_cutter *cut;
     const void *context;
-    bool limited; // Refuses a block that cannot be cut within WP_MAX_RECORD_SIZE.
-    bool eager;   // Hands over a whole line at once, as one typed, not waiting for `size` bytes.
+    bool limited;      // Refuses a block that cannot be cut within WP_MAX_RECORD_SIZE.
+    bool limits_words; // The same within WP_MAX_WORD_SIZE, for a cutter that cuts between words.
+    bool eager; // Hands over a whole line at once, as one typed, not waiting for `size` bytes.
 
     // The rest starts as zero.
     wp_buffer rest;

@@ -227,3 +227,10 @@ def test_keep_carries_columns_as_text(wordpiece, tmp_path):
 def test_parquet_needs_the_command_of_pip(wordpiece, tmp_path):
     result = wordpiece("chunk", f"--output={tmp_path}/chunks.parquet", stdin="a", status=1)
     assert b"pip install" in result.stderr and not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("command", ["chunk", "stats"])
+def test_a_word_of_over_16_mib_is_refused(wordpiece, command):
+    wordpiece(command, stdin="b\n" + "a" * 16_000_000 + " c")
+    refused = wordpiece(command, stdin="b\n" + "a" * 17_000_000, status=1)
+    assert b"standard input:" in refused.stderr and b"16 MiB" in refused.stderr

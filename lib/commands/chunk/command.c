@@ -108,23 +108,6 @@ static bool write_chunks(void *context, size_t index, const wp_text_batch *batch
     return wp_chunk_rows_write(&self->rows, wp_buffer_text(&mine->put), error);
 }
 
-static size_t recognize_columns(const void *context, const wp_name_index *names)
-{
-    return wp_name_index_has(names, ((const chunking *)context)->settings->filter.text);
-}
-
-static bool select_columns(void *context, wp_table *table, wp_selection *selection, wp_error *error)
-{
-    const settings *chosen = ((const chunking *)context)->settings;
-    if (!wp_selection_init(selection, 1 + wp_list_count(chosen->keep), error)) {
-        return false;
-    }
-    selection->first_list = 1;
-    return wp_table_select_texts(table, wp_text_of(chosen->filter.text), selection->columns,
-                                 error) &&
-           wp_kept_select(chosen->keep, table, selection->columns + 1, error);
-}
-
 // Before any input is read, and even if there is none.
 static bool check_options(chunking *self, wp_error *error)
 {
@@ -168,8 +151,8 @@ static bool run(wp_job *job, void *given, wp_error *error)
         .in_parallel = cut_whole_documents,
         .in_order = write_chunks,
         .whole_files = true,
-        .select = chosen->keep != NULL ? select_columns : NULL,
-        .recognize = recognize_columns,
+        .limits_words = true,
+        .keep = chosen->keep,
     };
     bool ok = wp_filter_open(&self.filter, error) && check_options(&self, error) &&
               wp_chunk_rows_open(&self.rows, &self.filter, chosen->keep, error) &&

@@ -353,7 +353,7 @@ static bool choose_input(counting *self, wp_input_format *input, wp_error *error
 
 static bool count(counting *self, wp_input_format *input, wp_error *error)
 {
-    wp_text_task lines = {self, tokenize_rows, count_lines, .select = NULL};
+    wp_text_task lines = {self, tokenize_rows, count_lines, .limits_words = true};
     wp_text_task rows = {self,      tokenize_rows, count_rows, .select = select_columns,
                          recognize, declines_squad};
     bool ok = *input == WP_INPUT_SQUAD ||
