@@ -2,7 +2,10 @@
 //
 //     hf download Xenova/all-MiniLM-L6-v2 --include '*.json' onnx/model.onnx --local-dir model
 //     cmake -B build && cmake --build build
-//     build/embeddings model 'A cat sleeps.' 'The kitten is napping.'
+//     build/embeddings model 256 'A cat sleeps.' 'The kitten is napping.'
+//
+// The number is the most tokens that the model was trained to read. This export of it does not say.
+// Where a folder has a sentence_bert_config.json, tokenizer.max_length() is that number.
 #include <onnxruntime_cxx_api.h>
 #include <wordpiece/wordpiece.hpp>
 
@@ -12,10 +15,8 @@
 
 using Tensors = wordpiece::Tensors<std::int64_t>;
 
-static Ort::Value run_model(const std::string &path, Tensors &tensors)
+static Ort::Value run_model(Ort::Session &session, Tensors &tensors)
 {
-    static Ort::Env environment;
-    Ort::Session session(environment, path.c_str(), Ort::SessionOptions());
     auto memory = Ort::MemoryInfo::CreateCpu(OrtArenaAllocator, OrtMemTypeDefault);
     std::int64_t shape[] = {std::int64_t(tensors.rows), std::int64_t(tensors.columns)};
     std::vector<Ort::Value> inputs;
@@ -33,8 +34,9 @@ static std::vector<float> pool(const Ort::Value &states, const Tensors &tensors,
 {
     std::vector<float> sum(std::size_t(states.GetTensorTypeAndShapeInfo().GetShape().back()));
     const float *values = states.GetTensorData<float>();
-    for (std::size_t token = row * tensors.columns; token < (row + 1) * tensors.columns; token++) {
-        for (std::size_t i = 0; tensors.attention_mask[token] == 1 && i < sum.size(); i++) {
+    std::size_t first = row * tensors.columns;
+    for (std::size_t token = first; token < first + std::size_t(tensors.lengths[row]); token++) {
+        for (std::size_t i = 0; i < sum.size(); i++) {
             sum[i] += values[token * sum.size() + i];
         }
     }
@@ -47,8 +49,8 @@ static std::vector<float> pool(const Ort::Value &states, const Tensors &tensors,
 
 int main(int argc, char **argv)
 {
-    if (argc < 3) {
-        std::cerr << "usage: embeddings MODEL_FOLDER SENTENCE...\n";
+    if (argc < 4) {
+        std::cerr << "usage: embeddings MODEL_FOLDER MAX_LENGTH SENTENCE...\n";
         return 2;
     }
     try {
@@ -56,13 +58,23 @@ int main(int argc, char **argv)
         wordpiece::Tokenizer tokenizer(folder);
         wp_encode_options options{};
         options.truncation = WP_TRUNCATE_LONGEST_FIRST;
-        options.max_length = tokenizer.max_length();
-        Tensors tensors;
-        wordpiece::Batch(tokenizer).encode(std::vector(argv + 2, argv + argc), tensors, options);
+        options.max_length = std::stoul(argv[2]);
+        std::vector sentences(argv + 3, argv + argc);
+        std::vector<Tensors> minibatches;
+        wordpiece::Batch(tokenizer).encode(sentences, minibatches, options);
 
-        Ort::Value states = run_model(folder + "/onnx/model.onnx", tensors);
-        for (std::size_t row = 0; row < tensors.rows; row++) {
-            for (float value : pool(states, tensors, row)) {
+        Ort::Env environment;
+        Ort::Session session(environment, (folder + "/onnx/model.onnx").c_str(),
+                             Ort::SessionOptions());
+        std::vector<std::vector<float>> embeddings(sentences.size());
+        for (Tensors &tensors : minibatches) {
+            Ort::Value states = run_model(session, tensors);
+            for (std::size_t row = 0; row < tensors.rows; row++) {
+                embeddings[std::size_t(tensors.input_indexes[row])] = pool(states, tensors, row);
+            }
+        }
+        for (const auto &embedding : embeddings) {
+            for (float value : embedding) {
                 std::cout << value << ' ';
             }
             std::cout << '\n';

@@ -29,16 +29,26 @@ class Error : public std::runtime_error
     wp_status status;
 };
 
-// Row-major, with rows * columns items in each array. Keep one, and its memory is used again.
+// Row-major arrays, as in wp_tensors. Keep one, and its memory is used again.
 template <typename Integer> struct Tensors {
     static_assert(std::is_same_v<Integer, std::int32_t> || std::is_same_v<Integer, std::int64_t>,
                   "tensors hold int32_t or int64_t");
 
     std::size_t rows = 0;
     std::size_t columns = 0;
-    std::vector<Integer> ids;
+    std::vector<Integer> ids; // [rows][columns], and so are the next two.
     std::vector<Integer> type_ids;
     std::vector<Integer> attention_mask;
+    std::vector<Integer> offsets;       // [rows][columns][2], if a Batch's options ask for them.
+    std::vector<Integer> lengths;       // [rows]: the tokens of each row, without padding.
+    std::vector<Integer> input_indexes; // [rows]: the input that each row is of.
+};
+
+struct Chunk {
+    std::string_view text; // A slice of the document.
+    std::size_t start;
+    std::size_t end;
+    std::size_t token_count;
 };
 
 namespace detail
@@ -68,13 +78,17 @@ Owner<Handle> make(void (*release)(Handle *), Function function, Arguments... ar
     return {handle, release};
 }
 
-template <typename Handle, typename Integer>
-void fill(wp_status (*function)(Handle *, const wp_tensors *, wp_error *), Handle *handle,
-          std::size_t rows, std::size_t columns, Tensors<Integer> &tensors)
+// Gives the tensors this shape, and describes them for a call that fills them.
+template <typename Integer>
+wp_tensors reshape(Tensors<Integer> &tensors, std::size_t rows, std::size_t columns,
+                   wp_unit offsets = WP_NO_OFFSETS)
 {
     for (auto *array : {&tensors.ids, &tensors.type_ids, &tensors.attention_mask}) {
         array->resize(rows * columns);
     }
+    tensors.offsets.resize(offsets == WP_NO_OFFSETS ? 0 : 2 * rows * columns);
+    tensors.lengths.resize(rows);
+    tensors.input_indexes.resize(rows);
     wp_tensors arrays{};
     arrays.size = sizeof arrays;
     arrays.type = std::is_same_v<Integer, std::int64_t> ? WP_INT64 : WP_INT32;
@@ -83,7 +97,10 @@ void fill(wp_status (*function)(Handle *, const wp_tensors *, wp_error *), Handl
     arrays.ids = tensors.ids.data();
     arrays.type_ids = tensors.type_ids.data();
     arrays.attention_mask = tensors.attention_mask.data();
-    call(function, handle, &arrays);
+    arrays.offsets = tensors.offsets.empty() ? nullptr : tensors.offsets.data();
+    arrays.lengths = tensors.lengths.data();
+    arrays.input_indexes = tensors.input_indexes.data();
+    return arrays;
 }
 
 } // namespace detail
@@ -192,45 +209,134 @@ class Batch
     template <typename Texts, typename Integer>
     void encode(const Texts &texts, Tensors<Integer> &tensors, wp_encode_options options = {})
     {
-        parts.clear();
-        for (const auto &text : texts) {
-            parts.push_back(detail::text_of(text));
-        }
-        encode_parts(1, tensors, options);
+        take_texts(texts);
+        encode_inputs(tensors, options);
     }
 
     // `pairs` is a container of std::pairs of those.
     template <typename Pairs, typename Integer>
     void encode_pairs(const Pairs &pairs, Tensors<Integer> &tensors, wp_encode_options options = {})
     {
+        take_pairs(pairs);
+        encode_inputs(tensors, options);
+    }
+
+    // The next two sort the rows into minibatches of similar length.
+    template <typename Texts, typename Integer>
+    void encode(const Texts &texts, std::vector<Tensors<Integer>> &minibatches,
+                wp_encode_options options = {}, wp_minibatch_budget budget = {})
+    {
+        take_texts(texts);
+        encode_inputs(minibatches, options, budget);
+    }
+
+    template <typename Pairs, typename Integer>
+    void encode_pairs(const Pairs &pairs, std::vector<Tensors<Integer>> &minibatches,
+                      wp_encode_options options = {}, wp_minibatch_budget budget = {})
+    {
+        take_pairs(pairs);
+        encode_inputs(minibatches, options, budget);
+    }
+
+  private:
+    template <typename Texts> void take_texts(const Texts &texts)
+    {
+        parts.clear();
+        for (const auto &text : texts) {
+            parts.push_back(detail::text_of(text));
+        }
+        make_inputs(1);
+    }
+
+    template <typename Pairs> void take_pairs(const Pairs &pairs)
+    {
         parts.clear();
         for (const auto &[first, second] : pairs) {
             parts.insert(parts.end(), {detail::text_of(first), detail::text_of(second)});
         }
-        encode_parts(2, tensors, options);
+        make_inputs(2);
     }
 
-  private:
-    template <typename Integer>
-    void encode_parts(std::size_t width, Tensors<Integer> &tensors, wp_encode_options options)
+    void make_inputs(std::size_t width)
     {
-        options.size = sizeof options;
         inputs.clear();
         for (std::size_t i = 0; i < parts.size(); i += width) {
             inputs.push_back({{&parts[i], 1}, {width == 2 ? &parts[i + 1] : nullptr, width - 1}});
         }
+    }
+
+    template <typename Integer>
+    void encode_inputs(Tensors<Integer> &tensors, wp_encode_options options)
+    {
+        options.size = sizeof options;
         std::size_t rows = 0;
         std::size_t columns = 0;
         tensors.rows = 0; // So that a failure does not leave the request before.
         detail::call(wp_batch_encode, get(), inputs.data(), inputs.size(), &options, &rows,
                      &columns);
-        detail::fill(wp_batch_fill, get(), rows, columns, tensors);
+        wp_tensors arrays = detail::reshape(tensors, rows, columns, options.offsets);
+        detail::call(wp_batch_fill, get(), &arrays);
+    }
+
+    template <typename Integer>
+    void encode_inputs(std::vector<Tensors<Integer>> &minibatches, wp_encode_options options,
+                       wp_minibatch_budget budget)
+    {
+        options.size = sizeof options;
+        budget.size = sizeof budget;
+        const wp_minibatch *shapes = nullptr;
+        std::size_t count = 0;
+        minibatches.clear();
+        detail::call(wp_batch_encode_minibatches, get(), inputs.data(), inputs.size(), &options,
+                     &budget, &shapes, &count);
+        minibatches.resize(count);
+        for (std::size_t i = 0; i < count; i++) {
+            wp_tensors arrays =
+                detail::reshape(minibatches[i], shapes[i].rows, shapes[i].columns, options.offsets);
+            detail::call(wp_batch_fill_minibatch, get(), i, &arrays);
+        }
     }
 
     Tokenizer tokenizer;
     detail::Owner<wp_batch> handle;
     std::vector<wp_text> parts;
     std::vector<wp_input> inputs;
+};
+
+// For one thread at a time.
+class Chunker
+{
+  public:
+    explicit Chunker(const Tokenizer &model)
+        : tokenizer(model), handle(detail::make(wp_chunker_free, wp_chunker_new, model.get()))
+    {
+    }
+
+    wp_chunker *get() const
+    {
+        return handle.get();
+    }
+
+    // The document is borrowed for as long as its chunks are in use.
+    std::vector<Chunk> split(std::string_view document, wp_chunk_options options = {})
+    {
+        options.size = sizeof options;
+        const wp_document_chunk *found = nullptr;
+        std::size_t count = 0;
+        detail::call(wp_chunker_split, get(), detail::text_of(document), &options, &found, &count);
+        std::vector<Chunk> chunks;
+        for (const wp_document_chunk *each = found; each != found + count; each++) {
+            chunks.push_back({{each->text.data, each->text.length},
+                              static_cast<std::size_t>(each->start),
+                              static_cast<std::size_t>(each->end),
+                              each->token_count});
+        }
+        return chunks;
+    }
+
+  private:
+    Tokenizer tokenizer;
+    detail::Owner<wp_chunker> handle;
 };
 
 // For one thread and one question at a time.
@@ -256,7 +362,8 @@ class QuestionAnswerer
         windows.rows = 0;
         detail::call(wp_qa_encode, get(), detail::text_of(question), detail::text_of(context),
                      &options, &shape);
-        detail::fill(wp_qa_fill, get(), shape.rows, shape.columns, windows);
+        wp_tensors arrays = detail::reshape(windows, shape.rows, shape.columns);
+        detail::call(wp_qa_fill, get(), &arrays);
     }
 
     // Both arrays have the shape of the windows. The result is valid until the next call.

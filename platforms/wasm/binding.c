@@ -12,6 +12,7 @@
 static wp_tokenizer *tokenizer;
 static wp_encoder *encoder;
 static wp_batch *batch;
+static wp_chunker *chunker;
 static wp_error error;
 static uintptr_t results[4]; // What the latest call gives back, beside its status.
 static void *input;
@@ -97,6 +98,29 @@ EXPORT(wp_status, tokenize, const wp_text *texts, size_t count, int64_t *row_sta
     wp_flat_tokens tokens = {sizeof tokens, capacity, .ids = ids, .row_starts = row_starts};
     wp_status status = batch != NULL ? WP_OK : wp_batch_new(tokenizer, 1, &batch, &error);
     return status != WP_OK ? status : wp_batch_tokenize(batch, texts, count, &tokens, &error);
+}
+
+// The texts are the document and its prefix. The results are the number of chunks, and their array.
+EXPORT(wp_status, chunk, const wp_text *texts, size_t max_tokens, size_t overlap)
+{
+    _Static_assert(sizeof(wp_document_chunk) == 32 && offsetof(wp_document_chunk, start) == 8,
+                   "wordpiece.mjs reads this layout");
+    wp_chunk_options options = {
+        .size = sizeof options,
+        .max_tokens = max_tokens,
+        .overlap = overlap,
+        .prefix = texts[1],
+        .offsets = WP_UTF16_UNITS,
+    };
+    const wp_document_chunk *chunks = NULL;
+    size_t count = 0;
+    wp_status status = chunker != NULL ? WP_OK : wp_chunker_new(tokenizer, &chunker, &error);
+    if (status == WP_OK) {
+        status = wp_chunker_split(chunker, texts[0], &options, &chunks, &count, &error);
+    }
+    results[0] = count;
+    results[1] = (uintptr_t)chunks;
+    return status;
 }
 
 // The result is the length of the whole text.

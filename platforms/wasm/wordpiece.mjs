@@ -29,6 +29,21 @@
  * @property {Uint32Array} rowStarts One more than there are texts: the last is the number of ids.
  */
 
+/**
+ * @typedef {object} ChunkOptions
+ * @property {number} [maxTokens] By default, the model's limit, up to 256.
+ * @property {number} [overlap] The most tokens that a chunk repeats of the one before.
+ * @property {string} [prefix] What you will put before each chunk, such as "passage: ".
+ */
+
+/**
+ * @typedef {object} Chunk
+ * @property {string} text The document's `slice(start, end)`.
+ * @property {number} start
+ * @property {number} end
+ * @property {number} tokenCount With the prefix and the special tokens.
+ */
+
 const DIALECTS = [undefined, "bert", "huggingface"];
 const SWITCHES = [undefined, true, false];
 const BUFFER_TOO_SMALL = 8;
@@ -246,6 +261,31 @@ export class Tokenizer {
       filled += part.length;
     }
     return { ids, rowStarts };
+  }
+
+  /**
+   * Slices of a document that each fit the model.
+   * @param {string} text
+   * @param {ChunkOptions} options
+   * @returns {Chunk[]}
+   */
+  chunk(text, options = {}) {
+    checkOptions(options, ["maxTokens", "overlap", "prefix"]);
+    const { maxTokens, overlap = 0, prefix = "" } = options;
+    if (maxTokens !== undefined && !(isInt32(maxTokens) && maxTokens > 0)) {
+      throw new RangeError("maxTokens must be a positive integer");
+    }
+    if (!(isInt32(overlap) && overlap >= 0)) {
+      throw new RangeError("overlap must be 0 or a positive integer");
+    }
+    const texts = this.#writeTexts([text, prefix]).start;
+    this.#check(this.#core.chunk(texts, maxTokens ?? 0, overlap));
+    const count = this.#result(0);
+    const fields = new Uint32Array(this.#core.memory.buffer, this.#result(1), 8 * count);
+    return Array.from({ length: count }, (_, i) => {
+      const [, , start, , end, , tokenCount] = fields.subarray(8 * i); // A wp_document_chunk.
+      return { text: text.slice(start, end), start, end, tokenCount };
+    });
   }
 
   /**

@@ -56,7 +56,7 @@ def test_the_embeddings_tell_what_is_alike(installed, tmp_path):
     installed(f"cmake --build {tmp_path}")
 
     def embed(sentences):
-        lines = shell(f"{tmp_path}/embeddings {model} {sentences} 2>/dev/null").splitlines()
+        lines = shell(f"{tmp_path}/embeddings {model} 256 {sentences} 2>/dev/null").splitlines()
         return [[float(value) for value in line.split()] for line in lines]
 
     cat, kitten, stocks = embed("'A cat sleeps.' 'The kitten is napping.' 'Stocks fell on Monday.'")

@@ -29,6 +29,16 @@ test("tokens are looked up and decoded", () => {
   assert.equal(tokenizer.decode([]), "");
 });
 
+test("a document is cut into chunks that leave room for a prefix", () => {
+  assert.deepEqual(tokenizer.chunk("😀 a. A b.", { maxTokens: 7, prefix: "b " }), [
+    { text: "😀 a.", start: 0, end: 5, tokenCount: 6 },
+    { text: "A b.", start: 6, end: 10, tokenCount: 6 },
+  ]);
+  assert.equal(tokenizer.chunk("a ".repeat(300))[0].tokenCount, 256);
+  assert.deepEqual(tokenizer.chunk(""), []);
+  assert.throws(() => tokenizer.chunk("a", { maxTokens: 4, overlap: 2 }), /no room/);
+});
+
 test("options reach the tokenizer", async () => {
   const wasm = readFileSync(new URL("../../dist/wasm/wordpiece.wasm", import.meta.url));
   const other = await Tokenizer.load(VOCAB, { dialect: "huggingface", lowerCase: false, wasm });
