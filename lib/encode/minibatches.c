@@ -99,6 +99,13 @@ static bool cut_rows(wp_batch *batch, const wp_minibatch_budget *budget, wp_erro
     return true;
 }
 
+bool wp_batch_make_minibatches(wp_batch *batch, const wp_minibatch_budget *budget, wp_error *error)
+{
+    wp_minibatch_budget own;
+    return wp_options_copy(&own, sizeof own, budget, error) && sort_rows(batch, &own, error) &&
+           cut_rows(batch, &own, error);
+}
+
 wp_status wp_batch_encode_minibatches(wp_batch *batch, const wp_input *inputs, size_t count,
                                       const wp_encode_options *options,
                                       const wp_minibatch_budget *budget,
@@ -106,12 +113,10 @@ wp_status wp_batch_encode_minibatches(wp_batch *batch, const wp_input *inputs, s
                                       wp_error *error)
 {
     wp_error failure;
-    wp_minibatch_budget own;
     size_t rows = 0;
     size_t columns = 0;
     bool ok = wp_batch_encode(batch, inputs, count, options, &rows, &columns, &failure) == WP_OK &&
-              wp_options_copy(&own, sizeof own, budget, &failure) &&
-              sort_rows(batch, &own, &failure) && cut_rows(batch, &own, &failure);
+              wp_batch_make_minibatches(batch, budget, &failure);
     batch->lacks_result = !ok;
     *minibatches = batch->minibatches.shapes;
     *minibatch_count = batch->minibatches.count;

@@ -15,6 +15,9 @@ typedef struct wp_minibatches {
     size_t count;
 } wp_minibatches;
 
+// Makes those of the batch's latest result, which must exist. `budget` may be NULL.
+bool wp_batch_make_minibatches(wp_batch *batch, const wp_minibatch_budget *budget, wp_error *error);
+
 // Leaves them empty.
 void wp_minibatches_free(wp_minibatches *minibatches);
 

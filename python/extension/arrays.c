@@ -134,6 +134,45 @@ static PyObject *write_columns(const wp_py_result *result)
     return Py_BuildValue("NN", write_arrays(result, row_starts, cells), array);
 }
 
+static PyObject *write_minibatch(const wp_py_result *result, size_t index)
+{
+    wp_batch *batch = result->worker->batch;
+    wp_minibatch shape = batch->minibatches.shapes[index];
+    destination to = {
+        .tensors = {sizeof to.tensors, WP_INT64, .rows = shape.rows, .columns = shape.columns}};
+    PyObject *arrays = allocate_tensors(result, &to);
+    wp_error error;
+    return wp_py_finish(
+        arrays,
+        arrays != NULL &&
+            wp_py_check(wp_batch_fill_minibatch(batch, index, &to.tensors, &error), &error));
+}
+
+// The call's last argument is the budget: (max_tokens, max_rows).
+static PyObject *write_minibatches(const wp_py_result *result)
+{
+    wp_batch *batch = result->worker->batch;
+    wp_minibatch_budget budget = {.size = sizeof budget};
+    wp_error error;
+    if (!PyArg_ParseTuple(result->arguments[4], "O&O&", wp_py_to_size, &budget.max_tokens,
+                          wp_py_to_size, &budget.max_rows) ||
+        !wp_py_require(wp_batch_make_minibatches(batch, &budget, &error), &error)) {
+        return NULL;
+    }
+    PyObject *list = PyList_New(0);
+    bool ok = list != NULL;
+    for (size_t i = 0; ok && i < batch->minibatches.count; i++) {
+        ok = wp_py_append(list, write_minibatch(result, i)) && PyErr_CheckSignals() == 0;
+    }
+    return wp_py_finish(list, ok);
+}
+
+static PyObject *encode_to_minibatches(PyObject *Py_UNUSED(module), PyObject *const *arguments,
+                                       Py_ssize_t given)
+{
+    return wp_py_has_arguments(given, 5) ? wp_py_serve(arguments, given, write_minibatches) : NULL;
+}
+
 static PyObject *encode_to_arrays(PyObject *Py_UNUSED(module), PyObject *const *arguments,
                                   Py_ssize_t given)
 {
@@ -149,5 +188,6 @@ static PyObject *encode_to_columns(PyObject *Py_UNUSED(module), PyObject *const 
 PyMethodDef wp_py_array_functions[] = {
     WP_PY_FAST_FUNCTION(encode_to_arrays),
     WP_PY_FAST_FUNCTION(encode_to_columns),
+    WP_PY_FAST_FUNCTION(encode_to_minibatches),
     {0},
 };

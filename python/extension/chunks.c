@@ -1,4 +1,4 @@
-// A document to the places of its chunks.
+// A document to the places of its chunks, and the length that a model reads.
 #include "inputs.h"
 #include "model.h"
 
@@ -73,7 +73,16 @@ static PyObject *chunk(PyObject *Py_UNUSED(module), PyObject *arguments)
     return wp_py_finish(list, ok);
 }
 
+static PyObject *max_length(PyObject *Py_UNUSED(module), PyObject *handle)
+{
+    wp_py_model *model = NULL;
+    return wp_py_to_model(handle, &model)
+               ? PyLong_FromSize_t(wp_tokenizer_max_length(model->tokenizer))
+               : NULL;
+}
+
 PyMethodDef wp_py_chunk_functions[] = {
+    {"max_length", max_length, METH_O, NULL},
     {"chunk", chunk, METH_VARARGS, NULL},
     {0},
 };

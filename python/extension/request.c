@@ -143,7 +143,7 @@ PyObject *wp_py_serve(PyObject *const *arguments, Py_ssize_t given,
     wp_py_model *model = NULL;
     const wp_py_inputs *inputs = NULL;
     size_t options[OPTION_COUNT];
-    wp_py_result result = {0};
+    wp_py_result result = {.arguments = arguments};
     if (!wp_py_has_arguments(given, 4) || !wp_py_to_model(arguments[0], &model) ||
         !wp_py_to_inputs(arguments[1], &inputs) || !read_options(arguments[2], options) ||
         !want_fields(&result, arguments[3])) {

@@ -25,7 +25,8 @@ bool wp_py_fields_init(void);
 
 // Encoded inputs, which are yet to be written out.
 typedef struct wp_py_result {
-    wp_py_worker *worker; // Its batch has the rows.
+    wp_py_worker *worker;       // Its batch has the rows.
+    PyObject *const *arguments; // Of the call.
     bool pad_to_longest;
     PyObject *names[WP_PY_FIELD_COUNT]; // Borrowed keys for the dict. NULL for what is not wanted.
 } wp_py_result;

@@ -1,5 +1,6 @@
 """BERT's WordPiece tokenizer, and converters from SQuAD, tables and Natural Questions."""
 
+from wordpiece._batches import Batch
 from wordpiece._chunks import Chunk
 from wordpiece._core import VERSION as __version__
 from wordpiece._encoding import BatchEncoding, CharSpan, Encoding, TokenSpan
@@ -11,6 +12,7 @@ from wordpiece._tokenizer import Tokenizer
 __all__ = [
     "Answer",
     "Answers",
+    "Batch",
     "BatchEncoding",
     "CharSpan",
     "Chunk",

@@ -66,11 +66,20 @@ def encode_to_arrays(
 def encode_to_columns(
     model: _Model, inputs: _Inputs, options: Options, names: tuple[str, ...], /
 ) -> tuple[dict[str, NDArray[np.int32]], NDArray[np.int64]]: ...
+def encode_to_minibatches(
+    model: _Model,
+    inputs: _Inputs,
+    options: Options,
+    names: tuple[str, ...],
+    budget: tuple[int, int],
+    /,
+) -> list[dict[str, NDArray[np.int64]]]: ...
 def encode_flat(
     model: _Model, texts: _Batch, threads: int, with_offsets: bool, /
 ) -> tuple[NDArray[Any], ...]: ...
 
 # chunks.c
+def max_length(model: _Model, /) -> int: ...
 def chunk(
     model: _Model, inputs: _Inputs, max_tokens: int, overlap: int, /
 ) -> list[tuple[int, int, int]]: ...

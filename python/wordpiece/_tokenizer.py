@@ -22,7 +22,8 @@ from wordpiece._arguments import (
     require_positive,
     round_up,
 )
-from wordpiece._chunks import Chunk, chunks_of
+from wordpiece._batches import Batching
+from wordpiece._chunks import Chunking
 from wordpiece._encoding import BatchEncoding, encode_to_tensors, first_row
 from wordpiece._model import PADDING, Model, PathLike, Rules
 from wordpiece._pretrained import Pretrained
@@ -35,7 +36,7 @@ _WITHOUT_TYPE_IDS = ("distilbert", "mpnet")
 _new_object = object.__new__
 
 
-class Tokenizer(Pretrained):
+class Tokenizer(Pretrained, Chunking, Batching):
     """A WordPiece tokenizer. Threads may share one, and it survives fork and pickle.
 
     `vocab_file` is a built-in name, a vocab.txt, a tokenizer.json, a model folder, or a model id
@@ -295,10 +296,6 @@ class Tokenizer(Pretrained):
             self.threads if threads is None else threads,
             return_offsets,
         )
-
-    def chunk(self, text: str, max_tokens: int, overlap: int = 0) -> list[Chunk]:
-        """Slices of a document that each have at most max_tokens, special tokens included."""
-        return chunks_of(self._model, text, max_tokens, overlap)
 
     def encode_question(
         self,

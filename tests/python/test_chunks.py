@@ -1,6 +1,8 @@
 """Tokenizer.chunk, and `chunk` and `stats` as functions."""
 
 import json
+import signal
+import time
 
 import pytest
 import wordpiece
@@ -27,6 +29,33 @@ def test_bad_arguments_are_refused():
         tok.chunk("a", 8, 6)
     with pytest.raises(TypeError, match="must be a str"):
         tok.chunk(["a"], 8)
+
+
+def test_the_default_size_and_the_prefix_come_through(tmp_path):
+    (tmp_path / "vocab.txt").write_text("[UNK]\n[CLS]\n[SEP]\na\n")
+    (tmp_path / "tokenizer_config.json").write_text('{"model_max_length": 512}')
+    (tmp_path / "sentence_bert_config.json").write_text('{"max_seq_length": 8}')
+    tok = wordpiece.Tokenizer(tmp_path)
+    assert tok.model_max_length == 512
+    assert tok.chunk("a " * 20)[0] == ("a a a a a a", 0, 11, 8)
+    assert tok.chunk("a " * 20, prefix="passage: ")[0] == ("a a a a", 0, 7, 8)
+    with pytest.raises(ValueError, match="at most 8"):
+        tok.chunk("a", 9)
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="it needs a timer's signal")
+def test_a_signal_ends_a_long_call():
+    tok, text = wordpiece.Tokenizer(), "a. " * 50_000_000  # Some seconds' work.
+    before = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    started = time.process_time()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0.05)
+            tok.chunk(text)
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, before)
+    assert time.process_time() - started < 0.55
 
 
 def test_the_commands_are_functions(tmp_path):
