@@ -233,4 +233,4 @@ def test_parquet_needs_the_command_of_pip(wordpiece, tmp_path):
 def test_a_word_of_over_16_mib_is_refused(wordpiece, command):
     wordpiece(command, stdin="b\n" + "a" * 16_000_000 + " c")
     refused = wordpiece(command, stdin="b\n" + "a" * 17_000_000, status=1)
-    assert b"standard input:" in refused.stderr and b"16 MiB" in refused.stderr
+    assert b"standard input, line" in refused.stderr and b"16 MiB" in refused.stderr
