@@ -79,7 +79,7 @@ def make_inputs():
     ids = re.findall(r'"id": "(.*?)"', SAMPLE.read_text())
     return {
         "lines.txt.gz": gzip.compress("The new Café.\n\nabs towers\n".encode()),
-        "wide.txt": "\ufeffThe café\r\n".encode("utf-16-le") + b"\x00\xdc" + b"a\0\n\0",
+        "wide.txt": "\ufeffThe café\r\na\n".encode("utf-16-le"),
         "ids.txt": b"101 7592 1010\n[2088, 999]\n",
         "model/vocab.txt": "\n".join(TOKENS).encode(),
         "model/tokenizer.json": json.dumps(tokenizer).encode(),

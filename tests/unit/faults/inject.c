@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -113,6 +114,20 @@ char *__real_strndup(const char *text, size_t length);
 char *__wrap_strndup(const char *text, size_t length)
 {
     return memory_fails() ? NULL : __real_strndup(text, length);
+}
+
+// It fails as a whole: glibc calls an encoding unknown if it lacks the memory to load its module.
+iconv_t __real_iconv_open(const char *to, const char *from);
+iconv_t __wrap_iconv_open(const char *to, const char *from)
+{
+    if (memory_fails()) {
+        return (iconv_t)-1; // NOLINT(performance-no-int-to-ptr): as POSIX has it.
+    }
+    bool could_lack_memory = may_lack_memory;
+    may_lack_memory = false;
+    iconv_t converter = __real_iconv_open(to, from);
+    may_lack_memory = could_lack_memory;
+    return converter;
 }
 
 static size_t pages_in(size_t size)

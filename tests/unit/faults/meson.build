@@ -7,6 +7,7 @@ wrap_args = []
 foreach name : [
   'strdup',
   'strndup',
+  'iconv_open',
   'mmap64',
   'munmap',
   'pthread_create',
