@@ -2,6 +2,7 @@
 #include "base/options.h"
 #include "basic/splitter.h"
 #include "matcher/builtin.h"
+#include "model/find.h"
 #include "model/tokenizer.h"
 
 #include <stdlib.h>
@@ -117,7 +118,26 @@ static bool set_parts(wp_tokenizer *self, const wp_model_description *descriptio
     return true;
 }
 
-static void resolve_settings(wp_tokenizer *self, const wp_model_description *description)
+// Where its config is silent, a class such as BertTokenizer puts its own defaults in the place of
+// what tokenizer.json says. So do we, unless that would lower-case a cased vocabulary.
+static void apply_class_defaults(wp_model_description *description, bool cased)
+{
+    wp_tokenizer_options *stated = &description->stated;
+    const wp_tokenizer_options *configured = &description->configured;
+    if (description->tokenizer_class < WP_CLASS_BERT || description->has_parts) {
+        return;
+    }
+    if (configured->lower_case == WP_DEFAULT) {
+        if (cased && stated->lower_case != WP_ON) {
+            return;
+        }
+        stated->lower_case = WP_ON;
+    }
+    stated->strip_accents = configured->strip_accents;
+    stated->split_cjk = configured->split_cjk;
+}
+
+static void resolve_settings(wp_tokenizer *self, wp_model_description *description)
 {
     enum { BERT_WORD_LENGTH = 200, HUGGINGFACE_WORD_LENGTH = 100 };
     wp_tokenizer_options *settings = &self->settings;
@@ -135,6 +155,7 @@ static void resolve_settings(wp_tokenizer *self, const wp_model_description *des
     resolve_switch(&settings->split_special_tokens, stated->split_special_tokens, is_bert);
 
     bool cased = is_cased(&self->vocab);
+    apply_class_defaults(description, cased);
     bool is_casing_given = settings->lower_case != WP_DEFAULT;
     wp_rules *rules = &self->rules;
     rules->dialect = settings->dialect;

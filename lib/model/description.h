@@ -1,6 +1,6 @@
 // What a model's files say, before the caller's options and the defaults complete it. Loading goes:
 //
-//   files.c  finds the files, and reads their bytes
+//   find.c   finds the files, which files.c reads
 //   read.c   makes a description of them, with tokenizer_json.c for that file
 //   build.c  makes a tokenizer of the description and the caller's options
 #ifndef WP_MODEL_DESCRIPTION_H

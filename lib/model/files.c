@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "matcher/builtin.h"
 
 enum { LARGEST_FILE = 1 << 30 };
 
@@ -59,14 +58,6 @@ bool wp_model_files_have_vocabulary(const wp_model_files *files)
            files->contents[WP_FILE_TOKENIZER].data != NULL;
 }
 
-static bool try_file(const wp_file_reader *reader, wp_model_files *files, wp_error *error)
-{
-    wp_buffer content = {0};
-    bool succeeded = wp_read_if_there(reader, files->name.data, &content, error);
-    files->contents[wp_model_file_of_content(wp_buffer_text(&content))] = content;
-    return succeeded;
-}
-
 static bool read_from_folder(const wp_file_reader *reader, wp_model_files *files,
                              wp_model_file which, wp_error *error)
 {
@@ -89,31 +80,6 @@ bool wp_model_files_try_folder(const wp_file_reader *reader, wp_model_files *fil
         succeeded = read_from_folder(reader, files, (wp_model_file)which, error);
     }
     return succeeded;
-}
-
-bool wp_model_files_find(const char *name, const wp_file_reader *reader, wp_model_files *files,
-                         wp_error *error)
-{
-    name = name == NULL ? WP_DEFAULT_VOCAB : name;
-    if (name[0] == '\0') {
-        return wp_fail(error, WP_ERROR_ARGUMENT, "the name of the vocabulary is empty");
-    }
-    if (!wp_buffer_printf(&files->name, error, "%s", name)) {
-        return false;
-    }
-    if (wp_builtin_named(name) != NULL) {
-        return true;
-    }
-    return try_file(reader, files, error) &&
-           (wp_model_files_have_vocabulary(files) ||
-            wp_model_files_try_folder(reader, files, error)) &&
-           (wp_model_files_have_vocabulary(files) ||
-            wp_model_files_try_hub_cache(name, files, error)) &&
-           (wp_model_files_have_vocabulary(files) ||
-            wp_fail(error, WP_ERROR_NOT_FOUND,
-                    "%s: no such vocabulary. It is no file, no folder with a tokenizer.json or "
-                    "vocab.txt, no model in the Hugging Face cache, and none of " WP_BUILTIN_NAMES,
-                    name));
 }
 
 void wp_model_files_free(wp_model_files *files)

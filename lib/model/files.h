@@ -35,18 +35,14 @@ typedef struct wp_file_reader {
     void *context;
 } wp_file_reader;
 
-// Takes any name that wp_tokenizer_load does. With `reader` NULL it reads local files. Start from
-// zeroed `files`, and free them whatever the outcome.
-bool wp_model_files_find(const char *name, const wp_file_reader *reader, wp_model_files *files,
-                         wp_error *error);
 void wp_model_files_free(wp_model_files *files);
 
 bool wp_model_files_have_vocabulary(const wp_model_files *files);
 
-// The steps of finding. Each succeeds, and leaves `files` without a vocabulary, if there is none.
+// Reads the folder `files->name`. It succeeds, and leaves `files` without a vocabulary, if there is
+// none. With `reader` NULL it reads local files.
 bool wp_model_files_try_folder(const wp_file_reader *reader, wp_model_files *files,
                                wp_error *error);
-bool wp_model_files_try_hub_cache(const char *model, wp_model_files *files, wp_error *error);
 
 // Leaves `content->data` NULL if, and only if, there is no such file.
 bool wp_read_if_there(const wp_file_reader *reader, const char *path, wp_buffer *content,

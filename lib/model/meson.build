@@ -4,6 +4,7 @@ core_sources += files(
   'config.c',
   'description.c',
   'files.c',
+  'find.c',
   'hub_cache.c',
   'parts/normalize.c',
   'parts/read.c',

@@ -1,7 +1,8 @@
 #include "storage/backend.h"
 
 #include "base/text.h"
-#include "model/files.h"
+#include "model/find.h"
+#include "model/hub_cache.h"
 #include "storage/arrow_host.h"
 #include "storage/pattern.h"
 
@@ -218,8 +219,8 @@ static bool read_model_file(void *context, const char *path, wp_buffer *content,
     return is_read;
 }
 
-bool wp_storage_find_model(wp_storage *storage, const char *name, wp_model_files *files,
-                           wp_error *error)
+static bool find_model(wp_storage *storage, const char *name, wp_model_files *files,
+                       wp_error *error)
 {
     model_reader self = {.storage = storage};
     bool found = wp_model_files_find(name, &(wp_file_reader){read_model_file, &self}, files, error);
@@ -228,4 +229,26 @@ bool wp_storage_find_model(wp_storage *storage, const char *name, wp_model_files
         error->status = WP_ERROR_IO;
     }
     return found;
+}
+
+static wp_model_downloader *download_model;
+
+void wp_storage_set_model_downloader(wp_model_downloader *downloader)
+{
+    download_model = downloader;
+}
+
+bool wp_storage_find_model(wp_storage *storage, const char *name, wp_model_files *files,
+                           wp_error *error)
+{
+    if (find_model(storage, name, files, error)) {
+        return true;
+    }
+    if (error->status != WP_ERROR_NOT_FOUND || download_model == NULL ||
+        !wp_could_be_hub_id(name) || !download_model(name, error)) {
+        return false;
+    }
+    wp_model_files_free(files);
+    *files = (wp_model_files){0};
+    return find_model(storage, name, files, error);
 }

@@ -102,6 +102,13 @@ bool wp_storage_create_seekable(wp_storage *storage, const char *path, wp_sink *
 // and so, but with EACCES, where a bucket will not say whether the file is there.
 bool wp_storage_read(wp_storage *storage, const char *path, wp_buffer *content, wp_error *error);
 
+// Brings a model into the Hugging Face cache. `error` says why it was not found there, and a
+// failure adds to that.
+typedef bool wp_model_downloader(const char *id, wp_error *error);
+
+// For the whole process, before any storage is in use. Without one, nothing is downloaded.
+void wp_storage_set_model_downloader(wp_model_downloader *downloader);
+
 // As wp_model_files_find, for any path.
 struct wp_model_files;
 bool wp_storage_find_model(wp_storage *storage, const char *name, struct wp_model_files *files,

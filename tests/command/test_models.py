@@ -194,17 +194,83 @@ def test_added_tokens_are_cut_out_of_words_of_any_length(encode, tmp_path):
     assert encode(tmp_path, "rainZZYoslozz" * 20 + " finzz")[0] == f"{tokens}fi ##n zz"
 
 
-def test_the_hub_cache_under_a_tilde_and_by_revision(encode, tmp_path):
-    model = tmp_path / "x/hub/models--a--b"
-    unset = dict.fromkeys(["HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE"])
-    env = {"HOME": tmp_path, "HF_HOME": "~/x", **unset}
+@pytest.mark.parametrize(
+    ("tokens", "lowercase", "config", "expected"),
+    [
+        (TOKENS, False, {}, "oslo cafe [UNK] [UNK]"),
+        (
+            TOKENS,
+            False,
+            dict.fromkeys(["do_lower_case", "strip_accents", "tokenize_chinese_chars"]),
+            "oslo cafe [UNK] [UNK]",
+        ),
+        (TOKENS, True, {"strip_accents": False}, "oslo [UNK] [UNK] [UNK]"),
+        (CASED, True, {}, "oslo cafe [UNK] [UNK]"),
+        (CASED, False, {}, "Oslo [UNK] [UNK]"),
+        (TOKENS, False, {"tokenizer_class": "PreTrainedTokenizerFast"}, "Oslo [UNK] [UNK]"),
+    ],
+)
+def test_the_class_has_defaults_for_a_silent_config(
+    encode, tmp_path, tokens, lowercase, config, expected
+):
+    switches = {"lowercase": lowercase, "strip_accents": False, "handle_chinese_chars": False}
+    document = tokenizer_json(tokens, normalizer=BERT_NORMALIZER | switches)
+    config = {"tokenizer_class": "BertTokenizer"} | config
+    save(tmp_path, tokenizer=document, tokenizer_config=config)
+    assert encode(tmp_path, "Oslo café 中文")[0] == expected
+
+
+def hub_at(home, **variables):
+    return {"HF_HOME": home, "HF_HUB_CACHE": None, "HUGGINGFACE_HUB_CACHE": None, **variables}
+
+
+def test_the_hub_cache_by_revision(encode, tmp_path):
+    model, env = tmp_path / "hub/models--a--b", hub_at(tmp_path)
     save(model / "snapshots/0", config={})
-    save(model / "snapshots/1", TOKENS)
+    save(model / "snapshots/1", TOKENS, config={}, tokenizer_config={})
     assert encode("a/b", "Oslo", env=env) == ("oslo", "")
-    save(model / "snapshots/2", CASED)
-    assert "several revisions" in encode("a/b", "", env=env, status=2)[1]
+    save(model / "snapshots/2", CASED, config={}, tokenizer_config={})
+    assert "several revisions" in encode("a/b", "", env=env, status=1)[1]
     (save(model / "refs") / "main").write_text("2")
     assert encode("a/b", "Oslo", env=env) == ("Oslo", "")
+
+
+@pytest.mark.parametrize("home", ["~/x/$UNSET", "$HOME/x/$UNSET", "${HOME}/$BELOW/$UNSET"])
+def test_the_place_of_the_hub_cache_is_expanded(encode, tmp_path, home):
+    save(tmp_path / "x/$UNSET/hub/models--a--b/snapshots/1", CASED, config={}, tokenizer_config={})
+    env = hub_at(home, HOME=tmp_path, BELOW="x", UNSET=None)
+    assert encode("a/b", "Oslo", env=env) == ("Oslo", "")
+
+
+@pytest.mark.parametrize(
+    ("documents", "missing"),
+    [
+        ({"config": {}}, "tokenizer_config.json"),
+        ({"tokenizer_config": {}}, "config.json"),
+        ({"tokenizer_config": {}, "config": {}, "modules": []}, "sentence_bert_config.json"),
+        (
+            {"tokenizer_config": {}, "config": {"architectures": ["BertModel"]}},
+            "sentence_bert_config.json",
+        ),
+    ],
+)
+@pytest.mark.parametrize("proof", [".no_exist/1/{}", "snapshots/1/.gitattributes"])
+def test_a_half_cached_model_is_refused(encode, tmp_path, documents, missing, proof):
+    model, env = tmp_path / "hub/models--a--b", hub_at(tmp_path)
+    folder = save(model / "snapshots/1", TOKENS, **documents)
+    message = encode("a/b", "", env=env, status=1)[1]
+    assert f"only part of this model, without {missing}" in message
+    assert str(folder) in message
+    assert encode(folder, "rain") == ("rain", "")
+    save(model / ".no_exist/1")
+    (model / proof.format(missing)).touch()
+    assert encode("a/b", "rain", env=env) == ("rain", "")
+
+
+def test_a_cached_model_with_a_head_needs_no_sentence_config(encode, tmp_path):
+    config = {"architectures": ["BertForTokenClassification"]}
+    save(tmp_path / "hub/models--a--b/snapshots/1", TOKENS, tokenizer_config={}, config=config)
+    assert encode("a/b", "rain", env=hub_at(tmp_path)) == ("rain", "")
 
 
 def test_many_unknown_tokens(warnings_of_squad):

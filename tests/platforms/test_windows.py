@@ -80,6 +80,8 @@ def test_a_path_that_is_not_ascii(builder, program, assert_as_on_glibc, tmp_path
 def test_the_hugging_face_cache(builder, wine, program, assert_as_on_glibc, tmp_path, branch):
     model = tmp_path / FOLDER / "models--owner--name"
     folder = make_model(builder, model / "snapshots/abc")
+    (model / ".no_exist/abc").mkdir(parents=True)
+    (model / ".no_exist/abc/config.json").touch()
     (model / "refs").mkdir()
     (model / "refs" / branch).write_text("abc")
     env = wine | {"HF_HUB_CACHE": windows_path(model.parent)}
