@@ -29,6 +29,7 @@ typedef struct wp_column {
     wp_number_type type; // In npy. A TFRecord has only int64 and float.
     size_t count;        // For WP_FROM_VALUES. 0 is a scalar, and any other count a vector.
     bool adds_window;    // For a scalar WP_FROM_VALUES: it grows by 1 with each window of a sample.
+    bool is_row_number;  // For a scalar WP_FROM_VALUES: it counts the rows of the input, from 0.
     int64_t filler;      // Its value in the records that --pad_to_batch adds.
 } wp_column;
 

@@ -13,6 +13,7 @@ void wp_serializer_free(wp_serializer *serializer)
 {
     free(serializer->examples);
     wp_buffer_free(&serializer->bytes);
+    wp_buffer_free(&serializer->values);
     wp_output_row_reader_free(&serializer->rows);
     wp_formatter_free(&serializer->formatter);
     *serializer = (wp_serializer){0};
@@ -29,7 +30,33 @@ static bool add_example(wp_serializer *self, const wp_output_row *row, wp_error 
     return true;
 }
 
-bool wp_serialize(wp_serializer *serializer, const wp_samples *samples, int64_t first_number,
+static bool number_row(wp_serializer *self, const wp_schema *schema, wp_numbering *numbering,
+                       wp_output_row *row, wp_error *error)
+{
+    row->number = schema->first_number + numbering->next;
+    numbering->next += numbering->step;
+    size_t columns = numbering->row_ids != NULL ? wp_schema_column_count(schema) : 0;
+    for (size_t i = 0; i < columns; i++) {
+        if (!schema->columns[i].is_row_number) {
+            continue;
+        }
+        self->values.length = 0;
+        if (!wp_buffer_append(&self->values, row->values, self->rows.values_size, error)) {
+            return false;
+        }
+        row->values = self->values.data;
+        wp_value *number = (wp_value *)(void *)self->values.data +
+                           wp_schema_values_before(schema, &schema->columns[i]);
+        if ((uint64_t)number->integer >= numbering->row_count) {
+            return wp_fail(error, WP_ERROR_ARGUMENT, "there are more rows than ids");
+        }
+        number->integer = numbering->row_ids[number->integer];
+        break;
+    }
+    return true;
+}
+
+bool wp_serialize(wp_serializer *serializer, const wp_samples *samples, wp_numbering *numbering,
                   wp_error *error)
 {
     wp_sample_store store = {.memory = wp_buffer_text(&samples->data)};
@@ -42,8 +69,8 @@ bool wp_serialize(wp_serializer *serializer, const wp_samples *samples, int64_t 
                                     error)) {
                 return false;
             }
-            row.number = (int64_t)((uint64_t)first_number + serializer->count);
-            if (!add_example(serializer, &row, error)) {
+            if (!number_row(serializer, samples->schema, numbering, &row, error) ||
+                !add_example(serializer, &row, error)) {
                 return false;
             }
         }

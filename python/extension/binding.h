@@ -27,14 +27,9 @@ extern PyMethodDef wp_py_list_functions[];
 extern PyMethodDef wp_py_array_functions[];
 extern PyMethodDef wp_py_flat_functions[];
 extern PyMethodDef wp_py_chunk_functions[];
-extern PyMethodDef wp_py_corpus_functions[];
 extern PyMethodDef wp_py_qa_functions[];
 extern PyMethodDef wp_py_job_functions[];
-extern PyMethodDef wp_py_example_functions[];
 extern PyMethodDef wp_py_shard_functions[];
-extern PyMethodDef wp_py_check_functions[];
-extern PyMethodDef wp_py_tag_functions[];
-extern PyMethodDef wp_py_reader_functions[];
 
 // The entry of a function that takes its arguments as an array, which saves a tuple and its
 // parsing.

@@ -1,5 +1,6 @@
 // The command's jobs, such as `squad`.
 #include "arrow_host.h"
+#include "share.h"
 
 #include "base/text.h"
 #include "commands/commands.h"
@@ -8,6 +9,7 @@ typedef struct job_host {
     PyObject *events; // A list of (kind, split, data), which Python deals with afterwards.
     Py_buffer stop;   // One byte, which another thread sets.
     wp_py_arrow_host arrow;
+    wp_py_share share;
     bool lost_event;
 } job_host;
 
@@ -90,6 +92,7 @@ static bool run_on(job_host *host, const wp_command *command, PyObject *flags)
         .write = on_output,
         .manifest = on_manifest,
         .arrow = &host->arrow.host,
+        .share = host->share.deliver != NULL ? &host->share.share : NULL,
     };
     wp_error error;
     wp_job *job = NULL;
@@ -111,8 +114,9 @@ static PyObject *run_job(PyObject *Py_UNUSED(module), PyObject *arguments)
     PyObject *flags = NULL;
     PyObject *tables = NULL;
     job_host host = {0};
-    if (!PyArg_ParseTuple(arguments, "O&O!O!O!w*", to_command, &command, &PyList_Type, &flags,
-                          &PyDict_Type, &tables, &PyList_Type, &host.events, &host.stop)) {
+    if (!PyArg_ParseTuple(arguments, "O&O!O!O!w*|O&", to_command, &command, &PyList_Type, &flags,
+                          &PyDict_Type, &tables, &PyList_Type, &host.events, &host.stop,
+                          wp_py_to_share, &host.share)) {
         return NULL;
     }
     bool done = wp_py_arrow_host_init(&host.arrow, tables) && run_on(&host, command, flags);
@@ -121,7 +125,8 @@ static PyObject *run_job(PyObject *Py_UNUSED(module), PyObject *arguments)
     return done ? Py_NewRef(Py_None) : NULL;
 }
 
-static PyObject *takes_paths(PyObject *Py_UNUSED(module), PyObject *arguments)
+// "paths", "boolean" or "value", or None if the command has no such flag.
+static PyObject *flag_kind(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     const wp_command *command = NULL;
     const char *name = NULL;
@@ -129,11 +134,59 @@ static PyObject *takes_paths(PyObject *Py_UNUSED(module), PyObject *arguments)
         return NULL;
     }
     const wp_flag *flag = wp_command_flag(command, wp_text_of(name));
-    return PyBool_FromLong(flag != NULL && flag->type == WP_FLAG_PATHS);
+    if (flag == NULL) {
+        return Py_NewRef(Py_None);
+    }
+    if (flag->type == WP_FLAG_PATHS) {
+        return PyUnicode_FromString("paths");
+    }
+    return PyUnicode_FromString(wp_flag_is_boolean(flag) ? "boolean" : "value");
+}
+
+// Raises what a job would of a flag's name or value, and runs nothing.
+static PyObject *check_flags(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    const wp_command *command = NULL;
+    PyObject *flags = NULL;
+    if (!PyArg_ParseTuple(arguments, "O&O!", to_command, &command, &PyList_Type, &flags)) {
+        return NULL;
+    }
+    wp_error error;
+    wp_job *job = NULL;
+    bool ok = wp_py_require(wp_job_new(command, &(wp_host){0}, &job, &error), &error) &&
+              set_flags(job, flags);
+    wp_job_free(job);
+    return ok ? Py_NewRef(Py_None) : NULL;
+}
+
+// The files that a path, a folder or a glob stands for in a job.
+static PyObject *expand_path(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    const char *pattern = NULL;
+    if (!PyArg_ParseTuple(arguments, "y", &pattern)) {
+        return NULL;
+    }
+    wp_error error;
+    wp_storage *storage = NULL;
+    wp_paths paths = {0};
+    PyThreadState *state = PyEval_SaveThread();
+    bool ok =
+        wp_storage_new(&storage, &error) && wp_storage_expand(storage, pattern, &paths, &error);
+    wp_storage_free(storage);
+    PyEval_RestoreThread(state);
+    PyObject *list = ok ? PyList_New(0) : wp_py_raise(&error);
+    ok = list != NULL;
+    for (size_t i = 0; ok && i < paths.count; i++) {
+        ok = wp_py_append(list, PyUnicode_DecodeFSDefault(paths.items[i]));
+    }
+    wp_paths_free(&paths);
+    return wp_py_finish(list, ok);
 }
 
 PyMethodDef wp_py_job_functions[] = {
     {"run_job", run_job, METH_VARARGS, NULL},
-    {"takes_paths", takes_paths, METH_VARARGS, NULL},
+    {"flag_kind", flag_kind, METH_VARARGS, NULL},
+    {"check_flags", check_flags, METH_VARARGS, NULL},
+    {"expand_path", expand_path, METH_VARARGS, NULL},
     {0},
 };

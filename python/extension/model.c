@@ -159,8 +159,7 @@ static PyObject *find_files(PyObject *Py_UNUSED(module), PyObject *arguments)
     return result;
 }
 
-// For "O&": the result of find_files to a wp_model_files, which only borrows the bytes.
-static int to_files(PyObject *object, void *address)
+int wp_py_to_files(PyObject *object, void *address)
 {
     wp_model_files *files = address;
     int is_folder = 0;
@@ -208,7 +207,7 @@ static PyObject *build_model(PyObject *Py_UNUSED(module), PyObject *arguments)
     wp_tokenizer_options options = {.size = sizeof options};
     int dialect = 0;
     size_t max_word_length = 0;
-    if (!PyArg_ParseTuple(arguments, "O&iO&O&O&O&O&", to_files, &files, &dialect, to_switch,
+    if (!PyArg_ParseTuple(arguments, "O&iO&O&O&O&O&", wp_py_to_files, &files, &dialect, to_switch,
                           &options.lower_case, to_switch, &options.strip_accents, to_switch,
                           &options.split_cjk, to_switch, &options.split_special_tokens,
                           wp_py_to_size, &max_word_length)) {

@@ -45,6 +45,9 @@ typedef struct wp_py_model {
 // For "O&": a capsule to its wp_py_model *.
 int wp_py_to_model(PyObject *object, void *model);
 
+// For "O&": the result of find_files to a wp_model_files, which only borrows the bytes.
+int wp_py_to_files(PyObject *object, void *address);
+
 // An idle worker, whose cache is warm, or else a new one.
 wp_py_worker *wp_py_borrow(wp_py_model *model, wp_py_role role, size_t threads);
 void wp_py_give_back(wp_py_model *model, wp_py_worker *worker);

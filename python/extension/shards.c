@@ -1,11 +1,10 @@
-// For wordpiece.beam: serialized examples to the bytes of shards, and their manifest.
-#include "shards.h"
+// For wordpiece.beam: serialized examples to the bytes of shards.
+#include "binding.h"
 
 #include "base/cpu.h"
 #include "base/text.h"
-#include "convert/split.h"
-#include "output/formats.h"
 #include "record/tfrecord.h"
+#include "storage/compression.h"
 
 static const wp_crc32c *thread_crc(void)
 {
@@ -91,29 +90,6 @@ static PyObject *extend_crc32c(PyObject *Py_UNUSED(module), PyObject *arguments)
         return NULL;
     }
     return PyLong_FromUnsignedLong(wp_crc32c_extend(thread_crc(), crc, data, (size_t)length));
-}
-
-static void describe_no_task(void *Py_UNUSED(context), wp_manifest_part Py_UNUSED(part),
-                             wp_json_writer *Py_UNUSED(writer))
-{
-}
-
-PyObject *wp_py_describe_schema(const wp_schema *schema)
-{
-    const wp_output_settings output = {.padding = true};
-    const wp_conversion_plan plan = {.output = &output, .tokenizer = &(wp_tokenizer_choice){0}};
-    wp_split_output splits[WP_SPLIT_COUNT] = {{
-        .plan = &plan,
-        .task = {.schema = *schema, .describe = describe_no_task},
-        .files = {.format = &wp_tfrecord_format, .crc = thread_crc()},
-    }};
-    wp_error error;
-    wp_buffer *text = &splits[0].manifest_text;
-    PyObject *result = wp_split_describe(&splits[0], splits, &error)
-                           ? wp_py_str(wp_buffer_text(text))
-                           : wp_py_raise(&error);
-    wp_buffer_free(text);
-    return result;
 }
 
 PyMethodDef wp_py_shard_functions[] = {

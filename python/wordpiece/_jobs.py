@@ -113,12 +113,12 @@ def _name_input(name: str, value: Input, tables: _Tables) -> Any:
     return label
 
 
-def _spell_flags(
+def spell_flags(
     command: str, flags: dict[str, Any], tables: _Tables
 ) -> Iterator[tuple[str, bytes]]:
     for name, value in flags.items():
         is_list = isinstance(value, (list, tuple))
-        if value is not None and _core.takes_paths(command, name):
+        if value is not None and _core.flag_kind(command, name) == "paths":
             for item in value if is_list else [value]:
                 yield name, _spell(name, _name_input(name, item, tables))
         elif is_list:
@@ -132,7 +132,7 @@ def _spell_flags(
 
 def _run(command: str, flags: dict[str, Any], operands: tuple[Input, ...] = ()) -> _Events:
     tables: _Tables = {}
-    spelled: _Flags = [*_spell_flags(command, flags, tables)]
+    spelled: _Flags = [*spell_flags(command, flags, tables)]
     spelled += [(None, os.fsencode(_name_input("table", item, tables))) for item in operands]
     events: _Events = []
     try:

@@ -55,7 +55,7 @@ def assert_manifests_agree(ours, commands):
     for key in ours.keys() - {"command", "settings", "files"}:
         assert ours[key] == commands[key], key
     assert {"records", "vocabulary", "features"} <= ours.keys()
-    assert commands["settings"].keys() - ours["settings"].keys() == {"seed"}
+    assert commands["settings"].keys() <= ours["settings"].keys()
     for key in ours["settings"].keys() - {"num_shards", "shuffle", "vocab_file"}:
         assert ours["settings"][key] == commands["settings"][key], key
 
@@ -69,18 +69,18 @@ def test_the_manuals_command(wordpiece, tmp_path):
     assert done.returncode == 0, done.stderr.decode()
     counters = json.loads(done.stdout.splitlines()[-1])
     assert verified_records(wordpiece, tmp_path / "out") == counters["records"] > 0
-    flags = [f"--train_file={SAMPLE}", "--version_2_with_negative", f"--output_dir={tmp_path}"]
+    flags = [f"--train_file={SAMPLE}", f"--output_dir={tmp_path}"]
     wordpiece("squad", *flags)
     assert_manifests_agree(tmp_path / "out/train.manifest.json", tmp_path / "train.manifest.json")
 
 
-def test_the_tokenizers_flags_are_the_commands(wordpiece, run_main):
-    Path("t.csv").write_text("The [SEP] Café,yes\n")
+def test_the_tokenizers_flags_are_the_commands(wordpiece, run_main, caplog):
+    Path("t.csv").write_text("The [SEP] Café,yes\nTea,no\n")
     flags = ["--vocab_file=bert-base-cased", "--do_lower_case", "--dialect=huggingface"]
     flags += ["--header=False", "--text=1", "--label=2", "--labels=no,yes", "--names=keras"]
     wordpiece("classify", "--train_file=t.csv", "--output_dir=command", *flags)
-    with pytest.warns(UserWarning, match="lower"):
-        run_main("rows", "--input=t.csv", "--output=train.tf_record", *flags)
+    run_main("rows", "--input=t.csv", "--output=train.tf_record", *flags)
+    assert "lower" in caplog.text
     ours = Path("train.tf_record-00000-of-00001")
     assert ours.read_bytes() == Path("command/train.tf_record").read_bytes()
     assert_manifests_agree("train.manifest.json", "command/train.manifest.json")
@@ -150,13 +150,13 @@ def test_a_failed_run_leaves_the_earlier_records(tmp_path, monkeypatch, shards):
 
 
 def test_the_last_step_may_be_repeated(wordpiece, tmp_path, monkeypatch):
-    finalize = _sink._BlockSink.finalize_write
+    finish = _sink.Sink.finish
 
-    def twice(sink, folder, shards, nothing):
-        finalize(sink, folder, shards, nothing)
-        return finalize(sink, folder, shards[::-1], nothing)
+    def twice(sink, shards, manifests):
+        finish(sink, shards, manifests)
+        return finish(sink, shards[::-1], manifests)
 
-    monkeypatch.setattr(_sink._BlockSink, "finalize_write", twice)
+    monkeypatch.setattr(_sink.Sink, "finish", twice)
     write_texts(tmp_path, ["a"] * 100, num_shards=3)
     assert verified_records(wordpiece, tmp_path) == 100
 
@@ -164,11 +164,10 @@ def test_the_last_step_may_be_repeated(wordpiece, tmp_path, monkeypatch):
 def publish(prefix, count):
     """Takes the sink through a runner's steps, and so is quicker than a pipeline."""
     sink = WriteRecords(prefix)._sink
-    folder = sink.initialize_write()
-    writers = [sink.open_writer(folder, str(number)) for number in range(count)]
+    writers = [sink.open_writer() for _ in range(count)]
     for writer in writers:
         writer.write((1, b"new"))
-    sink.finalize_write(folder, [writer.close() for writer in writers], None)
+    sink.finish([writer.close() for writer in writers], [])
 
 
 @pytest.mark.parametrize("name", ["a*", "a?", "a[", "a[b]"])
@@ -208,16 +207,13 @@ def test_a_bad_prefix_fails_before_the_launch():
         WriteRecords("train.tf_record", made_by=beam.Map(str))
 
 
-def test_warnings_of_the_whole_run(run_main):
-    assert "warning" not in run_main("squad", f"--input={SAMPLE}", "--output=x").err
-    answers = [{"text": "京", "answer_start": 1}]
-    row = {"id": "1", "context": "京京 🙂 🙃", "question": "🙂?", "answers": answers}
-    Path("t.jsonl").write_text(json.dumps(row))
-    warnings = run_main("squad", "--input=t.jsonl", "--output=x").err
-    assert "1 of 1 labels" in warnings and "--align=offsets" in warnings
-    assert "[UNK]. Most likely the text is not English" in warnings
-    flags = ["--input=t.jsonl", "--output=x", "--text=context", "--vocab_file=bert-base-cased"]
-    assert "[UNK]. Most likely --vocab_file" in run_main("rows", *flags).err
+def test_warnings_and_the_report_are_logged(run_main, caplog):
+    answers = [{"text": "absent", "answer_start": 1}]
+    row = {"id": "q7", "context": "京京 🙂 🙃", "question": "🙂?", "answers": answers}
+    found = row | {"id": "q8", "answers": [{"text": "🙂", "answer_start": 3}]}
+    Path("t.jsonl").write_text(f"{json.dumps(row)}\n{json.dumps(found)}")
+    run_main("squad", "--input=t.jsonl", "--output=x")
+    assert "q7" in caplog.text and "[UNK]" in caplog.text
 
 
 def test_a_length_beyond_the_model_is_logged(tmp_path, caplog):

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 from test_beam import read, run_transform
-from wordpiece.beam._tags import TagsToExamples
+from wordpiece.beam import TagsToExamples
 
 LABELS = ["O", "B-X", "I-X"]
 WORDS = [

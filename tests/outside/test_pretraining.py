@@ -17,11 +17,10 @@ import tensorflow as tf
 from apache_beam.options.pipeline_options import PipelineOptions
 from tokenizers.normalizers import BertNormalizer
 from tokenizers.pre_tokenizers import BertPreTokenizer
-from wordpiece.beam import CountWords, DocumentsToExamples, WriteRecords, _files, _pretrain
+from wordpiece.beam import CountWords, DocumentsToExamples, WriteRecords
 
 ROOT = Path(__file__).parents[2]
 ONE_PROCESS = ["--runner=FnApiRunner"]  # DirectRunner would try to download another runner.
-TWO_PROCESSES = [*ONE_PROCESS, "--direct_running_mode=multi_processing", "--direct_num_workers=2"]
 LETTERS = "abcdeÉé"
 TOKENS = ["[UNK]", "[CLS]", "[PAD]", "[SEP]", "[MASK]", ",", "東", "ab", "##cd", "abc"]
 TOKENS += [prefix + letter for letter in LETTERS for prefix in ("", "##")]
@@ -88,12 +87,8 @@ def test_random_corpora_and_settings_give_the_records_of_the_script(wordpiece, t
         assert read(our_file) == read(their_file), our_file
 
 
-@pytest.mark.parametrize(
-    ("runner", "group_size"), [(TWO_PROCESSES, 0.02), (ONE_PROCESS, 0.001), (ONE_PROCESS, 0)]
-)
-def test_beam_gives_the_records_of_the_groups(wordpiece, tmp_path, monkeypatch, runner, group_size):
-    monkeypatch.setattr(_files, "_PART_BYTES", 9000 if runner is ONE_PROCESS else 16 << 20)
-    monkeypatch.setattr(_pretrain, "_BLOCK_BYTES", 1)
+@pytest.mark.parametrize("group_size", [0.001, 0])
+def test_beam_gives_the_records_of_the_groups(wordpiece, tmp_path, group_size):
     first, *_ = write_corpus(tmp_path, random.Random(1), 150)
     first.write_bytes(gzip.compress(first.read_text("utf-8").encode("utf-8-sig")))
     (tmp_path / "00.txt").touch()
@@ -101,17 +96,15 @@ def test_beam_gives_the_records_of_the_groups(wordpiece, tmp_path, monkeypatch, 
     flags |= {"input_file": f"{tmp_path}/*.txt", "names": "keras", "random_seed": 7}
     vocab = tmp_path / "vocab"
     wordpiece("pretrain", *spell(flags), f"--vocab_file={vocab}", f"--output_dir={tmp_path}")
-    with beam.Pipeline(options=PipelineOptions(runner)) as pipeline:
-        records = pipeline | DocumentsToExamples(tokenizer=vocab, **flags)
+    with beam.Pipeline(options=PipelineOptions(ONE_PROCESS)) as pipeline:
+        records = pipeline | DocumentsToExamples(tokenizer=vocab, shares=3, **flags)
         _ = records | WriteRecords(f"{tmp_path}/beam")
     assert sorted(read(*tmp_path.glob("beam-0*"))) == sorted(read(tmp_path / "train.tf_record"))
 
 
 def test_beam_refuses_bad_settings_before_the_launch(tmp_path):
-    with pytest.raises(ValueError, match="leaves no room"):
-        DocumentsToExamples("text", max_seq_length=4)
-    with pytest.raises(ValueError, match="group_size"):
-        DocumentsToExamples("text", group_size=-1)
+    with pytest.raises(ValueError, match="dupe_factor"):
+        DocumentsToExamples("text", dupe_factor=0)
     with pytest.raises(FileNotFoundError, match="no file matches"):
         _ = beam.Pipeline(options=PipelineOptions(ONE_PROCESS)) | DocumentsToExamples(
             tmp_path / "*"

@@ -63,7 +63,7 @@ static wp_column_flags complete(wp_column_flags flags, const wp_name_index *colu
     if (flags.text == NULL) {
         flags.text = *find_name(USUAL_TEXTS, columns);
     }
-    if (flags.label == NULL && !flags.has_no_label) {
+    if (flags.label == NULL) {
         flags.label = wp_usual_label(columns);
     }
     return flags;
@@ -279,8 +279,7 @@ bool wp_columns_select(const wp_column_flags *flags, wp_table *table, bool needs
         !check_usual_label(table, selection, error)) {
         return false;
     }
-    bool is_text_usual = flags->text == NULL || flags->is_text_default;
-    if (is_text_usual && wanted.text_pair == NULL) {
+    if (flags->text == NULL && wanted.text_pair == NULL) {
         return check_usual_text(table, selection, wanted.text, error);
     }
     return true;

@@ -10,8 +10,6 @@ typedef struct wp_column_flags {
     const char *text_pair;
     const char *label;
     const char *keep;
-    bool has_no_label;    // Unless one is named.
-    bool is_text_default; // `text` is not the user's choice.
 } wp_column_flags;
 
 // The order of a selection. The second text is WP_NO_COLUMN unless the rows are pairs. The kept

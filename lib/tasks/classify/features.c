@@ -48,9 +48,10 @@ bool wp_classify_schema(const wp_classify_shape *shape, const wp_tokenizer *toke
                 {"is_real_example", .origin = WP_FROM_VALUES},
             },
     };
-    if (shape->doc_stride != 0) {
+    if (shape->has_example_id) {
         schema->columns[wp_schema_column_count(schema)] =
-            (wp_column){"example_id", .origin = WP_FROM_VALUES, WP_TYPE_INT64, .filler = -1};
+            (wp_column){"example_id", .origin = WP_FROM_VALUES, WP_TYPE_INT64,
+                        .is_row_number = true, .filler = -1};
     }
     return true;
 }

@@ -10,6 +10,7 @@ typedef struct wp_classify_shape {
     size_t max_seq_length;
     size_t doc_stride; // 0 truncates. Otherwise the last text is cut into windows.
     bool is_pair;
+    bool has_example_id;
     size_t label_count; // At least 1. More make a vector,
     bool is_vector;     // and so does this.
     size_t kept_count;  // Strings, whose features the caller adds to the schema.

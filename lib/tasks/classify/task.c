@@ -266,13 +266,17 @@ bool wp_classifier_convert(wp_classifier *classifier, wp_error *error)
         return false;
     }
     wp_classify_shape *shape = &classifier->shape;
+    // A share's records come in no set order, so only an id can match a prediction to its row.
+    bool predicts_in_shares = wp_job_share(classifier->tables.job) != NULL &&
+                              classifier->tables.first_input->split == WP_SPLIT_PREDICT;
+    shape->has_example_id = shape->doc_stride != 0 || predicts_in_shares;
     wp_table_task task = {
         .keep = classifier->settings->columns.keep,
         .noun = "row",
         .reasons = REASONS,
         .context = classifier,
         .worker_size = sizeof(worker),
-        .needs_numbers = shape->doc_stride != 0,
+        .needs_numbers = shape->has_example_id,
         .expansion = shape->is_vector ? 1 + shape->label_count / shape->max_seq_length : 1,
         .convert = convert_rows,
         .release = release,

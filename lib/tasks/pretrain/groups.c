@@ -46,7 +46,8 @@ static size_t find_line(wp_text lines, size_t from)
     return lines.length - rest.length;
 }
 
-size_t wp_find_blank_line(wp_text lines, size_t from)
+// Where the first blank line starts, at or after `from`, or else the length of the lines.
+static size_t find_blank_line(wp_text lines, size_t from)
 {
     wp_text rest = wp_text_slice(lines, find_line(lines, from), lines.length);
     while (rest.length > 0) {
@@ -93,7 +94,7 @@ static wp_text take_lines(wp_group_reader *self, uint64_t goal)
     wp_text rest = self->rest;
     uint64_t missing = goal > self->offset ? goal - self->offset : 0;
     size_t from = missing < rest.length ? (size_t)missing : rest.length;
-    size_t cut = self->cuts_at_any_line ? find_line(rest, from) : wp_find_blank_line(rest, from);
+    size_t cut = self->cuts_at_any_line ? find_line(rest, from) : find_blank_line(rest, from);
     self->rest = wp_text_slice(rest, cut, rest.length);
     self->offset += cut;
     return wp_text_slice(rest, 0, cut);

@@ -1,8 +1,7 @@
 // Reads the inputs as one text, as create_pretraining_data.py does, and cuts that into groups.
 //
 // The text has no CR, and each file's part of it ends with LF. A group starts at the first blank
-// line at or after each multiple of the size. So the cuts can be found without reading all that
-// comes before them, which is how wordpiece.beam makes the same groups.
+// line at or after each multiple of the size.
 #ifndef WP_TASKS_PRETRAIN_GROUPS_H
 #define WP_TASKS_PRETRAIN_GROUPS_H
 
@@ -34,8 +33,5 @@ void wp_group_reader_close(wp_group_reader *reader);
 
 // Replaces the group with the next. The last one sets `*ended`.
 bool wp_group_read(wp_group_reader *reader, wp_group *group, bool *ended, wp_error *error);
-
-// Where the first blank line starts, at or after `from`, or else the length of the lines.
-size_t wp_find_blank_line(wp_text lines, size_t from);
 
 #endif

@@ -7,5 +7,4 @@ convert_sources += files(
   'parser.c',
   'reader.c',
   'rows.c',
-  'serialize.c',
 )

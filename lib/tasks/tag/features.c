@@ -62,7 +62,8 @@ bool wp_tag_schema(const wp_tag_shape *shape, const wp_tokenizer *tokenizer, wp_
     };
     if (shape->recipe == WP_RECIPE_MODEL_GARDEN) {
         wp_column *next = &schema->columns[wp_schema_column_count(schema)];
-        next[0] = (wp_column){"sentence_id", .origin = WP_FROM_VALUES, WP_TYPE_INT64, .filler = -1};
+        next[0] = (wp_column){"sentence_id", .origin = WP_FROM_VALUES, WP_TYPE_INT64,
+                              .is_row_number = true, .filler = -1};
         next[1] = (wp_column){"sub_sentence_id", .origin = WP_FROM_VALUES};
     }
     return true;

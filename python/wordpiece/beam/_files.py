@@ -1,226 +1,152 @@
-"""The runnable pipeline's readers. They fetch a file's bytes, and the command's C code parses them.
+"""Files to the records that a command makes of them.
 
-Beam's ReadFromText cannot say where a line came from, reads only UTF-8 with LF, and takes a gzip
-file that was cut short for a whole one.
+Workers that have the same files each read all of them, since the command chooses labels and lengths
+from all rows, numbers them in order, and cuts groups of documents across files.
 """
 
 from __future__ import annotations
 
-import codecs
-import gzip
-import io
-import logging
-import re
-import zlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass, field
-from functools import partial
-from itertools import chain
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.io import fileio
 from apache_beam.io.filesystem import CompressionTypes
 from apache_beam.io.filesystems import FileSystems
+from apache_beam.options.pipeline_options import DirectOptions, WorkerOptions
 
 from wordpiece import _core
-from wordpiece.beam._converter import Placed, report_counts
+from wordpiece._arguments import require_positive
+from wordpiece._model import PathLike
+from wordpiece._tokenizer import Tokenizer
+from wordpiece.beam._command import Command, Converter, Manifest, Result, require_alike
 
-_CHUNK_BYTES = 1 << 20
-_HEAD_BYTES = 4 << 20
-_OVERRUN_BYTES = 128 << 10
-_PART_BYTES = 16 << 20
-_GZIP_MAGIC = b"\x1f\x8b"
-_WIDE_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+_HAS_NO_PASS_OVER_ALL_FILES = ("squad", "nq")
+_ROW_NUMBERS = {"example_id", "sentence_id"}
 
-
-def _open(path: str) -> Any:
-    return FileSystems.open(path, compression_type=CompressionTypes.UNCOMPRESSED)
+Paths = PathLike | Sequence[PathLike]
 
 
-def _open_for_a_range(path: str) -> Any:
-    """Cloud Storage's reader fetches 16 MiB however little is asked of it, and FileSystems.open
-    has no argument for that."""
-    stream = _open(path)
-    if hasattr(stream, "_chunk_size"):
-        stream._chunk_size = _OVERRUN_BYTES
-    return stream
+def _is_only_beams(path: str) -> bool:
+    return FileSystems.get_scheme(path) not in (None, "gs")
 
 
-def _read_part(path: str, start: int) -> bytes:
-    with _open_for_a_range(path) as stream:
-        first = max(start - 1, 0)  # That byte tells whether a line begins at `start`.
-        stream.seek(first)
-        content: bytes = stream.read(start + _PART_BYTES - first)
-        pieces = [content.partition(b"\n")[2] if start > 0 else content]
-        while pieces[-1] and not pieces[-1].endswith(b"\n"):
-            rest, line_end, _ = stream.read(_OVERRUN_BYTES).partition(b"\n")
-            pieces.append(rest + line_end)
-    return b"".join(pieces)
-
-
-class _Pass(io.RawIOBase):
-    """One pass over a file. Readers look at the start several times, so that stays in memory:
-    a seek backwards would drop all that a remote file has read ahead."""
-
-    def __init__(self, head: bytes, stream: Any) -> None:
-        self._head = io.BytesIO(head)
-        self._stream = stream
-        self._rest_start: int | None = len(head)  # None once the stream is there.
-
-    def read(self, size: int = -1) -> bytes:
-        if content := self._head.read(size):
-            return content
-        if self._rest_start is not None:
-            self._stream.seek(self._rest_start)
-            self._rest_start = None
-        return bytes(self._stream.read(size))
-
-
-def _chunks(stream: Any) -> Iterator[bytes]:
-    return iter(partial(stream.read, _CHUNK_BYTES), b"")
-
-
-@dataclass(frozen=True)
-class Part:
-    """A whole file, or with `start` the lines that begin in the 16 MiB from that byte."""
-
-    path: str
-    codec: str | None  # Python's name for the encoding, if that is not UTF-8.
-    start: int | None = None
-
-    @property
-    def name(self) -> str:
-        return f"{self.path} (the part from byte {self.start})" if self.start else self.path
-
-    def _passes(self, closing: ExitStack) -> Callable[[], Iterator[bytes]]:
-        """What starts a pass over the bytes."""
-        if self.start is not None:
-            return [_read_part(self.path, self.start)].__iter__
-        stream = closing.enter_context(_open(self.path))
-        head = stream.read(_HEAD_BYTES)
-        if self.codec is not None:
-            return partial(self._recode, head, stream, self.codec)
-        return lambda: _chunks(_Pass(head, stream))
-
-    def _recode(self, head: bytes, stream: Any, codec: str) -> Iterator[bytes]:
-        """--encoding takes Python's codecs, and iconv lacks some and maps others differently."""
-        stored = _Pass(head, stream)
-        chunks = _chunks(gzip.GzipFile(fileobj=stored) if head.startswith(_GZIP_MAGIC) else stored)
-        line = 1
-        try:
-            first = next(chunks, b"")
-            chunks = chain([first], chunks)
-            if first.startswith((codecs.BOM_UTF8, *_WIDE_BOMS)):
-                yield from chunks
-                return
-            for text in codecs.iterdecode(chunks, codec):
-                line += text.count("\n")
-                yield text.encode()
-        except UnicodeDecodeError as error:
-            line += error.object[: error.start].decode(codec, "ignore").count("\n")
-            raise ValueError(f"{self.path}, line {line}: this is not {codec}") from None
-        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise ValueError(f"{self.path}: the gzip data is damaged: {error}") from None
-
-    def read(self, kind: str, *flags: str) -> Iterator[Any]:
-        """The lines, rows or paragraphs, as readers.c gives them. Its warnings go to the log.
-
-        A flag is "name=value".
-        """
-        with ExitStack() as closing:
-            start_pass = self._passes(closing)
-            reader = _core.new_reader(self.name.encode(errors="replace"), start_pass, *flags)
-            warnings: list[str] = []
-            has_ended, is_empty = False, self.start is None
-            while not has_ended:
-                items: list[Any] = []
-                has_ended = _core.read_batch(reader, kind, items, warnings)
-                is_empty = is_empty and not items
-                yield from items
-        for warning in [f"{self.path} is empty"] if is_empty else warnings:
-            logging.getLogger("wordpiece").warning("%s", warning)
-
-
-class Reader:
-    def elements(self, part: Part) -> Iterator[Any]:
-        raise NotImplementedError
-
-    def has_lines(self, head: bytes) -> bool:
-        """Whether each line stands alone, so that workers can share the file, as JSON Lines."""
-        first_line = head.removeprefix(codecs.BOM_UTF8).lstrip().partition(b"\n")[0].rstrip()
-        return first_line.startswith(b"{") and first_line.endswith(b"}")
-
-    def parts(self, match: Any, encoding: str | None) -> list[Part]:
-        is_utf8 = encoding is None or codecs.lookup(encoding).name == "utf-8"
-        if is_utf8 and match.size_in_bytes > _PART_BYTES:
-            with _open_for_a_range(match.path) as stream:
-                head = stream.read(_CHUNK_BYTES)
-            is_plain = b"\n" in head and not head.startswith((_GZIP_MAGIC, *_WIDE_BOMS))
-            if is_plain and self.has_lines(head):
-                starts = range(0, match.size_in_bytes, _PART_BYTES)
-                return [Part(match.path, None, start) for start in starts]
-        return [Part(match.path, None if is_utf8 else encoding)]
-
-    def read(self, pipeline: Any, pattern: str, encoding: str | None) -> Any:
-        if not FileSystems.match([pattern], limits=[1])[0].metadata_list:  # Before the launch.
+def find_files(given: Paths) -> list[str]:
+    files: list[str] = []
+    for pattern in map(os.fspath, [given] if isinstance(given, (str, os.PathLike)) else given):
+        if not _is_only_beams(pattern):
+            files += _core.expand_path(os.fsencode(pattern))
+        elif matches := FileSystems.match([pattern])[0].metadata_list:
+            files += sorted(match.path for match in matches)
+        else:
             raise FileNotFoundError(f"no file matches {pattern}")
-        return (
-            pipeline
-            | fileio.MatchFiles(pattern, fileio.EmptyMatchTreatment.DISALLOW)
-            | "Split" >> beam.FlatMap(self.parts, encoding).with_output_types(Any)
-            | beam.Reshuffle()
-            | "Read" >> beam.FlatMap(self.elements).with_output_types(Any)
-        )
+    for path in files:
+        if not FileSystems.get_scheme(path) and not os.path.isfile(path):
+            raise ValueError(f"{path} is no regular file, so the workers cannot each read it")
+    return files
 
 
-class Texts(Reader):
-    def has_lines(self, head: bytes) -> bool:
-        return True
-
-    def elements(self, part: Part) -> Iterator[str]:
-        for number, block in enumerate(part.read("lines")):
-            if number == 0 and not part.start and _seems_wide(block):
-                raise ValueError(f"{part.path} has zero bytes; if it is UTF-16, give --encoding")
-            # Files that were joined have a BOM each.
-            lines = (line.lstrip("\ufeff") for line in re.split("[\r\n]", block))
-            yield from filter(str.strip, lines)
-
-
-def _seems_wide(text: str) -> bool:
-    """UTF-16 can be valid as UTF-8, but has a zero byte beside each line end."""
-    return "\0" in text and 2 * (text.count("\n\0") + text.count("\0\n")) >= text.count("\n")
+@contextmanager
+def readable(paths: Sequence[str]) -> Iterator[list[str]]:
+    """Copies the files that the command cannot reach, such as those of s3://."""
+    with tempfile.TemporaryDirectory() as folder:
+        local = list(paths)
+        for number, path in enumerate(paths):
+            if _is_only_beams(path):
+                local[number] = os.path.join(folder, f"{number}-{FileSystems.split(path)[1]}")
+                with (
+                    FileSystems.open(path, compression_type=CompressionTypes.UNCOMPRESSED) as file,
+                    open(local[number], "wb") as copy,
+                ):
+                    shutil.copyfileobj(file, copy)
+        yield local
 
 
-class Paragraphs(Reader):
-    def elements(self, part: Part) -> Iterator[Placed]:
-        for line, json in part.read("paragraphs"):
-            yield Placed(f"{part.name}, line {line}", json)
+def spread(begin: Any, items: Sequence[Any]) -> Any:
+    """Gives each item a key of its own. Those of Reshuffle are random, and may meet."""
+    keyed = begin | beam.Create(list(enumerate(items)), reshuffle=False)
+    return keyed | beam.GroupByKey() | beam.FlatMapTuple(lambda _, one: one)
 
 
-@dataclass
-class Rows(Reader):
-    text: str | None  # None for the column "text".
-    text_pair: str | None
-    others: Sequence[str]  # The columns of the labels and of the example id.
-    table_flags: Mapping[str, str] = field(default_factory=dict)
+def _workers(options: Any) -> int:
+    cluster, local = options.view_as(WorkerOptions), options.view_as(DirectOptions)
+    stated = cluster.num_workers or cluster.max_num_workers or local.direct_num_workers
+    return stated or os.cpu_count() or 1
 
-    def elements(self, part: Part) -> Iterator[Placed]:
-        columns = (self.text or "text", self.text_pair, *self.others)
-        flags = {
-            "text": self.text,
-            "text_pair": self.text_pair,
-            "label": ",".join(self.others) or None,
-            "is_later_part": bool(part.start),
-            **self.table_flags,
-        }
-        given = (f"{name}={value}" for name, value in flags.items() if value is not None)
-        for line, *cells in part.read("rows", *given):
-            place = f"{part.name}, line {line}"
-            if cells[0] is None:
-                logging.getLogger("wordpiece").warning("%s: skipped: ragged_row", place)
-                report_counts({"examples": 1, "ragged_row": 1})
-                continue
-            named = zip(columns, cells, strict=False)  # A row without labels has an empty one.
-            yield Placed(place, {column: cell for column, cell in named if column is not None})
+
+def _refuse_row_numbers(manifest: Manifest) -> None:
+    for name in _ROW_NUMBERS & manifest["features"].keys():
+        raise ValueError(f"{name} counts the rows of all files, so it does not go with by_file")
+
+
+def _require_all_alike(manifests: list[Manifest]) -> None:
+    for manifest in manifests:
+        require_alike(manifests[0], manifest)
+
+
+class FilesToExamples(Converter):
+    """Starts a pipeline with the records of `wordpiece classify`, `tag`, `squad` or `pretrain`.
+
+    The keywords are the command's flags, and one of them names the input, as `train_file` does.
+    The work is cut into `shares`, by default one for each worker that the options ask for.
+    With `by_file`, a share reads only files of its own, and takes them for the whole data set.
+    """
+
+    def __init__(
+        self,
+        command: str,
+        tokenizer: Tokenizer | PathLike | None = None,
+        *,
+        shares: int | None = None,
+        by_file: bool = False,
+        **flags: Any,
+    ) -> None:
+        super().__init__()
+        require_positive(shares=shares)
+        inputs = [name for name in flags if _core.flag_kind(command, name) == "paths"]
+        if len(inputs) != 1:
+            raise ValueError(f"give one flag of {command} that names input files, not {inputs}")
+        self._input_flag, self._patterns = inputs[0], flags.pop(inputs[0])
+        if command == "pretrain" and str(flags.get("pack")).lower() != "true":
+            flags.setdefault("group_size", 16)  # The command's one group could not be shared.
+        self._command = Command(command, tokenizer, flags)
+        self._shares = shares
+        self._by_file = by_file or command in _HAS_NO_PASS_OVER_ALL_FILES
+
+    def expand(self, begin: Any) -> Any:
+        command, input_flag, paths = self._command, self._input_flag, find_files(self._patterns)
+        shares = self._shares or _workers(begin.pipeline.options)
+        teams = min(shares, len(paths)) if self._by_file else 1  # Each has files of its own.
+
+        def convert(number: int) -> Iterator[Result]:
+            share, team = divmod(number, teams)
+            with readable(paths[team::teams]) as local:
+                for result in command.run(
+                    input_flag,
+                    local,
+                    share=share,
+                    shares=len(range(team, shares, teams)),
+                    first_number=number,
+                    number_step=shares,
+                ):
+                    if teams > 1 and isinstance(result, dict):
+                        _refuse_row_numbers(result)
+                    yield result
+
+        records = self.convert(spread(begin, range(shares)), convert)
+        if teams > 1:  # Also for a sink that takes no manifests.
+            manifests = self.manifests | beam.combiners.ToList()
+            _ = manifests | "Compare" >> beam.Map(_require_all_alike)
+        return records
+
+
+class DocumentsToExamples(FilesToExamples):
+    """Starts a pipeline with the records of `wordpiece pretrain`, whose group_size is here 16."""
+
+    def __init__(
+        self, input_file: Paths, tokenizer: Tokenizer | PathLike | None = None, **flags: Any
+    ) -> None:
+        super().__init__("pretrain", tokenizer, input_file=input_file, **flags)

@@ -4,28 +4,37 @@
 from __future__ import annotations
 
 import glob
+import itertools
 import json
 import os
+import random
 import re
 import shutil
+import uuid
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.io.filebasedsink import FileBasedSink
 from apache_beam.io.filesystem import CompressionTypes
 from apache_beam.io.filesystems import FileSystems
+from apache_beam.pvalue import AsList
+from apache_beam.transforms.window import GlobalWindows
 
 from wordpiece import _core
 from wordpiece._arguments import choose
 from wordpiece._model import PathLike
+from wordpiece.beam._command import Converter, Manifest, require_alike
 
 COMPRESSIONS = {"none": 0, "gzip": 1, "zlib": 2}  # As wp_compression.
 
 # Shards are dealt whole blocks, so a larger one would leave them uneven.
 _RECORDS_A_BLOCK = 32
 _PIECE_BYTES = 1 << 20
+
+_Block = tuple[int, bytes]  # A number of records, and their bytes in a shard.
 
 
 def _name(path: str) -> str:
@@ -76,7 +85,7 @@ class _Frame(beam.DoFn):
         return beam.typehints.List[input_element_type]
 
     @beam.DoFn.yields_elements  # type: ignore[untyped-decorator]
-    def process_batch(self, payloads: list[bytes]) -> Iterator[tuple[int, bytes]]:
+    def process_batch(self, payloads: list[bytes]) -> Iterator[_Block]:
         for first in range(0, len(payloads), _RECORDS_A_BLOCK):
             block = payloads[first : first + _RECORDS_A_BLOCK]
             yield len(block), _core.frame_records(block)
@@ -92,7 +101,20 @@ class _Shard:
     crc32c: int = 0
 
 
-class _ShardWriter(beam.io.iobase.Writer):
+def _add(total: Manifest, part: Manifest) -> Manifest:
+    """A setting such as version_2_with_negative holds if it does in either run."""
+    require_alike(total, part)
+    counts = ("examples", "truncated_examples", "tokens", "unknown_tokens")
+    return total | {
+        **{name: total[name] + part[name] for name in counts if name in total},
+        "reasons": dict(Counter(total["reasons"]) + Counter(part["reasons"])),
+        "settings": {
+            key: value or part["settings"][key] for key, value in total["settings"].items()
+        },
+    }
+
+
+class _ShardWriter:
     def __init__(self, path: str, compression: int) -> None:
         self._shard = _Shard(path)
         self._file = FileSystems.create(path, compression_type=CompressionTypes.UNCOMPRESSED)
@@ -101,7 +123,7 @@ class _ShardWriter(beam.io.iobase.Writer):
         self._blocks: list[bytes] = []
         self._pending_bytes = 0
 
-    def write(self, value: tuple[int, bytes]) -> None:
+    def write(self, value: _Block) -> None:
         records, block = value
         self._shard.records += records
         self._blocks.append(block)
@@ -126,48 +148,67 @@ class _ShardWriter(beam.io.iobase.Writer):
         return self._shard
 
 
-class _BlockSink(FileBasedSink):
-    """Beam's own last steps delete old shards before the new ones have their names, and would keep
-    an old local shard that has a new one's size."""
+class Sink:
+    """Beam's own sinks delete old shards before the new ones have their names, would keep an old
+    local shard that has a new one's size, and cannot wait for a manifest."""
 
-    def __init__(
-        self, prefix: str, num_shards: int, compression: int, manifest: dict[str, Any] | None
-    ) -> None:
+    def __init__(self, prefix: str, num_shards: int, compression: str) -> None:
         if not prefix or prefix.endswith("/"):  # Beam would fail only after all the work.
             raise ValueError(f"{prefix!r} needs the start of a file name, such as train.tf_record")
         if num_shards < 0:
             raise ValueError(f"num_shards must not be negative, but is {num_shards}")
-        super().__init__(prefix, coder=None, num_shards=num_shards)
+        self._num_shards = num_shards
+        self._folder = f"{prefix.removesuffix(_name(prefix))}beam-temp-{uuid.uuid4().hex}"
         self._prefix = prefix
         self._compression = compression
-        self._manifest = manifest
+        self._method = choose("compression", compression, COMPRESSIONS)
 
-    def open_writer(self, init_result: str, uid: str) -> _ShardWriter:
-        return _ShardWriter(FileSystems.join(init_result, f"shard-{uid}"), self._compression)
+    def open_writer(self) -> _ShardWriter:
+        path = FileSystems.join(self._folder, f"shard-{uuid.uuid4().hex}")
+        return _ShardWriter(path, self._method)
 
-    def pre_finalize(self, init_result: str, writer_results: Iterable[_Shard]) -> None:
-        pass
+    def _write_shard(self, _: int, blocks: Iterable[_Block]) -> _Shard:
+        writer = self.open_writer()
+        for block in blocks:
+            writer.write(block)
+        return writer.close()
 
-    def finalize_write(
-        self, init_result: str, writer_results: Iterable[_Shard], pre_finalize_result: object
-    ) -> list[str]:
+    def write(self, blocks: Any, manifests: Any = None) -> Any:
+        blocks |= "OneWindow" >> beam.WindowInto(GlobalWindows())
+        if self._num_shards:
+            dealt = blocks | beam.ParDo(_Deal(self._num_shards)) | beam.GroupByKey()
+            shards = dealt | "WriteShards" >> beam.MapTuple(self._write_shard)
+        else:
+            shards = blocks | beam.ParDo(_WriteBundle(self))
+        parts = []
+        if manifests is not None:
+            parts = AsList(manifests | "ManifestsInOneWindow" >> beam.WindowInto(GlobalWindows()))
+        finish = beam.FlatMap(lambda _, *both: self.finish(*both), AsList(shards), parts)
+        return blocks.pipeline | "Once" >> beam.Impulse() | "Finish" >> finish
+
+    def finish(self, written: list[_Shard], manifests: list[Manifest]) -> list[str]:
+        manifest = reduce(_add, manifests) if manifests else None
+        if manifest is not None and not written:
+            counts = f"{manifest['examples']} examples: {manifest['reasons']}"
+            raise ValueError(f"no record came of {counts}")
         # A second attempt must give each shard the same name, and it makes its own empty shards.
-        shards = sorted(writer_results, key=lambda shard: (not shard.records, shard.path))
+        shards = sorted(written, key=lambda shard: shard.path)
+        shards += [self.open_writer().close() for _ in range(len(shards), self._num_shards or 1)]
         named = {f"{self._prefix}-{i:05}-of-{len(shards):05}": s for i, s in enumerate(shards)}
         try:
-            self._publish(init_result, named)
+            self._publish(named, manifest if split_of(self._prefix) else None)
         except OSError as error:
             raise OSError(
                 f"{self._prefix}* may now mix new shards with older ones, and the other new ones "
-                f"are in {init_result}: {error}"
+                f"are in {self._folder}: {error}"
             ) from error
-        if FileSystems.exists(init_result):  # A bucket has no empty folders.
-            _delete([init_result])
+        if FileSystems.exists(self._folder):  # A bucket has no empty folders.
+            _delete([self._folder])
         return list(named)
 
-    def _publish(self, folder: str, shards: dict[str, _Shard]) -> None:
+    def _publish(self, shards: dict[str, _Shard], manifest: Manifest | None) -> None:
         """Old records go only once new ones stand in their place, and the manifest comes last."""
-        waiting = set(map(_name, _sizes(FileSystems.join(folder, "shard"))))
+        waiting = set(map(_name, _sizes(FileSystems.join(self._folder, "shard"))))
         found = _sizes(self._prefix)
         earlier = [path for path in found if is_shard_of(self._prefix, path)]
         sizes = {_name(path): found[path] for path in earlier}
@@ -176,18 +217,62 @@ class _BlockSink(FileBasedSink):
             if shard.path not in moves and sizes.get(_name(path)) != shard.size:
                 raise FileNotFoundError(f"{shard.path} is missing")
         manifest_path = self._prefix.removesuffix("tf_record") + "manifest.json"
-        draft = FileSystems.join(folder, "manifest")
-        if self._manifest is not None:
-            _write_manifest(draft, self._manifest, shards)
+        draft = FileSystems.join(self._folder, "manifest")
+        if manifest is not None:
+            self._write_manifest(draft, manifest, shards)
         if FileSystems.exists(manifest_path) and (
-            self._manifest is not None or _lists_any(manifest_path, earlier)
+            manifest is not None or _lists_any(manifest_path, earlier)
         ):
             _delete([manifest_path])
         _replace(moves)
         new = set(map(_name, shards))
         _delete([path for path in earlier if _name(path) not in new])
-        if self._manifest is not None:
+        if manifest is not None:
             _replace({draft: manifest_path})
+
+    def _write_manifest(self, path: str, total: Manifest, shards: dict[str, _Shard]) -> None:
+        written = {"compression": self._compression, "num_shards": len(shards), "shuffle": False}
+        manifest = total | {
+            "split": split_of(self._prefix),
+            "records": sum(shard.records for shard in shards.values()),
+            "settings": total["settings"] | written,
+            "files": [
+                {"name": _name(name), "records": it.records, "size": it.size, "crc32c": it.crc32c}
+                for name, it in shards.items()
+            ],
+        }
+        for key in ("inputs", "meta_data", "fingerprint"):  # They are true only of one run.
+            manifest.pop(key, None)
+        with FileSystems.create(path, "application/json", CompressionTypes.UNCOMPRESSED) as file:
+            file.write(json.dumps(manifest, indent=2).encode() + b"\n")
+
+
+class _Deal(beam.DoFn):
+    def __init__(self, shards: int) -> None:
+        self._shards = shards
+
+    def start_bundle(self) -> None:
+        self._turns = itertools.count(random.randrange(self._shards))
+
+    def process(self, block: _Block) -> Iterator[tuple[int, _Block]]:
+        yield next(self._turns) % self._shards, block
+
+
+class _WriteBundle(beam.DoFn):
+    def __init__(self, sink: Sink) -> None:
+        self._sink = sink
+
+    def start_bundle(self) -> None:
+        self._writer: _ShardWriter | None = None
+
+    def process(self, block: _Block) -> list[Any]:
+        self._writer = self._writer or self._sink.open_writer()
+        self._writer.write(block)
+        return []
+
+    def finish_bundle(self) -> Iterator[Any]:
+        if self._writer is not None:
+            yield GlobalWindows.windowed_value(self._writer.close())
 
 
 def _replace(moves: dict[str, str]) -> None:
@@ -206,20 +291,6 @@ def _lists_any(manifest_path: str, shards: list[str]) -> bool:
     return any(json.dumps(_name(path)).encode() in manifest for path in shards)
 
 
-def _write_manifest(path: str, start: dict[str, Any], shards: dict[str, _Shard]) -> None:
-    files = [
-        {"name": _name(name), "records": each.records, "size": each.size, "crc32c": each.crc32c}
-        for name, each in shards.items()
-    ]
-    manifest = start | {
-        "records": sum(shard.records for shard in shards.values()),
-        "settings": start["settings"] | {"num_shards": len(shards)},
-        "files": files,
-    }
-    with FileSystems.create(path, "application/json", CompressionTypes.UNCOMPRESSED) as file:
-        file.write(json.dumps(manifest, indent=2, default=int).encode() + b"\n")
-
-
 class WriteRecords(beam.PTransform):
     """Writes bytes to TFRecord shards, as beam.io.WriteToTFRecord does, but faster.
 
@@ -234,33 +305,33 @@ class WriteRecords(beam.PTransform):
         *,
         num_shards: int = 0,
         compression: str = "none",
-        made_by: beam.PTransform | None = None,
+        made_by: Converter | None = None,
     ) -> None:
         super().__init__()
-        prefix = os.fspath(prefix)
-        method = choose("compression", compression, COMPRESSIONS)
-        manifest = None if made_by is None else _manifest_for(made_by, prefix, compression)
-        self._sink = _BlockSink(prefix, num_shards, method, manifest)
+        self._sink = Sink(os.fspath(prefix), num_shards, compression)
+        self._made_by = made_by
+        if made_by is not None and not isinstance(made_by, Converter):
+            raise TypeError(
+                f"made_by takes a transform such as RowsToExamples, not {made_by!r:.200}"
+            )
+        if made_by is not None and split_of(os.fspath(prefix)) is None:
+            raise ValueError(
+                "a manifest needs shards named train.tf_record, eval.tf_record or "
+                f"predict.tf_record, not {_name(os.fspath(prefix))}"
+            )
 
     def expand(self, payloads: Any) -> Any:
-        frame = beam.ParDo(_Frame()).with_output_types(beam.typehints.Tuple[int, bytes])
-        return payloads | "Frame" >> frame | beam.io.Write(self._sink)
+        if self._made_by is not None and self._made_by.manifests is None:
+            raise ValueError("made_by must be the very transform that made the records")
+        return write_records(payloads, self._sink, getattr(self._made_by, "manifests", None))
+
+
+def write_records(payloads: Any, sink: Sink, manifests: Any) -> Any:
+    frame = beam.ParDo(_Frame()).with_output_types(_Block)
+    return sink.write(payloads | "Frame" >> frame, manifests)
 
 
 def write_lines(lines: Any, prefix: str, num_shards: int) -> Any:
     """As beam.io.WriteToText, which would leave the shards of a run that had more or fewer."""
     encode = beam.Map(lambda line: (1, f"{line}\n".encode()))
-    sink = _BlockSink(prefix, num_shards, COMPRESSIONS["none"], manifest=None)
-    return lines | "Encode" >> encode | beam.io.Write(sink)
-
-
-def _manifest_for(transform: Any, prefix: str, compression: str) -> dict[str, Any]:
-    if not hasattr(transform, "_manifest"):
-        raise TypeError(f"made_by takes a transform such as RowsToExamples, not {transform!r:.200}")
-    if (split := split_of(prefix)) is None:
-        raise ValueError(
-            "a manifest needs shards named train.tf_record, eval.tf_record or predict.tf_record, "
-            f"not {_name(prefix)}"
-        )
-    start: dict[str, Any] = transform._manifest
-    return start | {"split": split, "settings": start["settings"] | {"compression": compression}}
+    return Sink(prefix, num_shards, "none").write(lines | "Encode" >> encode)

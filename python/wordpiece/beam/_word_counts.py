@@ -1,64 +1,71 @@
 # mypy: disallow-subclassing-any=False
-"""Texts to the lines that `wordpiece train --word_counts` reads."""
+"""Texts to the lines that `wordpiece train --word_counts` reads, as `train` itself counts."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import apache_beam as beam
 
-from wordpiece import _core
-from wordpiece._model import Model, Rules
-from wordpiece.beam._converter import decode_utf8, report_counts
-
-_CHARACTERS_A_BATCH = 1 << 20
+from wordpiece.beam._command import Command, Result, count
+from wordpiece.beam._elements import BYTES_A_BATCH, json_line, run_on_lines
+from wordpiece.beam._files import readable, spread
 
 
-def _size(text: object) -> int:
+def _counter(flags: dict[str, Any]) -> Command:
+    return Command("train", None, {"vocab_size": 1, **flags})  # A share stops after counting.
+
+
+def _parse(printed: Iterable[Result]) -> list[tuple[str, int]]:
+    lines = b"".join(part for part in printed if isinstance(part, bytes)).split(b"\n")[:-1]
+    counts = [(word.decode(), int(times)) for word, times in (x.split(b"\t") for x in lines)]
+    count(words=sum(times for _, times in counts))
+    return counts
+
+
+def _add_up(counts: Any) -> Any:
+    spell = beam.MapTuple(lambda word, times: f"{word}\t{times}").with_output_types(str)
+    return counts | beam.CombinePerKey(sum) | "Format" >> spell
+
+
+def count_words_of_files(begin: Any, paths: list[str], flags: dict[str, Any]) -> Any:
+    command = _counter(flags)
+
+    def count_file(path: str) -> Iterator[tuple[str, int]]:
+        with readable([path]) as local:
+            yield from _parse(command.run(None, local))
+
+    return _add_up(spread(begin, paths) | "Count" >> beam.FlatMap(count_file))
+
+
+def _spell(text: object) -> bytes:
     if not isinstance(text, (str, bytes)):
         raise TypeError(f"CountWords takes str or bytes, not {text!r:.200}")
-    return len(text) + 1
-
-
-class _Count(beam.DoFn):
-    def __init__(self, name: str, rules: Rules) -> None:
-        self._name, self._rules = name, rules
-
-    def setup(self) -> None:
-        self._model = Model.load(self._name, self._rules)
-
-    def process(self, texts: list[str | bytes]) -> Iterator[tuple[str, int]]:
-        decoded = (decode_utf8(text) if isinstance(text, bytes) else text for text in texts)
-        counts = _core.count_words(self._model.handle, " ".join(decoded))
-        report_counts({"examples": len(texts), "words": sum(count for _, count in counts)})
-        yield from counts
+    return json_line({"text": text})
 
 
 class CountWords(beam.PTransform):
     """Texts (str or bytes) to a line for each distinct word: the word, a tab and its count.
 
-    Write them with beam.io.WriteToText, and give `wordpiece train` the same three settings.
+    It takes the flags of `wordpiece train` that split words: do_lower_case, strip_accents and
+    split_cjk. Write the lines with beam.io.WriteToText, and give `train` the same flags.
     """
 
-    def __init__(
-        self,
-        *,
-        do_lower_case: bool = True,
-        strip_accents: bool | None = None,
-        split_cjk: bool = True,
-    ) -> None:
+    def __init__(self, **flags: Any) -> None:
         super().__init__()
-        # Only the rules split the words, which are those of a new vocabulary's files.
-        name = "bert-base-uncased" if do_lower_case else "bert-base-cased"
-        self._count = _Count(name, Rules("huggingface", do_lower_case, strip_accents, split_cjk))
+        self._command = _counter(flags | {"text": "text"})
 
     def expand(self, texts: Any) -> Any:
-        return (
+        command = self._command
+
+        def count_batch(lines: list[bytes]) -> Iterator[tuple[str, int]]:
+            count(examples=len(lines))
+            yield from _parse(run_on_lines(command, None, lines))
+
+        return _add_up(
             texts
-            | beam.BatchElements(_CHARACTERS_A_BATCH, _CHARACTERS_A_BATCH, element_size_fn=_size)
-            | "Count" >> beam.ParDo(self._count).with_output_types(tuple[str, int])
-            | beam.CombinePerKey(sum)
-            | "Format"
-            >> beam.MapTuple(lambda word, count: f"{word}\t{count}").with_output_types(str)
+            | "Spell" >> beam.Map(_spell)
+            | beam.BatchElements(BYTES_A_BATCH, BYTES_A_BATCH, element_size_fn=len)
+            | "Count" >> beam.FlatMap(count_batch)
         )

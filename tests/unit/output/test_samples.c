@@ -125,7 +125,7 @@ static void windows_hold_their_tokens(void **state)
         schema.is_unpadded = round % 3 == 0;
         wp_samples_clear(&samples);
         add_random_sample(&seed, &samples, &each);
-        assert_true(wp_serialize(&serializer, &samples, 0, &error));
+        assert_true(wp_serialize(&serializer, &samples, &(wp_numbering){.step = 1}, &error));
         assert_true(serializer.count > 0);
         check_examples(&each, &serializer, codec);
     }
