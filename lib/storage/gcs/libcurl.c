@@ -16,11 +16,23 @@ static const struct {
     size_t offset;
 } functions[] = {WP_LIBCURL_FUNCTIONS(NAME_AND_OFFSET)};
 
+// TensorFlow exports a curl of its own, to which libcurl's calls of itself would go, and crash.
+// Without such a copy the usual order stays, which sanitizers and other allocators rely on.
+static int own_symbols_first(void)
+{
+#ifdef RTLD_DEEPBIND
+    if (dlsym(RTLD_DEFAULT, "curl_easy_init") != NULL) {
+        return RTLD_DEEPBIND;
+    }
+#endif
+    return 0;
+}
+
 static bool load(wp_libcurl *curl, wp_error *error)
 {
     void *library = NULL;
     for (size_t i = 0; library == NULL && i < WP_COUNT_OF(library_names); i++) {
-        library = dlopen(library_names[i], RTLD_LAZY | RTLD_LOCAL);
+        library = dlopen(library_names[i], RTLD_LAZY | RTLD_LOCAL | own_symbols_first());
     }
     if (library == NULL) {
         return wp_fail(error, WP_ERROR_UNSUPPORTED,
