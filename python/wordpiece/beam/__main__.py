@@ -86,7 +86,7 @@ def _build(pipeline: Any, flags: dict[str, Any]) -> None:
         return
     compression, is_training = flags.pop("compression"), flags.pop("is_training", "") != "false"
     flags[_input_flag(task, is_training, split_of(output))] = paths
-    defaults = _LINES_AS_A_TABLE if task == "texts" else {}
+    defaults: dict[str, Any] = _LINES_AS_A_TABLE if task == "texts" else {}
     convert = FilesToExamples(_TASKS[task][0], **(defaults | flags))
     write_records(pipeline | convert, Sink(output, shards, compression), convert.manifests)
 

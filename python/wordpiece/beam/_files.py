@@ -36,7 +36,8 @@ def _is_only_beams(path: str) -> bool:
 
 def find_files(given: Paths) -> list[str]:
     files: list[str] = []
-    for pattern in map(os.fspath, [given] if isinstance(given, (str, os.PathLike)) else given):
+    for item in [given] if isinstance(given, (str, os.PathLike)) else given:
+        pattern = os.fspath(item)
         if not _is_only_beams(pattern):
             files += _core.expand_path(os.fsencode(pattern))
         elif matches := FileSystems.match([pattern])[0].metadata_list:
