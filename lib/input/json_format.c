@@ -232,9 +232,6 @@ static bool find_column(wp_table *table, wp_text name, bool is_needed, wp_error 
     bool ok = wp_buffer_append(&wanted, name.data, name.length, error) &&
               wp_buffer_append(&wanted, "", 1, error) &&
               gather_columns(table, wanted.data, true, error);
-    if (ok && table->options.is_later_part && !wp_name_index_has(&table->index, wanted.data)) {
-        ok = add_column(table, name, error);
-    }
     wp_buffer_free(&wanted);
     return ok;
 }

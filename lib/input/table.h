@@ -33,7 +33,6 @@ typedef size_t wp_header_recognizer(const void *context, const wp_name_index *na
 // A format ignores the options that do not apply to it.
 typedef struct wp_table_options {
     wp_input_options input;
-    bool is_later_part; // Of a larger file. A JSON key that is needed may be absent from all rows.
     bool needs_all_columns; // Each that the caller looks for, so JSON is not searched for others.
     wp_quoting quoting;
     char separator; // 0 to find out.

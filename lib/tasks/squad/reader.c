@@ -31,9 +31,8 @@ static const wp_row_key KEYS[] = {
 };
 
 struct wp_squad_reader {
-    wp_job *job;      // Gets the warnings about the file, unless it is NULL.
-    wp_row_file file; // For text in memory, it has only a stream.
-    wp_memory_source memory;
+    wp_job *job; // Gets the warnings about the file, unless it is NULL.
+    wp_row_file file;
     level levels[WP_JSON_MAX_DEPTH + 2]; // The stream refuses to go deeper.
     size_t depth;
     bool ended;
@@ -77,17 +76,6 @@ bool wp_squad_take(wp_job *job, wp_input_file input, const wp_table_choice *choi
 void wp_squad_silence(wp_squad_reader *reader)
 {
     reader->job = NULL;
-}
-
-bool wp_squad_open_memory(wp_text json, wp_squad_reader **reader, wp_error *error)
-{
-    if (!new_reader(NULL, reader, error)) {
-        return false;
-    }
-    wp_squad_reader *self = *reader;
-    self->memory = (wp_memory_source){.source.name = "the JSON", .text = json};
-    return wp_json_stream_new(wp_memory_source_rewind(&self->memory), &self->file.stream, error) ||
-           abandon(reader);
 }
 
 void wp_squad_close(wp_squad_reader *reader)

@@ -64,9 +64,6 @@ bool wp_squad_open(wp_job *job, const char *path, const wp_table_choice *choice,
 bool wp_squad_take(wp_job *job, wp_input_file input, const wp_table_choice *choice,
                    wp_squad_reader **reader, wp_error *error);
 
-// Borrows UTF-8 that is a whole file, or an article, a paragraph or a row, or several of them.
-bool wp_squad_open_memory(wp_text json, wp_squad_reader **reader, wp_error *error);
-
 // Keeps back the warnings, for a file that will be read again.
 void wp_squad_silence(wp_squad_reader *reader);
 
