@@ -65,7 +65,8 @@ WP_API wp_status wp_batch_new(const wp_tokenizer *tokenizer, size_t threads, wp_
 WP_API void wp_batch_free(wp_batch *batch);
 
 // As wp_encoder_set_cache_limit and wp_encoder_trim, for the encoder of each thread. After the
-// second, there is no result to fill tensors with.
+// second, there is no result to fill tensors with. Threads that work together begin with one cache
+// of twice the limit for all of them, and go on with their own once that is full.
 WP_API void wp_batch_set_cache_limit(wp_batch *batch, size_t bytes);
 WP_API void wp_batch_trim(wp_batch *batch);
 

@@ -28,6 +28,7 @@ void wp_batch_set_cache_limit(wp_batch *batch, size_t bytes)
             wp_encoder_set_cache_limit(batch->workers[i].encoder, bytes);
         }
     }
+    wp_shared_cache_free(&batch->shared_cache);
 }
 
 void wp_batch_trim(wp_batch *batch)
@@ -61,16 +62,70 @@ void wp_batch_free(wp_batch *batch)
     for (size_t i = 0; i < batch->worker_count; i++) {
         wp_encoder_free(batch->workers[i].encoder);
     }
+    wp_shared_cache_free(&batch->shared_cache);
     free(batch);
 }
 
-bool wp_worker_ready(const wp_batch *batch, wp_worker *worker, wp_error *error)
+static bool make_encoder(const wp_batch *batch, wp_worker *worker, wp_error *error)
 {
-    if (worker->encoder == NULL) {
-        if (wp_encoder_new(batch->tokenizer, &worker->encoder, error) != WP_OK) {
-            return false;
-        }
+    if (worker->encoder == NULL &&
+        wp_encoder_new(batch->tokenizer, &worker->encoder, error) == WP_OK) {
         wp_encoder_set_cache_limit(worker->encoder, batch->cache_limit);
+    }
+    return worker->encoder != NULL;
+}
+
+// A cache that has grown to its limit knows more than a shared one would tell it.
+static bool would_share(const wp_cache *cache)
+{
+    return cache->shared == NULL && cache->bucket_count < cache->most_buckets;
+}
+
+static bool is_cache_shared(const wp_batch *batch)
+{
+    for (size_t i = 0; i < batch->worker_count; i++) {
+        const wp_encoder *encoder = batch->workers[i].encoder;
+        if (encoder != NULL && encoder->cache.shared != NULL) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// The shared cache is as large as those of two threads. Without it, only time is lost.
+static void share_cache(wp_batch *batch, wp_unit unit)
+{
+    wp_worker *first = &batch->workers[0];
+    if (!make_encoder(batch, first, &(wp_error){0}) || !would_share(&first->encoder->cache)) {
+        return;
+    }
+    wp_cache *cache = &first->encoder->cache;
+    size_t buckets = wp_min(2 * cache->most_buckets, WP_LARGEST_CACHE / WP_BYTES_PER_BUCKET);
+    wp_shared_cache_init(&batch->shared_cache, buckets, unit != WP_NO_OFFSETS);
+    if (batch->shared_cache.memory != NULL) {
+        wp_cache_join(cache, &batch->shared_cache);
+        wp_cache_seed(cache);
+    }
+}
+
+void wp_batch_expect(wp_batch *batch, size_t cost, wp_unit unit)
+{
+    batch->expected_bytes = cost;
+    if (batch->shared_cache.memory != NULL && !is_cache_shared(batch)) {
+        wp_shared_cache_free(&batch->shared_cache);
+    }
+    if (batch->shared_cache.memory == NULL && wp_batch_threads(batch, cost) > 1) {
+        share_cache(batch, unit);
+    }
+}
+
+bool wp_worker_ready(wp_batch *batch, wp_worker *worker, wp_error *error)
+{
+    if (!make_encoder(batch, worker, error)) {
+        return false;
+    }
+    if (batch->shared_cache.memory != NULL && would_share(&worker->encoder->cache)) {
+        wp_cache_join(&worker->encoder->cache, &batch->shared_cache);
     }
     wp_encoder_expect(worker->encoder, batch->expected_bytes);
     return true;
@@ -180,7 +235,7 @@ static bool encode(wp_batch *self, const wp_input *inputs, size_t count,
     encoding_call call = {self, inputs, count, 0};
     size_t cost = 0;
     count_inputs(&call, wp_batch_most_cost(self), &cost);
-    self->expected_bytes = cost;
+    wp_batch_expect(self, cost, self->options.offsets);
     size_t threads = wp_batch_threads(self, cost);
     for (size_t i = 0; i < threads; i++) {
         self->workers[i].has_rows = false;

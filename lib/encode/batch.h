@@ -6,6 +6,7 @@
 #include "base/pipeline.h"
 #include "encode/minibatches.h"
 #include "encode/render.h"
+#include "encode/shared_cache.h"
 
 #include <wordpiece/batch.h>
 
@@ -62,6 +63,7 @@ struct wp_batch {
 
     size_t cache_limit;
     size_t expected_bytes; // Of the latest call, or at least enough to tell whether they are many.
+    wp_shared_cache shared_cache;
     size_t worker_count;
     char padding[64]; // Keeps the first worker off the cache line of these.
     wp_worker workers[];
@@ -73,7 +75,10 @@ static inline size_t wp_batch_most_cost(const wp_batch *batch)
     return wp_max(WP_MUCH_TEXT, 2 * (size_t)WP_SHARE_SIZE * (batch->worker_count - 1));
 }
 
-bool wp_worker_ready(const wp_batch *batch, wp_worker *worker, wp_error *error);
+// Before the threads of a call start: fits the caches to its cost, and to its unit of offsets.
+void wp_batch_expect(wp_batch *batch, size_t cost, wp_unit unit);
+
+bool wp_worker_ready(wp_batch *batch, wp_worker *worker, wp_error *error);
 
 // How many threads pay off for this many bytes of work.
 size_t wp_batch_threads(const wp_batch *batch, size_t bytes);

@@ -1,5 +1,8 @@
 #include "encode/cache.h"
 
+#include "base/system.h"
+#include "encode/shared_cache.h"
+
 #define FROM_BYTE(index) (UINT64_MAX << 8 * (index))
 
 const wp_key wp_key_padding[WP_KEY_SIZE + 1] = {
@@ -12,99 +15,42 @@ const wp_key wp_key_padding[WP_KEY_SIZE + 1] = {
 };
 
 enum {
-    BYTES_PER_BUCKET = 2 * sizeof(wp_bucket), // With its share of the log.
     DEFAULT_LIMIT = 8 << 20,
-    HIGHEST_LIMIT = 128 << 20, // An entry has 24 bits for its index.
-    LOG_START = 1,             // So that no entry is WP_NO_ENTRY.
+    LOG_START = 1, // So that no entry is WP_NO_ENTRY.
     LARGEST_RECORD = 3 * WP_LONGEST_CACHED + WP_TOKEN_OVERSHOOT,
 };
+
+// ---- Memory.
 
 static void use_memory(wp_cache *cache, wp_bucket *memory, size_t bucket_count)
 {
     cache->buckets = memory;
     cache->log = (int32_t *)(memory + bucket_count);
     cache->bucket_count = bucket_count;
+    cache->log_end = wp_log_capacity(bucket_count);
     cache->hash_shift = WP_HASH_BITS - (unsigned)__builtin_ctzll(bucket_count);
 }
 
 static void free_memory(const wp_cache *cache, wp_bucket *memory, size_t bucket_count)
 {
-    if (memory != cache->first_memory) {
-        wp_table_free(memory, bucket_count * BYTES_PER_BUCKET);
+    if (memory != cache->first_memory && cache->shared == NULL) {
+        wp_table_free(memory, bucket_count * WP_BYTES_PER_BUCKET);
     }
 }
-
-// ---- Seeds.
-
-// It reads WP_KEY_SIZE bytes.
-static bool is_short_ascii_word(wp_text token)
-{
-    wp_bytes bytes = wp_bytes_at(token.data);
-    wp_lanes are_letters = (bytes | ('a' - 'A')) - 'a' <= 'z' - 'a';
-    wp_lanes are_digits = bytes - '0' <= 9;
-    size_t word_length = (size_t)__builtin_ctz(~wp_lane_bits(are_letters | are_digits));
-    return (word_length == token.length) & (token.length > 0) & (token.length < WP_KEY_SIZE);
-}
-
-// A seed takes no other chunk's way. The ways in use come first.
-static void plant(wp_bucket *bucket, wp_key key, wp_entry entry)
-{
-    size_t used = 0;
-    for (size_t way = 0; way < WP_WAYS; way++) {
-        used += bucket->entries[way] != WP_NO_ENTRY;
-    }
-    if (used < WP_WAYS && wp_find_way(bucket, &key) == WP_WAYS) {
-        bucket->lows[used] = key.low;
-        bucket->highs[used] = key.high;
-        bucket->entries[used] = entry;
-    }
-}
-
-// Vocabularies list common words first. The last few are too near the end of the text to be read.
-static void seed(wp_cache *cache)
-{
-    enum { MOST_SEEDS = 1 << 15, GROUP = 64 };
-    const wp_vocab *vocab = cache->seeds;
-    if (vocab == NULL || cache->bucket_count < MOST_SEEDS / 2) {
-        return;
-    }
-    size_t end = wp_min(vocab->size, MOST_SEEDS);
-    for (size_t first = 0; first + GROUP + WP_KEY_SIZE <= end; first += GROUP) {
-        wp_key keys[GROUP];
-        wp_entry entries[GROUP];
-        wp_bucket *buckets[GROUP];
-        size_t count = 0;
-        for (size_t id = first; id < first + GROUP; id++) {
-            wp_text token = wp_vocab_token(vocab, id);
-            keys[count] = wp_short_key(token.data, wp_min(token.length, WP_KEY_SIZE));
-            entries[count] = wp_entry_of(WP_ONE_TOKEN + token.length, id);
-            count += is_short_ascii_word(token);
-        }
-        for (size_t i = 0; i < count; i++) {
-            buckets[i] = wp_bucket_of(cache, keys[i]);
-            __builtin_prefetch(buckets[i]);
-        }
-        for (size_t i = 0; i < count; i++) {
-            plant(buckets[i], keys[i], entries[i]);
-        }
-    }
-}
-
-// ---- Size.
 
 static void clear(wp_cache *cache)
 {
     memset(cache->buckets, 0, cache->bucket_count * sizeof *cache->buckets);
     cache->log_length = LOG_START;
     cache->has_learned = false;
-    seed(cache);
+    wp_cache_seed(cache);
 }
 
 void wp_cache_init(wp_cache *cache, const wp_vocab *seeds)
 {
     cache->seeds = seeds;
     use_memory(cache, cache->first_memory, WP_FIRST_BUCKET_COUNT);
-    cache->most_buckets = DEFAULT_LIMIT / BYTES_PER_BUCKET;
+    cache->most_buckets = DEFAULT_LIMIT / WP_BYTES_PER_BUCKET;
     cache->log_length = LOG_START;
 }
 
@@ -113,26 +59,57 @@ void wp_cache_free(wp_cache *cache)
     free_memory(cache, cache->buckets, cache->bucket_count);
 }
 
+static void start_small(wp_cache *cache)
+{
+    wp_cache_free(cache);
+    cache->shared = NULL;
+    use_memory(cache, cache->first_memory, WP_FIRST_BUCKET_COUNT);
+    clear(cache);
+    memset(cache->seen, 0, sizeof cache->seen);
+    cache->seen_count = 0;
+}
+
+// Only a cache of its own can be emptied.
+static void start_afresh(wp_cache *cache)
+{
+    if (cache->shared != NULL) {
+        start_small(cache);
+        wp_cache_grow_fully(cache);
+    } else {
+        clear(cache);
+    }
+}
+
+void wp_cache_join(wp_cache *cache, wp_shared_cache *shared)
+{
+    size_t block = wp_take_log_block(shared);
+    if (block != 0) {
+        wp_cache_free(cache);
+        cache->shared = shared;
+        use_memory(cache, shared->memory, shared->bucket_count);
+        cache->has_spans = shared->has_spans;
+        cache->has_learned = true;
+        cache->log_length = block;
+        cache->log_end = block + WP_LOG_BLOCK;
+    }
+}
+
 void wp_cache_set_limit(wp_cache *cache, size_t bytes)
 {
-    bytes = bytes == 0 ? DEFAULT_LIMIT : wp_min(bytes, HIGHEST_LIMIT);
+    bytes = bytes == 0 ? DEFAULT_LIMIT : wp_min(bytes, WP_LARGEST_CACHE);
     cache->most_buckets = WP_FIRST_BUCKET_COUNT;
-    while (2 * cache->most_buckets * BYTES_PER_BUCKET <= bytes) {
+    while (2 * cache->most_buckets * WP_BYTES_PER_BUCKET <= bytes) {
         cache->most_buckets *= 2;
     }
-    if (cache->bucket_count > cache->most_buckets) {
-        wp_cache_free(cache);
-        use_memory(cache, cache->first_memory, WP_FIRST_BUCKET_COUNT);
-        clear(cache);
-        memset(cache->seen, 0, sizeof cache->seen);
-        cache->seen_count = 0;
+    if (cache->bucket_count > cache->most_buckets || cache->shared != NULL) {
+        start_small(cache);
     }
 }
 
 void wp_cache_keep_spans(wp_cache *cache)
 {
     if (!cache->has_spans && cache->has_learned) {
-        clear(cache);
+        start_afresh(cache);
     }
     cache->has_spans = true;
 }
@@ -153,7 +130,7 @@ static inline void insert(wp_bucket *bucket, wp_key key, wp_entry entry)
 // Without the memory, the cache stays as it is, which costs only time.
 static void grow(wp_cache *cache, size_t bucket_count)
 {
-    wp_bucket *memory = wp_table_new(bucket_count * BYTES_PER_BUCKET);
+    wp_bucket *memory = wp_table_new(bucket_count * WP_BYTES_PER_BUCKET);
     if (memory == NULL) {
         return;
     }
@@ -170,7 +147,7 @@ static void grow(wp_cache *cache, size_t bucket_count)
         }
     }
     free_memory(cache, old, old_count);
-    seed(cache);
+    wp_cache_seed(cache);
 }
 
 void wp_cache_grow_fully(wp_cache *cache)
@@ -196,8 +173,7 @@ static size_t wanted_buckets(const wp_cache *cache)
 // One record always fits after the last that is kept.
 static bool is_log_full(const wp_cache *cache)
 {
-    size_t capacity = cache->bucket_count * sizeof(wp_bucket) / sizeof *cache->log;
-    return cache->log_length + 2 * (size_t)LARGEST_RECORD > capacity;
+    return cache->log_length + 2 * (size_t)LARGEST_RECORD > cache->log_end;
 }
 
 void wp_cache_make_room(wp_cache *cache)
@@ -206,7 +182,7 @@ void wp_cache_make_room(wp_cache *cache)
         grow(cache, wanted_buckets(cache));
     }
     if (is_log_full(cache)) {
-        clear(cache);
+        start_afresh(cache);
     }
 }
 
@@ -243,6 +219,20 @@ static wp_entry make_entry(wp_cache *cache, wp_chunk chunk, const wp_token_curso
     return entry;
 }
 
+// Pads the latest record, which starts at `start`, so that no copy from it reads what is written
+// later. A copy of spans goes up to three items beyond them.
+static void seal_record(wp_cache *cache, size_t start)
+{
+    size_t size = wp_max(cache->log_length - start + (cache->has_spans ? 3 : 0), 1);
+    size_t copies = (size + WP_TOKEN_OVERSHOOT - 1) / WP_TOKEN_OVERSHOOT;
+    cache->log_length = start + copies * WP_TOKEN_OVERSHOOT;
+    size_t block = is_log_full(cache) ? wp_take_log_block(cache->shared) : 0;
+    if (block != 0) {
+        cache->log_length = block;
+        cache->log_end = block + WP_LOG_BLOCK;
+    }
+}
+
 wp_entry wp_cache_add(wp_cache *cache, wp_chunk chunk, wp_key key, const wp_token_cursor *found)
 {
     if (cache->bucket_count < cache->most_buckets) {
@@ -250,9 +240,9 @@ wp_entry wp_cache_add(wp_cache *cache, wp_chunk chunk, wp_key key, const wp_toke
     }
     wp_bucket *bucket = wp_bucket_of(cache, key);
     size_t way = wp_find_way(bucket, &key);
-    if (way < WP_WAYS &&
-        (chunk.length < WP_KEY_SIZE || wp_is_entry_of(cache, bucket->entries[way], chunk))) {
-        return bucket->entries[way]; // It came before in the same stage.
+    wp_entry known = wp_entry_in(bucket, way);
+    if (way < WP_WAYS && (chunk.length < WP_KEY_SIZE || wp_is_entry_of(cache, known, chunk))) {
+        return known; // It came before in the same stage, or to another thread.
     }
     bool is_only_padding = (key.low & key.high) == UINT64_MAX;
     if (is_log_full(cache) || is_only_padding) {
@@ -260,7 +250,14 @@ wp_entry wp_cache_add(wp_cache *cache, wp_chunk chunk, wp_key key, const wp_toke
     }
     wp_entry entry = make_entry(cache, chunk, found);
     cache->has_learned = true;
-    if (way < WP_WAYS) { // Another long chunk has the same hash.
+    if (cache->shared != NULL) {
+        if (!wp_is_one_token(entry)) {
+            seal_record(cache, wp_entry_value(entry));
+        }
+        if (way == WP_WAYS) {
+            wp_claim_way(bucket, key, entry);
+        }
+    } else if (way < WP_WAYS) { // Another long chunk has the same hash.
         bucket->entries[way] = entry;
     } else {
         insert(bucket, key, entry);

@@ -141,6 +141,18 @@ typedef struct wp_bucket {
     wp_entry entries[WP_WAYS + 1]; // The last is always WP_NO_ENTRY.
 } wp_bucket;
 
+enum {
+    WP_BYTES_PER_BUCKET = 2 * sizeof(wp_bucket), // With its share of the log.
+    WP_LARGEST_CACHE = 128 << 20,                // An entry has 24 bits for its index.
+};
+
+static inline size_t wp_log_capacity(size_t bucket_count)
+{
+    return bucket_count * sizeof(wp_bucket) / sizeof(int32_t);
+}
+
+typedef struct wp_shared_cache wp_shared_cache;
+
 typedef struct wp_cache {
     wp_bucket *buckets;
     int32_t *log; // It follows the buckets, in the same allocation.
@@ -150,7 +162,9 @@ typedef struct wp_cache {
     size_t bucket_count;
     size_t most_buckets;
     size_t log_length;
+    size_t log_end;
     const wp_vocab *seeds;
+    wp_shared_cache *shared; // The owner of the buckets and the log, or NULL.
 
     // A bit for the hash of each chunk ever added. Growth goes by these and not by misses, so that
     // a text that was met before never causes an allocation.
@@ -171,6 +185,12 @@ void wp_cache_set_limit(wp_cache *cache, size_t bytes);
 // Skips the steps on the way to the limit.
 void wp_cache_grow_fully(wp_cache *cache);
 
+// Drops the cache's own content for the shared one, unless that is full.
+void wp_cache_join(wp_cache *cache, wp_shared_cache *shared);
+
+// Does nothing to a small cache. No other thread may be using the table.
+void wp_cache_seed(wp_cache *cache);
+
 // Empties the cache if it has no spans yet.
 void wp_cache_keep_spans(wp_cache *cache);
 
@@ -182,15 +202,22 @@ static inline wp_bucket *wp_bucket_of(const wp_cache *cache, wp_key key)
     return &cache->buckets[wp_key_hash(key) >> cache->hash_shift];
 }
 
-// The way that holds the key, or WP_WAYS. No way but that one can match, so nothing branches.
+// The first way that holds the key, or WP_WAYS. Nothing branches. The order of the loads matters to
+// a shared cache.
 static inline size_t wp_find_way(const wp_bucket *bucket, const wp_key *key)
 {
-    size_t found = WP_WAYS;
+    unsigned ways = 1U << WP_WAYS;
     for (size_t way = 0; way < WP_WAYS; way++) {
-        uint64_t difference = (bucket->lows[way] ^ key->low) | (bucket->highs[way] ^ key->high);
-        found -= (difference == 0) * (WP_WAYS - way);
+        uint64_t high = __atomic_load_n(&bucket->highs[way], __ATOMIC_ACQUIRE);
+        uint64_t low = __atomic_load_n(&bucket->lows[way], __ATOMIC_RELAXED);
+        ways |= (unsigned)(((low ^ key->low) | (high ^ key->high)) == 0) << way;
     }
-    return found;
+    return (size_t)__builtin_ctz(ways);
+}
+
+static inline wp_entry wp_entry_in(const wp_bucket *bucket, size_t way)
+{
+    return __atomic_load_n(&bucket->entries[way], __ATOMIC_ACQUIRE);
 }
 
 // Where the record of a long chunk keeps its bytes.

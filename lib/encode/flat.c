@@ -131,7 +131,7 @@ bool wp_batch_append_tokens(wp_batch *batch, const wp_text *texts, size_t count,
     flat_call call = {batch, texts, count, *tokens, .tokens_placed = (size_t)tokens->row_starts[0]};
     size_t cost = 0;
     count_texts(&call, wp_batch_most_cost(batch), SIZE_MAX, &cost);
-    batch->expected_bytes = cost;
+    wp_batch_expect(batch, cost, tokens->unit);
     wp_pipeline pipeline = {
         &call, take_texts, {{tokenize_texts, false}, {claim_place, true}, {copy_tokens, false}}};
     return wp_pipeline_run_beside(&pipeline, wp_batch_threads(batch, cost), chore, error);

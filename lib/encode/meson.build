@@ -15,6 +15,8 @@ core_sources += files(
   'query.c',
   'render.c',
   'rows.c',
+  'seeds.c',
+  'shared_cache.c',
   'stage.c',
   'tokens.c',
   'window.c',

@@ -226,7 +226,7 @@ static size_t look_up_long_chunks(wp_encoder *encoder, size_t long_count, size_t
     }
     for (size_t i = 0; i < long_count; i++) {
         const wp_bucket *bucket = wp_bucket_of(cache, keys[i]);
-        wp_entry entry = bucket->entries[wp_find_way(bucket, &keys[i])];
+        wp_entry entry = wp_entry_in(bucket, wp_find_way(bucket, &keys[i]));
         chunks->entries[indexes[i]] = entry;
         __builtin_prefetch(wp_kept_bytes(cache, entry));
         __builtin_prefetch(wp_kept_bytes(cache, entry) + keys[i].high - 1);

@@ -11,7 +11,8 @@ size_t wp_probe_portable(const wp_cache *cache, wp_chunks *chunks)
         if (ahead >= distance) {
             size_t index = ahead - distance;
             const wp_bucket *bucket = buckets[index % WP_PROBE_DISTANCE];
-            wp_entry entry = bucket->entries[wp_find_way(bucket, &keys[index % WP_PROBE_DISTANCE])];
+            wp_entry entry =
+                wp_entry_in(bucket, wp_find_way(bucket, &keys[index % WP_PROBE_DISTANCE]));
             chunks->entries[index] = entry;
             chunks->missed[miss_count] = (uint16_t)index;
             miss_count += entry == WP_NO_ENTRY;

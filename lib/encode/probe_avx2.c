@@ -61,10 +61,13 @@ WP_AVX2 static inline void prefetch_buckets(const wp_cache *cache, const wp_chun
     }
 }
 
+// Another thread may be writing the bucket of a shared cache, and C has no atomic load of a vector.
+// On x86 each lane is read whole, and these loads keep their order.
 WP_AVX2 static inline __m256i equal_lanes(const uint64_t *halves, uint64_t half)
 {
-    return _mm256_cmpeq_epi64(_mm256_loadu_si256((const __m256i *)halves),
-                              _mm256_set1_epi64x((long long)half));
+    __m256i lanes = _mm256_set1_epi64x((long long)half);
+    __asm__ volatile("vpcmpeqq %1, %0, %0" : "+x"(lanes) : "m"(*(const __m256i_u *)halves));
+    return lanes;
 }
 
 WP_AVX2 static inline void search_buckets(const wp_cache *cache, const group *self,
@@ -73,11 +76,11 @@ WP_AVX2 static inline void search_buckets(const wp_cache *cache, const group *se
 #pragma GCC unroll 8
     for (size_t i = 0; i < GROUP; i++) {
         const wp_bucket *bucket = (void *)((char *)cache->buckets + self->bucket_offsets[i]);
-        __m256i equal = equal_lanes(bucket->lows, self->keys[i].low) &
-                        equal_lanes(bucket->highs, self->keys[i].high);
+        __m256i equal = equal_lanes(bucket->highs, self->keys[i].high);
+        equal &= equal_lanes(bucket->lows, self->keys[i].low);
         // The fourth lane holds no key. Its bit is always set, and stands for a miss.
         unsigned ways = (unsigned)_mm256_movemask_pd((__m256d)equal) | 1U << WP_WAYS;
-        entries[i] = bucket->entries[_tzcnt_u32(ways)];
+        entries[i] = wp_entry_in(bucket, _tzcnt_u32(ways));
     }
 }
 

@@ -6,4 +6,5 @@ unit_tests += {
   'encoder': files('test_encoder.c'),
   'excerpts': files('test_excerpts.c'),
   'properties': files('../naive.c', 'test_properties.c'),
+  'shared_cache': files('test_shared_cache.c'),
 }
