@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 import random
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import harness
@@ -19,6 +19,7 @@ BATCH_SIZE = 32  # The default of sentence-transformers and of Chroma.
 MOST_WORDS = 180
 
 Batches = Iterable[tuple[Any, Any]]
+Ways = dict[str, Callable[[list[str]], Batches]]
 
 
 def paragraphs_of(corpus: Corpus, count: int) -> list[str]:
@@ -43,7 +44,7 @@ def main() -> None:
     def by_length(texts: list[str]) -> Batches:
         return tok.batches(texts, truncation=True, max_length=MAX_LENGTH)
 
-    def as_they_come(texts: list[str]) -> Iterator[tuple[Any, Any]]:
+    def as_they_come(texts: list[str]) -> Batches:
         for start in range(0, len(texts), BATCH_SIZE):
             rows = slice(start, start + BATCH_SIZE)
             inputs = tok(
@@ -55,15 +56,13 @@ def main() -> None:
             )
             yield rows, dict(inputs)
 
-    ways = {"tok.batches": by_length, f"{BATCH_SIZE} at a time, in order": as_they_come}
+    ways: Ways = {"tok.batches": by_length, f"{BATCH_SIZE} at a time, in order": as_they_come}
     for corpus in harness.corpora(arguments, ["english"]):
         print(f"\n## {corpus.name}, {arguments.paragraphs} paragraphs")
         race(session, ways, paragraphs_of(corpus, arguments.paragraphs), arguments.passes)
 
 
-def race(
-    session: Any, ways: dict[str, Callable[[list[str]], Batches]], texts: list[str], passes: int
-) -> None:
+def race(session: Any, ways: Ways, texts: list[str], passes: int) -> None:
     vectors = {name: np.empty((len(texts), 384), np.float32) for name in ways}
 
     def contender(name: str) -> Contender:

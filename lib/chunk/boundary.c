@@ -4,15 +4,16 @@
 
 wp_boundary wp_boundary_before(wp_text text, const wp_tokens *tokens, size_t index)
 {
-    size_t end = tokens->spans[index - 1].end;
-    size_t next = tokens->spans[index].start;
-    if (next < end || end == 0 || next == text.length) {
+    // Of the gap between the two tokens.
+    size_t start = tokens->spans[index - 1].end;
+    size_t end = tokens->spans[index].start;
+    if (end < start || start == 0 || end == text.length) {
         return WP_NO_BOUNDARY;
     }
     if (tokens->words[index] == tokens->words[index - 1]) {
         return WP_BOUNDARY_PIECE;
     }
-    wp_gap gap = wp_gap_between(text, end, next);
+    wp_gap gap = wp_gap_between(text, start, end);
     if (gap.line_breaks >= 2) {
         return WP_BOUNDARY_PARAGRAPH;
     }

@@ -18,13 +18,10 @@ static const fuzz_flag decode_flags[] = {
 };
 
 static const fuzz_flag chunk_flags[] = {
-    {ALWAYS, NULL, "input"},
-    {ALWAYS, "max_tokens", "8"},
-    {'3', "max_tokens", "4"},
-    {'o', "overlap", "1"},
-    {'h', "dialect", "huggingface"},
-    {'x', "text", "1"},
-    {0},
+    {ALWAYS, NULL, "input"},  {ALWAYS, "max_tokens", "8"},
+    {'3', "max_tokens", "4"}, {'o', "overlap", "1"},
+    {'p', "prefix", "a"},     {'h', "dialect", "huggingface"},
+    {'x', "text", "1"},       {0},
 };
 
 static const fuzz_flag stats_flags[] = {

@@ -70,6 +70,7 @@ typedef struct trial {
     wp_tokenizer *tokenizer;
     wp_encoder *encoder;
     wp_batch *batch;
+    wp_chunker *chunker;
     wp_qa *qa;
     wp_record_codec *codec;
     wp_error error;
@@ -116,6 +117,7 @@ static void open_handles(trial *self)
                : wp_tokenizer_load_memory(source, strlen(source), NULL, &self->tokenizer, error));
     INSIST(self, wp_encoder_new(self->tokenizer, &self->encoder, error));
     INSIST(self, wp_batch_new(self->tokenizer, self->threads, &self->batch, error));
+    INSIST(self, wp_chunker_new(self->tokenizer, &self->chunker, error));
     INSIST(self, wp_qa_new(self->tokenizer, &self->qa, error));
     INSIST(self, wp_record_codec_new(&self->codec, error));
 }
@@ -124,6 +126,7 @@ static void close_handles(trial *self)
 {
     wp_record_codec_free(self->codec);
     wp_qa_free(self->qa);
+    wp_chunker_free(self->chunker);
     wp_batch_free(self->batch);
     wp_encoder_free(self->encoder);
     wp_tokenizer_free(self->tokenizer);
@@ -163,6 +166,31 @@ static void use_batch(trial *self, size_t count)
     INSIST(self, wp_batch_tokenize(self->batch, texts, count, &flat, &self->error));
     note(self, ids, (size_t)starts[count] * sizeof *ids);
     note(self, spans, (size_t)starts[count] * sizeof *spans);
+}
+
+static void use_minibatches(trial *self)
+{
+    const wp_minibatch *shapes = NULL;
+    size_t count = 0;
+    INSIST(self, wp_batch_encode_minibatches(self->batch, inputs, 4, &WINDOWS, NULL, &shapes,
+                                             &count, &self->error));
+    wp_tensors tensors = {sizeof tensors, WP_INT32, shapes->rows, shapes->columns, .ids = ids};
+    INSIST(self, wp_batch_fill_minibatch(self->batch, 0, &tensors, &self->error));
+    note(self, ids, tensors.rows * tensors.columns * sizeof *ids);
+    assert_failed(wp_batch_fill_minibatch(self->batch, count, &tensors, &self->error), &self->error,
+                  WP_ERROR_ARGUMENT, "no minibatch");
+}
+
+static void use_chunker(trial *self, size_t index)
+{
+    wp_chunk_options options = {sizeof options, .max_tokens = COLUMNS, .prefix = wp_text_of("a ")};
+    const wp_document_chunk *chunks = NULL;
+    size_t count = 0;
+    INSIST(self,
+           wp_chunker_split(self->chunker, texts[index], &options, &chunks, &count, &self->error));
+    for (size_t i = 0; i < count; i++) {
+        note(self, &chunks[i].end, sizeof chunks[i].end);
+    }
 }
 
 static void use_qa(trial *self, size_t index)
@@ -209,9 +237,11 @@ static void use_everything(trial *self)
 {
     for (size_t index = 0; index < 4; index++) {
         use_encoder(self, index);
+        use_chunker(self, index);
         use_qa(self, index);
         use_codec(self, index);
     }
+    use_minibatches(self);
     use_batch(self, self->threads == 1 ? 4 : TEXT_COUNT);
 }
 
