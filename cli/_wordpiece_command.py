@@ -1,8 +1,8 @@
 """The `wordpiece` command that pip installs. It runs the C command's code in this process.
 
 It lies outside the package, because importing that takes longer than most commands do. Only a run
-that meets Parquet or Arrow imports the package, and pyarrow. It imports little else: `re` or
-`signal` would each add a third to a short command.
+that meets Parquet or Arrow imports the package, and pyarrow. Nor does it import `re` or `signal`,
+which take longer than a short command.
 """
 
 import os

@@ -158,13 +158,15 @@ static bool run_alone(const wp_pipeline *pipeline, wp_error *error)
 
 bool wp_pipeline_run(const wp_pipeline *pipeline, size_t threads, wp_error *error)
 {
-    return threads <= 1 ? run_alone(pipeline, error)
-                        : wp_pipeline_run_beside(pipeline, threads, NULL, error);
+    return wp_pipeline_run_beside(pipeline, threads, NULL, error);
 }
 
 bool wp_pipeline_run_beside(const wp_pipeline *pipeline, size_t threads, const wp_chore *chore,
                             wp_error *error)
 {
+    if (threads <= 1 && chore == NULL) {
+        return run_alone(pipeline, error);
+    }
     run self = {
         .pipeline = pipeline,
         .intake = PTHREAD_MUTEX_INITIALIZER,

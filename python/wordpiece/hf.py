@@ -86,7 +86,7 @@ def speed_up(holder: _Holder) -> _Holder:
             f"not {type(holder)}"
         )
     for tokenizer in tokenizers:
-        kind: type = type(tokenizer)
+        kind = tokenizer.__class__
         if issubclass(kind, _SpedUp):
             continue
         if not _inherits(kind, _ENCODING_METHODS):

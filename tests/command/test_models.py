@@ -280,6 +280,15 @@ def test_many_unknown_tokens(warnings_of_squad):
     assert "--vocab_file" in messages
 
 
+def test_a_file_without_a_template_needs_no_special_tokens(wordpiece, tmp_path):
+    tokens = ["[UNK]", "warm", "bread", "##s"]
+    model = f"--model={save(tmp_path, tokenizer=tokenizer_json(tokens, post_processor=None))}"
+    assert wordpiece("encode", model, stdin="warm breads now\n").stdout == b"1 2 3 0\n"
+    (corpus := tmp_path / "corpus.txt").write_text("warm\n\nbread\n")
+    files = [f"--input_file={corpus}", f"--output_dir={tmp_path}/out"]
+    assert b"[SEP]" in wordpiece("pretrain", "--pack", model, *files, status=2).stderr
+
+
 def test_a_template_without_special_tokens(warnings_of_squad, tmp_path):
     save(tmp_path, tokenizer=tokenizer_json(post_processor=None))
     assert "no [CLS] or [SEP]" in warnings_of_squad(f"--model={tmp_path}")

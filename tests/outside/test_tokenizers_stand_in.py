@@ -7,6 +7,7 @@ import random
 import huggingface_hub
 import pytest
 import tokenizers
+import transformers
 import wordpiece.tokenizers
 from random_calls import WORDS
 
@@ -207,6 +208,18 @@ def test_a_part_can_be_replaced(part, value):
     for tok in (ours, theirs):
         setattr(tok, part, value)
     assert probe(ours) == probe(pickle.loads(pickle.dumps(ours))) == probe(theirs) != before
+
+
+def test_as_the_backend_of_transformers():
+    def results(backend):
+        tok = transformers.PreTrainedTokenizerFast(tokenizer_object=backend, pad_token="[PAD]")
+        tok.add_tokens(["covid"])
+        limits = {"padding": True, "truncation": "only_first", "max_length": 8}
+        rows = tok(["a covid b c d e f", "x"], ["b", "y"], return_overflowing_tokens=True, **limits)
+        return dict(rows), rows.word_ids(1), tok.decode(rows.input_ids[0]), len(tok)
+
+    found, expected = map(results, both(BERT))
+    assert found == expected
 
 
 def test_a_built_in_name_and_a_file():
