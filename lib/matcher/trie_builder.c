@@ -225,37 +225,47 @@ typedef struct builder {
     size_t tree_size;
     uint32_t *pending; // Tree nodes to visit: first as a stack, and then as a queue.
     int32_t *popped;   // Scratch for the ids of one list.
-    size_t most_slots;
+    size_t most_slots;   // A multiple of 8.
+    uint8_t *free_slots; // A bit for each, and then a load's worth of zeros.
     size_t first_free;
     size_t scattered_count;
     wp_built_trie *result;
 } builder;
 
-static bool is_free(const builder *self, size_t slot)
-{
-    return slot < self->most_slots && self->result->nodes[slot].parent == WP_NO_NODE;
-}
+// The places that are tried at once: the bits that one load gives from any slot on.
+enum { PLACES_AT_ONCE = 56 };
 
-static bool children_fit(const builder *self, uint32_t child, uint32_t displacement)
+// Bit i is set if slot `first + i` is free.
+static inline uint64_t free_slots_from(const builder *self, size_t first)
 {
-    while (child != WP_NO_NODE && is_free(self, displacement + self->tree[child].letter)) {
-        child = self->tree[child].next_sibling;
+    uint64_t bits = 0;
+    if (first < self->most_slots) {
+        memcpy(&bits, self->free_slots + first / 8, sizeof bits);
     }
-    return child == WP_NO_NODE;
+    return bits >> first % 8;
 }
 
 // Tries every place near the first free slot, and then ever fewer, so that the time is bounded.
 static uint32_t choose_displacement(const builder *self, uint32_t first_child)
 {
-    enum { THINNING = 64 };
+    enum { THINNING = 4 };
     if (first_child == WP_NO_NODE) {
         return WP_NO_CHILDREN;
     }
     uint32_t lowest = self->tree[first_child].letter;
-    for (size_t gap = 0; self->first_free + gap < self->most_slots; gap += 1 + gap / THINNING) {
+    if (self->tree[first_child].next_sibling == WP_NO_NODE) {
+        return (uint32_t)self->first_free - lowest;
+    }
+    for (size_t gap = 0; self->first_free + gap < self->most_slots;
+         gap += PLACES_AT_ONCE + gap / THINNING) {
         uint32_t displacement = (uint32_t)(self->first_free + gap) - lowest;
-        if (children_fit(self, first_child, displacement)) {
-            return displacement;
+        uint64_t fitting = ((uint64_t)1 << PLACES_AT_ONCE) - 1;
+        for (uint32_t child = first_child; child != WP_NO_NODE && fitting != 0;
+             child = self->tree[child].next_sibling) {
+            fitting &= free_slots_from(self, displacement + self->tree[child].letter);
+        }
+        if (fitting != 0) {
+            return displacement + (uint32_t)__builtin_ctzll(fitting);
         }
     }
     return WP_SCATTERED_CHILDREN;
@@ -266,6 +276,7 @@ static void occupy(builder *self, uint32_t slot, uint32_t parent)
     wp_built_trie *result = self->result;
     result->nodes[slot].parent = parent;
     result->trie.node_count = wp_max(result->trie.node_count, (size_t)slot + 1);
+    self->free_slots[slot / 8] &= (uint8_t) ~(1U << slot % 8);
     while (result->nodes[self->first_free].parent != WP_NO_NODE) {
         self->first_free++;
     }
@@ -395,13 +406,16 @@ static bool build(builder *self, wp_error *error)
 {
     enum { SPAN_OF_COMMON_SCRIPTS = 0x30000 };
     wp_built_trie *result = self->result;
-    self->most_slots = self->tree_size + SPAN_OF_COMMON_SCRIPTS;
+    self->most_slots = (self->tree_size + SPAN_OF_COMMON_SCRIPTS) / 8 * 8;
     result->trie.nodes = result->nodes = calloc(self->most_slots, sizeof *result->nodes);
     self->pending = calloc(self->tree_size, sizeof *self->pending);
     self->popped = calloc(self->tree_size, sizeof *self->popped);
-    if (result->nodes == NULL || self->pending == NULL || self->popped == NULL) {
+    self->free_slots = calloc(self->most_slots / 8 + sizeof(uint64_t), 1);
+    if (result->nodes == NULL || self->pending == NULL || self->popped == NULL ||
+        self->free_slots == NULL) {
         return wp_fail_memory(error);
     }
+    memset(self->free_slots, 0xFF, self->most_slots / 8);
     for (uint32_t reserved = WP_NO_NODE; reserved <= WP_CONTINUATION_ROOT; reserved++) {
         occupy(self, reserved, UINT32_MAX);
     }
@@ -420,6 +434,7 @@ bool wp_trie_build(const wp_token_list *tokens, wp_text prefix, wp_siphash_key k
     free(tree.nodes);
     free(self.pending);
     free(self.popped);
+    free(self.free_slots);
     return built;
 }
 

@@ -101,13 +101,15 @@ static void index_tokens(header *image)
     }
 }
 
-static header *assemble(header start, const wp_token_list *tokens, const wp_built_trie *built)
+// The image takes over the memory of the nodes, which are most of it, since new pages cost more than
+// a move.
+static header *assemble(header start, const wp_token_list *tokens, wp_built_trie *built)
 {
     const struct {
-        const void *data; // NULL for what index_tokens fills in.
+        const void *data; // NULL for the nodes, and for what index_tokens fills in.
         uint64_t size;
     } sections[SECTION_COUNT] = {
-        [NODES] = {built->nodes, built->trie.node_count * sizeof(wp_node)},
+        [NODES] = {NULL, built->trie.node_count * sizeof(wp_node)},
         [LISTS] = {built->lists, built->list_count * sizeof(wp_piece_list)},
         [SCATTERED] = {built->scattered, built->trie.scattered_size * sizeof(wp_edge)},
         [STARTS] = {tokens->starts, (tokens->count + 1) * sizeof(uint32_t)},
@@ -119,10 +121,12 @@ static header *assemble(header start, const wp_token_list *tokens, const wp_buil
     for (int i = 0; i < SECTION_COUNT; i++) {
         start.section_starts[i + 1] = start.section_starts[i] + sections[i].size;
     }
-    header *image = malloc(wp_vocab_image_size(&start));
+    header *image = realloc(built->nodes, wp_vocab_image_size(&start));
     if (image == NULL) {
         return NULL;
     }
+    built->nodes = NULL;
+    memmove(image + 1, image, sections[NODES].size);
     *image = start;
     for (int i = 0; i < SECTION_COUNT; i++) {
         if (sections[i].data != NULL) {
