@@ -1,6 +1,7 @@
-"""This build's C library against that of an earlier commit, on one core, with results compared.
+"""This build's C library against that of an earlier commit, with results compared.
 
-Calls go through ctypes, which adds about a microsecond to each, for both libraries.
+Calls go through ctypes, which adds about a microsecond to each, for both libraries. Warm queries
+are too short for that, so query.c times them. All rows are on one core, unless they say otherwise.
 """
 
 from __future__ import annotations
@@ -9,17 +10,21 @@ import argparse
 import ctypes
 import functools
 import itertools
+import json
 import os
+import statistics
 import subprocess
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import harness
 import numpy as np
 from harness import CACHE, ROOT, Contender, Corpus, format_seconds, paired_ratio, race, table
 
-RELEASE = "7a026f8"
+RELEASE = "7e84975"
 ENGLISH_MODEL = "bert-base-uncased"
+MULTILINGUAL_MODEL = "bert-base-multilingual-cased"
 ENCODERS = 256
 QUERY = b"Which river runs through the old town of Heidelberg, Germany?"
 CODE_POINTS = 2
@@ -64,7 +69,7 @@ def text_of(data: bytes) -> Text:
 
 class Library:
     def __init__(self, name: str, build: Path) -> None:
-        self.name = name
+        self.name, self.build = name, build
         self.functions = ctypes.CDLL(str(build / "lib/libwordpiece.so"))
         self.tokenizer = functools.cache(self._load)
         self.encoding = ctypes.POINTER(Encoding)()
@@ -115,51 +120,137 @@ def row_of(work: str, timings: Sequence[harness.Timing], size: int | None = None
     return [work, *cells, f"{paired_ratio(theirs, ours):.2f}"]
 
 
+@dataclass(frozen=True)
+class Bulk:
+    name: str
+    corpus: Corpus
+    model: str
+    unit: int = 0
+    threads: int = 1
+
+
 class BulkRun:
     """One library's passes over a corpus. Each starts with a new batch, so with a cold cache."""
 
-    def __init__(self, library: Library, model: str, texts: ctypes.Array[Text], unit: int) -> None:
-        self.library, self.model, self.texts = library, model, texts
+    def __init__(self, library: Library, work: Bulk, texts: ctypes.Array[Text]) -> None:
+        self.library, self.work, self.texts = library, work, texts
         self.batch = Handle()
         capacity = sum(text.length for text in texts)
         self.arrays = (
             np.zeros(capacity, np.int32),
             np.zeros(len(texts) + 1, np.int64),
-            np.zeros(capacity if unit else 0, np.int64),
+            np.zeros(capacity if work.unit else 0, np.int64),
         )
         addresses = (array.ctypes.data for array in self.arrays)
-        self.result = FlatTokens(ctypes.sizeof(FlatTokens), capacity, *addresses, unit)
+        self.result = FlatTokens(ctypes.sizeof(FlatTokens), capacity, *addresses, work.unit)
         self.start_afresh()
         self.tokenize(None)  # So that no timed pass pays for the result's pages.
 
     def start_afresh(self) -> None:
         self.library.functions.wp_batch_free(self.batch)
-        tokenizer = self.library.tokenizer(self.model)
-        self.batch = self.library.new("wp_batch_new", tokenizer, ctypes.c_size_t(1))
+        tokenizer = self.library.tokenizer(self.work.model)
+        self.batch = self.library.new("wp_batch_new", tokenizer, ctypes.c_size_t(self.work.threads))
 
     def tokenize(self, _: object) -> None:
         count, result = ctypes.c_size_t(len(self.texts)), ctypes.byref(self.result)
         self.library.call("wp_batch_tokenize", self.batch, self.texts, count, result)
 
 
-def bulk_rows(libraries: Sequence[Library], corpus: Corpus, passes: int) -> Iterator[list[str]]:
-    size = corpus.size
-    is_english = size < 1.02 * sum(map(len, corpus.lines))
-    model = ENGLISH_MODEL if is_english else "bert-base-multilingual-cased"
+def bulk_row(libraries: Sequence[Library], work: Bulk, passes: int) -> list[str]:
     # The lines lie end to end, as in a file.
-    lines = [line.encode() for line in corpus.lines]
+    lines = [line.encode() for line in work.corpus.lines]
     joined = np.frombuffer(b"".join(lines), np.uint8)
     lengths = np.array([len(line) for line in lines], np.intp)
     fields = np.stack([joined.ctypes.data + np.cumsum(lengths) - lengths, lengths], axis=1)
     texts = (Text * len(lines)).from_buffer(fields.data)
-    for unit, result in ((0, "ids"), (CODE_POINTS, "offsets too")):
-        runs = [BulkRun(library, model, texts, unit) for library in libraries]
+    with harness.pinned(work.threads):
+        runs = [BulkRun(library, work, texts) for library in libraries]
         if not all(map(np.array_equal, runs[0].arrays, runs[1].arrays)):
-            raise SystemExit(f"the libraries differ on {corpus.name}")
+            raise SystemExit(f"the libraries differ on {work.name}")
         contenders = [Contender(run.library.name, run.tokenize, run.start_afresh) for run in runs]
-        yield row_of(f"{corpus.name}, {result}", race(contenders, passes), size)
-        for run in runs:
-            run.library.functions.wp_batch_free(run.batch)
+        timings = race(contenders, passes)
+    for run in runs:
+        run.library.functions.wp_batch_free(run.batch)
+    return row_of(work.name, timings, work.corpus.size)
+
+
+def usual_work(corpus: Corpus) -> Iterator[Bulk]:
+    is_english = corpus.size < 1.02 * sum(map(len, corpus.lines))
+    model = ENGLISH_MODEL if is_english else MULTILINGUAL_MODEL
+    yield Bulk(f"{corpus.name}, ids", corpus, model)
+    yield Bulk(f"{corpus.name}, offsets too", corpus, model, unit=CODE_POINTS)
+    yield Bulk(f"{corpus.name}, ids on two cores", corpus, model, threads=2)
+
+
+def tokens_of(model: str) -> list[str]:
+    return (ROOT / f"vocab/{model}.txt").read_text("utf-8").removesuffix("\n").split("\n")
+
+
+def other_work(english: Corpus, scratch: Path) -> Iterator[Bulk]:
+    """A small job, and the two kinds of tokenizer.json that take slower paths than BERT's."""
+    yield Bulk(f"1.5 MB of {english.name}", english.part(1_500_000), ENGLISH_MODEL)
+    vocab = {token: number for number, token in enumerate(tokens_of(ENGLISH_MODEL))}
+    bert = {
+        "normalizer": {"type": "BertNormalizer"},
+        "pre_tokenizer": {"type": "BertPreTokenizer"},
+        "model": {"type": "WordPiece", "unk_token": "[UNK]", "vocab": vocab},
+    }
+    normalizers = [{"type": name} for name in ("NFD", "Lowercase", "StripAccents")]
+    added = enumerate(("covid-19", "sars-cov-2", "e-mail", "<url>", "c++"), len(vocab))
+    changes: dict[str, dict[str, object]] = {
+        "a tokenizer built from parts": {
+            "normalizer": {"type": "Sequence", "normalizers": normalizers},
+            "pre_tokenizer": {"type": "Whitespace"},
+        },
+        "added tokens with punctuation": {
+            "added_tokens": [
+                {"id": id_, "content": text, "normalized": True} for id_, text in added
+            ]
+        },
+    }
+    for name, change in changes.items():
+        path = scratch / f"{name}.json"
+        path.write_text(json.dumps(bert | change))
+        yield Bulk(f"{english.name}, {name}", english, str(path))
+
+
+def loading_row(libraries: Sequence[Library], scratch: Path) -> list[str]:
+    """One token more keeps the vocabulary from being taken for the built-in one."""
+    tokens = [*tokens_of(MULTILINGUAL_MODEL), "wordpiece"]
+    path = scratch / "vocab.txt"
+    path.write_text("\n".join(tokens), "utf-8")
+
+    def load(library: Library, _: object) -> None:
+        library.functions.wp_tokenizer_free(library.new("wp_tokenizer_load", bytes(path), None))
+
+    timings = race([Contender(it.name, functools.partial(load, it)) for it in libraries], 11)
+    return row_of(f"loading {len(tokens):,} tokens", timings)
+
+
+def warm_query_rows(
+    libraries: Sequence[Library], lines: Sequence[bytes], scratch: Path
+) -> Iterator[list[str]]:
+    """2,000 queries come three times, and the last time counts. A time includes reading the clock."""
+    queries = [line[:60] + b"\n" for line in lines if len(line) >= 60][:2000]
+    programs = [scratch / f"query{number}" for number in range(len(libraries))]
+    for library, program in zip(libraries, programs, strict=True):
+        folder = library.build.resolve() / "lib"
+        linking = [f"-L{folder}", f"-Wl,-rpath,{folder}", "-lwordpiece", "-o", str(program)]
+        includes = [f"-I{ROOT}/include", f"-I{library.build}/include"]
+        harness.run(["cc", "-O2", *includes, ROOT / "bench/query.c", *linking])
+    for work, arguments in (("a warm query", []), ("a warm query, offsets too", ["--offsets"])):
+        timings = [harness.Timing(library.name) for library in libraries]
+        results = set()
+        for _, (program, timing) in itertools.product(
+            range(11), zip(programs, timings, strict=True)
+        ):
+            output = subprocess.check_output([program, *arguments], input=b"".join(queries) * 3)
+            rows = [line.partition(b" ") for line in output.splitlines()[-len(queries) :]]
+            timing.seconds.append(statistics.median(int(row[0]) for row in rows) / 1e9)
+            results.add(tuple(row[2] for row in rows))
+        if len(results) != 1:
+            raise SystemExit("the libraries gave different ids")
+        yield row_of(work, timings)
 
 
 def first_query_row(libraries: Sequence[Library]) -> list[str]:
@@ -234,13 +325,19 @@ def main() -> None:
     lines = [line.encode() for line in corpora[0].lines]
     totals = itertools.accumulate(map(len, lines))
     first_lines = lines[: sum(total <= 200_000 for total in totals)]
+    print(harness.machine(), end="\n\n")
+    with harness.scratch_folder() as folder:
+        scratch = Path(folder)
+        bulk = itertools.chain(*map(usual_work, corpora), other_work(corpora[0], scratch))
+        rows = [bulk_row(libraries, work, arguments.passes) for work in bulk]
+        with harness.pinned(1):
+            rows.append(loading_row(libraries, scratch))
+            rows.extend(warm_query_rows(libraries, lines, scratch))
     with harness.pinned(1):
-        rows = [row for corpus in corpora for row in bulk_rows(libraries, corpus, arguments.passes)]
         rows.append(first_query_row(libraries))
         rows.append(memory_row(libraries, "one query", [QUERY]))
         rows.append(memory_row(libraries, "200 kB of lines", first_lines))
         rows.extend(truncation_rows(libraries, b" ".join(lines)))
-        print(harness.machine(), end="\n\n")
     print(table(["work", *(library.name for library in libraries), "gain"], rows))
 
 

@@ -1,8 +1,13 @@
-"""How the tokenizer scales: with threads, with the size of hostile text, and in memory."""
+"""How the tokenizer scales: with threads, also on a busy machine, with the size of hostile text, and in memory."""
 
 from __future__ import annotations
 
 import argparse
+import contextlib
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -19,15 +24,27 @@ def flat(name: str, lines: list[str] | list[bytes], threads: int) -> Contender:
     return Contender(name, lambda tok: tok.encode_flat(lines, threads), new_tokenizer)
 
 
+@contextlib.contextmanager
+def busy_cores() -> Iterator[None]:
+    """Keeps a process spinning on each core that this one may use."""
+    with contextlib.ExitStack() as stack:
+        for core in os.sched_getaffinity(0):
+            spinner = stack.enter_context(subprocess.Popen([sys.executable, "-c", "while 1: pass"]))
+            stack.callback(spinner.kill)
+            os.sched_setaffinity(spinner.pid, [core])
+        yield
+
+
 def two_threads(corpus: Corpus, passes: int) -> None:
     encoded = [line.encode() for line in corpus.lines]
     size = sum(map(len, encoded))
-    with harness.pinned(2):
-        timings = harness.race(
-            [flat("2 threads", encoded, 2), flat("1 thread", encoded, 1)], passes
-        )
-    print(f"\n{size // MEGABYTE} MB from {corpus.name}\n\n{harness.timing_table(timings, size)}")
-    print(f"\npass by pass, {harness.paired_ratio(timings[1], timings[0]):.2f} times as fast")
+    contenders = [flat("2 threads", encoded, 2), flat("1 thread", encoded, 1)]
+    for machine, load in (("quiet", contextlib.nullcontext()), ("busy", busy_cores())):
+        with harness.pinned(2), load:
+            timings = harness.race(contenders, passes)
+        print(f"\n{size // MEGABYTE} MB from {corpus.name}, on {machine} cores\n")
+        print(harness.timing_table(timings, size))
+        print(f"\npass by pass, {harness.paired_ratio(timings[1], timings[0]):.2f} times as fast")
 
 
 def hostile_row(name: str, passes: int, scratch: Path) -> list[str]:

@@ -223,8 +223,8 @@ static bool build_tree(const wp_token_list *tokens, wp_text prefix, plain_tree *
 typedef struct builder {
     tree_node *tree;
     size_t tree_size;
-    uint32_t *pending; // Tree nodes to visit: first as a stack, and then as a queue.
-    int32_t *popped;   // Scratch for the ids of one list.
+    uint32_t *pending;   // Tree nodes to visit: first as a stack, and then as a queue.
+    int32_t *popped;     // Scratch for the ids of one list.
     size_t most_slots;   // A multiple of 8.
     uint8_t *free_slots; // A bit for each, and then a load's worth of zeros.
     size_t first_free;

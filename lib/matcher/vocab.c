@@ -101,8 +101,8 @@ static void index_tokens(header *image)
     }
 }
 
-// The image takes over the memory of the nodes, which are most of it, since new pages cost more than
-// a move.
+// The image takes over the memory of the nodes, which are most of it, since new pages cost more
+// than a move.
 static header *assemble(header start, const wp_token_list *tokens, wp_built_trie *built)
 {
     const struct {

@@ -5,8 +5,8 @@
 
 #include "commands/answers/logits.h"
 #include "commands/answers/predictions.h"
-#include "tasks/nq/features.h"
 #include "qa/qa.h"
+#include "tasks/nq/features.h"
 
 // What either kind of answering has done so far.
 typedef struct wp_answer_tally {

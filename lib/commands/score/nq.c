@@ -1,8 +1,8 @@
 #include "commands/score/nq.h"
 
 #include "base/text.h"
-#include "tasks/nq/reader.h"
 #include "commands/score/nq_predictions.h"
+#include "tasks/nq/reader.h"
 
 #include <inttypes.h>
 #include <stdio.h>

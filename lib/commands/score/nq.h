@@ -2,9 +2,9 @@
 #ifndef WP_COMMANDS_SCORE_NQ_H
 #define WP_COMMANDS_SCORE_NQ_H
 
-#include "tasks/nq/thresholds.h"
 #include "job/table_flags.h"
 #include "json/writer.h"
+#include "tasks/nq/thresholds.h"
 
 typedef struct wp_nq_score_settings {
     size_t long_votes; // So many annotators must give an answer for there to be one.

@@ -2,9 +2,9 @@
 #ifndef WP_TASKS_NQ_PIECES_H
 #define WP_TASKS_NQ_PIECES_H
 
-#include "tasks/nq/example.h"
 #include "encode/tokens.h"
 #include "encode/window.h"
+#include "tasks/nq/example.h"
 
 typedef struct wp_nq_rules {
     const wp_tokenizer *tokenizer;

@@ -2,8 +2,8 @@
 #include "tasks/pretrain/plan.h"
 
 #include "base/cpu.h"
-#include "tasks/pretrain/planned_record.h"
 #include "output/twister.h"
+#include "tasks/pretrain/planned_record.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #include "tasks/pretrain/plan.h"
 
 #include "base/cpu.h"
-#include "tasks/pretrain/planned_record.h"
 #include "encode/layout.h"
+#include "tasks/pretrain/planned_record.h"
 
 #include <stdlib.h>
 

@@ -5,8 +5,8 @@
 #ifndef WP_TASKS_TRAIN_CANDIDATES_H
 #define WP_TASKS_TRAIN_CANDIDATES_H
 
-#include "tasks/train/word_table.h"
 #include "matcher/token_list.h"
+#include "tasks/train/word_table.h"
 
 enum {
     WP_START_ROOT,        // Of the candidates that start a word,

@@ -7,8 +7,8 @@
 #ifndef WP_TASKS_TRAIN_EXCHANGE_H
 #define WP_TASKS_TRAIN_EXCHANGE_H
 
-#include "tasks/train/candidates.h"
 #include "job/job.h"
+#include "tasks/train/candidates.h"
 
 // Each thread has scores of its own for all candidates, so more would mostly cost memory.
 enum { WP_MOST_SCORING_THREADS = 4 };

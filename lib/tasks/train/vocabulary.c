@@ -1,8 +1,8 @@
 #include "tasks/train/vocabulary.h"
 
 #include "base/text.h"
-#include "tasks/train/exchange.h"
 #include "model/tokenizer.h"
+#include "tasks/train/exchange.h"
 
 #include <stdlib.h>
 

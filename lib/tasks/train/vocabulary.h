@@ -2,9 +2,9 @@
 #ifndef WP_TASKS_TRAIN_VOCABULARY_H
 #define WP_TASKS_TRAIN_VOCABULARY_H
 
-#include "tasks/train/counting.h"
 #include "job/job.h"
 #include "matcher/token_list.h"
+#include "tasks/train/counting.h"
 
 typedef struct wp_training {
     const wp_tokenizer *base; // Its entries keep their ids.
