@@ -157,14 +157,18 @@ void wp_cache_grow_fully(wp_cache *cache)
     }
 }
 
-// There are few steps, because each pays for its pages anew. Whoever fills the last one works in
-// bulk, where the whole cache soon pays.
+// There are few steps, because each pays for its pages anew. A small cache grows at one chunk for
+// each bucket, while it still evicts few. The last step is large, so it waits for two: whoever has
+// met so many works in bulk, where the whole cache soon pays.
 static size_t wanted_buckets(const wp_cache *cache)
 {
-    static const size_t steps[] = {WP_FIRST_BUCKET_COUNT, 4096, 8192};
+    static const struct {
+        size_t buckets;
+        size_t most_chunks;
+    } steps[] = {{WP_FIRST_BUCKET_COUNT, WP_FIRST_BUCKET_COUNT}, {4096, 4096}, {8192, 16384}};
     for (size_t i = 0; i < WP_COUNT_OF(steps); i++) {
-        if (cache->seen_count <= steps[i]) {
-            return wp_min(steps[i], cache->most_buckets);
+        if (cache->seen_count <= steps[i].most_chunks) {
+            return wp_min(steps[i].buckets, cache->most_buckets);
         }
     }
     return cache->most_buckets;
