@@ -230,7 +230,7 @@ def loading_row(libraries: Sequence[Library], scratch: Path) -> list[str]:
 def warm_query_rows(
     libraries: Sequence[Library], lines: Sequence[bytes], scratch: Path
 ) -> Iterator[list[str]]:
-    """2,000 queries come three times, and the last time counts. A time includes reading the clock."""
+    """Each query comes three times, and the last counts. A time includes reading the clock."""
     queries = [line[:60] + b"\n" for line in lines if len(line) >= 60][:2000]
     programs = [scratch / f"query{number}" for number in range(len(libraries))]
     for library, program in zip(libraries, programs, strict=True):

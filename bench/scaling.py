@@ -1,4 +1,4 @@
-"""How the tokenizer scales: with threads, also on a busy machine, with the size of hostile text, and in memory."""
+"""How the tokenizer scales: with threads, on busy cores, with hostile text, and in memory."""
 
 from __future__ import annotations
 
