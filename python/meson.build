@@ -18,6 +18,7 @@ python.extension_module(
     'extension/command.c',
     'extension/credentials.c',
     'extension/flat.c',
+    'extension/hub.c',
     'extension/inputs.c',
     'extension/jobs.c',
     'extension/lists.c',

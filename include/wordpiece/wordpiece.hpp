@@ -126,6 +126,17 @@ class Tokenizer
         return wp_tokenizer_max_length(get());
     }
 
+    // The model's id2label, by id. The names live as long as the tokenizer.
+    std::vector<std::string_view> labels() const
+    {
+        std::vector<std::string_view> names(wp_tokenizer_label_count(get()));
+        for (std::size_t id = 0; id < names.size(); id++) {
+            wp_text name = wp_tokenizer_label(get(), id);
+            names[id] = {name.data, name.length};
+        }
+        return names;
+    }
+
     // Empty for an id out of range.
     std::string_view token(std::int32_t id) const
     {

@@ -21,6 +21,7 @@
 
 // Each file's functions, up to an empty entry.
 extern PyMethodDef wp_py_model_functions[];
+extern PyMethodDef wp_py_hub_functions[];
 extern PyMethodDef wp_py_column_functions[];
 extern PyMethodDef wp_py_input_functions[];
 extern PyMethodDef wp_py_list_functions[];

@@ -3,6 +3,8 @@
 #include "../../cli/command_line.h"
 #include "arrow_host.h"
 #include "credentials.h"
+#include "hub.h"
+#include "storage/storage.h"
 
 #include <signal.h>
 
@@ -44,6 +46,7 @@ PyMODINIT_FUNC PyInit__command(void)
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_command",
                                      .m_methods = functions};
     wp_py_credentials_init();
+    wp_storage_set_model_downloader(wp_py_download_model);
     PyObject *module = PyModule_Create(&definition);
     bool ok = module != NULL;
 #ifdef Py_GIL_DISABLED

@@ -270,6 +270,17 @@ static PyObject *all_tokens(PyObject *Py_UNUSED(module), PyObject *capsule)
     return wp_py_finish(tokens, filled);
 }
 
+static PyObject *all_labels(PyObject *Py_UNUSED(module), PyObject *capsule)
+{
+    wp_py_model *model = NULL;
+    PyObject *labels = wp_py_to_model(capsule, &model) ? PyList_New(0) : NULL;
+    bool filled = labels != NULL;
+    for (size_t id = 0; filled && id < wp_tokenizer_label_count(model->tokenizer); id++) {
+        filled = wp_py_append(labels, wp_py_str(wp_tokenizer_label(model->tokenizer, id)));
+    }
+    return wp_py_finish(labels, filled);
+}
+
 static PyObject *token_of_id(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     wp_py_model *model = NULL;
@@ -318,6 +329,7 @@ PyMethodDef wp_py_model_functions[] = {
     {"describe", describe, METH_O, NULL},
     {"vocab_text", vocab_text, METH_O, NULL},
     {"all_tokens", all_tokens, METH_O, NULL},
+    {"all_labels", all_labels, METH_O, NULL},
     {"token_of_id", token_of_id, METH_VARARGS, NULL},
     {"id_of_token", id_of_token, METH_VARARGS, NULL},
     {"decode", decode, METH_VARARGS, NULL},

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import json
 import os
-from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
 
 from wordpiece import _core
 from wordpiece._added_tokens import Token
+from wordpiece._hub import TOKENIZER_FILES, locate
 from wordpiece._model import Model, PathLike
 from wordpiece._vocabulary import Vocabulary
 
@@ -27,18 +26,16 @@ _CLASS_OF_MODEL_TYPE = {
     "distilbert": "DistilBertTokenizer",
     "mpnet": "MPNetTokenizer",
 }
-_TOKENIZER_FILES = (
-    "vocab.txt",
-    "tokenizer.json",
-    "tokenizer_config.json",
-    "special_tokens_map.json",
-    "added_tokens.json",
-)
 _WITHOUT_EFFECT = ("use_fast", "trust_remote_code", "add_prefix_space")
 
 
 class Pretrained(Vocabulary):
     name_or_path: str
+
+    @property
+    def id2label(self) -> dict[int, str]:
+        """The classes or tags in the model's config.json. It is empty if there are none."""
+        return dict(enumerate(_core.all_labels(self._model.handle)))
 
     @classmethod
     def from_pretrained(
@@ -47,6 +44,7 @@ class Pretrained(Vocabulary):
         *,
         cache_dir: PathLike | None = None,
         revision: str | None = None,
+        subfolder: str | None = None,
         token: str | bool | None = None,
         force_download: bool = False,
         local_files_only: bool = False,
@@ -59,16 +57,16 @@ class Pretrained(Vocabulary):
             options.pop(keyword, None)
         if "tokenize_chinese_chars" in options:
             options["split_cjk"] = options.pop("tokenize_chinese_chars")
-        name = source = os.fspath(name_or_path)
-        if _needs_hub(name, cache_dir, revision, force_download):
-            source = _download(
-                name,
-                cache_dir=cache_dir,
-                revision=revision,
-                token=token,
-                force_download=force_download,
-                local_files_only=local_files_only,
-            )
+        name = os.fspath(name_or_path)
+        source = locate(
+            name,
+            cache_dir=cache_dir,
+            revision=revision,
+            subfolder=subfolder,
+            token=token,
+            force_download=force_download,
+            local_files_only=local_files_only,
+        )
         tokenizer = cls(source, **options)  # type: ignore[call-arg]
         tokenizer.name_or_path = name
         if special := additional_special_tokens or extra_special_tokens:
@@ -81,7 +79,7 @@ class Pretrained(Vocabulary):
         if model.rules.dialect != "huggingface" or model.rules.max_word_length is not None:
             raise ValueError("a model folder cannot hold the bert dialect or a max_word_length")
         # config.json is the model's own. Beside a LoRA adapter, it would promise full weights.
-        files = {name: model.contents[name] for name in _TOKENIZER_FILES if name in model.contents}
+        files = {name: model.contents[name] for name in TOKENIZER_FILES if name in model.contents}
         files.setdefault("vocab.txt", _core.vocab_text(model.handle))
         config = model.config("tokenizer_config.json")
         if "tokenizer.json" in files:  # It does not say which token has which role.
@@ -94,59 +92,11 @@ class Pretrained(Vocabulary):
 
         folder = Path(save_directory)
         folder.mkdir(parents=True, exist_ok=True)
-        for name in {*_TOKENIZER_FILES} - {*files}:
+        for name in {*TOKENIZER_FILES} - {*files}:
             (folder / name).unlink(missing_ok=True)  # An earlier tokenizer's would take precedence.
         for name, content in files.items():
             (folder / name).write_bytes(content)
         return tuple(str(folder / name) for name in files)
-
-
-def find_tokenizer_json(name: str, revision: str, token: str | None) -> bytes:
-    """That file of a model, which is downloaded if need be."""
-    source = name
-    if _needs_hub(name, None, revision, False):
-        source = _download(name, revision=revision, token=token)
-    _, _, contents = _core.find_files(os.fsencode(source))
-    if not contents:  # A built-in vocabulary, which has no such file.
-        return find_tokenizer_json(f"google-bert/{name}", revision, token)
-    if "tokenizer.json" not in contents:
-        raise FileNotFoundError(f"{name} has no tokenizer.json: load it with wordpiece.Tokenizer")
-    return contents["tokenizer.json"]
-
-
-def _needs_hub(name: str, cache_dir: PathLike | None, revision: str | None, force: bool) -> bool:
-    """The C library finds built-in names, paths, and the main branch in the default cache."""
-    if os.path.exists(name) or "://" in name:
-        return False
-    if force or revision not in (None, "main"):
-        return True
-    try:
-        _, _, contents = _core.find_files(os.fsencode(name))
-    except FileNotFoundError:
-        return cache_dir is not None or find_spec("huggingface_hub") is not None
-    is_built_in = not contents
-    return cache_dir is not None and not is_built_in
-
-
-def _download(name: str, **options: Any) -> str:
-    """The folder of a model's tokenizer files."""
-    if find_spec("huggingface_hub") is None:
-        raise ImportError(
-            "cache_dir, revision and force_download need the hub: pip install huggingface_hub"
-        )
-    hub, errors = import_module("huggingface_hub"), import_module("huggingface_hub.errors")
-    wanted = [*_TOKENIZER_FILES, "config.json", "sentence_bert_config.json"]
-    try:
-        return str(hub.snapshot_download(name, allow_patterns=wanted, **options))
-    except (
-        errors.HFValidationError,
-        errors.RepositoryNotFoundError,
-        errors.RevisionNotFoundError,
-    ) as error:
-        raise FileNotFoundError(
-            f"{name}: no such vocabulary. It is no file, no folder, and no model that the Hugging "
-            f"Face hub serves: {error}"
-        ) from error
 
 
 def _tokenizer_class(model: Model) -> str:

@@ -87,6 +87,7 @@ int main() // NOLINT(bugprone-exception-escape): that fails the test, as it shou
     REQUIRE(encoder.encode_pair("a", "b").length == 5);
     REQUIRE(tokenizer.token(tokenizer.id("##ing")) == "##ing" && tokenizer.token(-1).empty());
     REQUIRE(tokenizer.max_length() == 512);
+    REQUIRE(tokenizer.labels().empty());
     check_chunks(tokenizer);
     check_question(tokenizer);
     REQUIRE(status_of_loading("no such model") == WP_ERROR_NOT_FOUND);

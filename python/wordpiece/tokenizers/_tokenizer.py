@@ -12,8 +12,8 @@ from typing import Any, Self
 from wordpiece import _added_tokens, _core
 from wordpiece._added_tokens import Token, changing
 from wordpiece._arguments import SIDES, Options, as_batch, choose
+from wordpiece._hub import tokenizer_json
 from wordpiece._model import PICKLE_FORMAT, Model, PathLike, Rules, check_pickle_format
-from wordpiece._pretrained import find_tokenizer_json
 from wordpiece._vocabulary import join_tokens, known_ids
 from wordpiece.tokenizers._encoding import Batch, Encoding
 from wordpiece.tokenizers._parts import AddedToken, Padding, Part, Truncation
@@ -106,7 +106,7 @@ class Tokenizer:
         cls, identifier: PathLike, revision: str = "main", token: str | None = None
     ) -> Self:
         """The tokenizer.json of a model folder, or of a model on the Hugging Face hub."""
-        content = find_tokenizer_json(os.fspath(identifier), revision, token)
+        content = tokenizer_json(os.fspath(identifier), revision, token)
         return object.__new__(cls)._load(content, identifier)
 
     def to_str(self, pretty: bool = False) -> str:
