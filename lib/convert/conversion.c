@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "convert/model_checks.h"
 #include "convert/publish.h"
+#include "matcher/builtin.h"
 #include "output/formats.h"
 
 #include <stdlib.h>
@@ -13,7 +14,7 @@ struct wp_conversion {
     wp_folder folder;
     wp_crc32c crc;
     wp_split_output splits[WP_SPLIT_COUNT];
-    bool has_checked_model;
+    bool *continues_word; // NULL if the user named a model.
 };
 
 static bool is_wanted(const wp_split_choice *choice)
@@ -123,6 +124,7 @@ void wp_conversion_free(wp_conversion *conversion)
         wp_split_free(&conversion->splits[i]);
     }
     wp_paths_free(&conversion->folder.inputs);
+    free(conversion->continues_word);
     free(conversion);
 }
 
@@ -131,20 +133,38 @@ const wp_paths *wp_conversion_inputs(const wp_conversion *conversion, wp_split s
     return &conversion->splits[split].inputs;
 }
 
+// NULL for the English default.
+static const char *model_name(const wp_conversion_plan *plan)
+{
+    return plan->tokenizer->vocab_file != NULL ? plan->tokenizer->vocab_file : plan->own_vocabulary;
+}
+
+// Only the default vocabulary is judged by how many pieces its words take.
+static bool mark_continuations(wp_conversion *self, wp_schema *schema, wp_error *error)
+{
+    if (model_name(&self->plan) != NULL) {
+        return true;
+    }
+    if (self->continues_word == NULL) {
+        self->continues_word = wp_mark_continuations(schema->tokenizer);
+    }
+    schema->continues_word = self->continues_word;
+    return self->continues_word != NULL || wp_fail_memory(error);
+}
+
 bool wp_conversion_run(wp_conversion *conversion, const wp_task *task, wp_error *error)
 {
     const wp_folder *folder = &conversion->folder;
     wp_split_output *split = &conversion->splits[task->split];
     split->task = *task;
     wp_schema *schema = &split->task.schema;
-    wp_schema_use_names(schema, conversion->plan.output->names);
+    wp_schema_use_names(schema, wp_output_names_of(conversion->plan.output));
     schema->is_unpadded = !conversion->plan.output->padding;
-    if (!conversion->has_checked_model) {
-        wp_check_model(conversion->plan.job, schema->tokenizer, schema->max_seq_length);
-        conversion->has_checked_model = true;
-    }
-    return wp_schema_check_names(schema, error) &&
-           wp_split_convert(split, folder, &conversion->crc, error);
+    return wp_check_model(schema->tokenizer, schema->max_seq_length, error) &&
+           wp_schema_check_names(schema, error) && mark_continuations(conversion, schema, error) &&
+           wp_split_convert(split, folder, &conversion->crc, error) &&
+           wp_check_fit(conversion->plan.job, model_name(&conversion->plan), schema->tokenizer,
+                        wp_split_name(task->split), &split->tally, error);
 }
 
 uint64_t wp_conversion_records(const wp_conversion *conversion, wp_split split)
@@ -154,9 +174,6 @@ uint64_t wp_conversion_records(const wp_conversion *conversion, wp_split split)
 
 static bool announce(const wp_conversion *self, const wp_split_output *split, wp_error *error)
 {
-    wp_check_unknown_tokens(self->plan.job, split->task.schema.tokenizer,
-                            wp_split_name(split->task.split), split->tally.unknown_tokens,
-                            split->tally.tokens);
     return wp_job_manifest(self->plan.job, wp_split_name(split->task.split),
                            wp_buffer_text(&split->manifest_text), error);
 }
@@ -182,16 +199,21 @@ bool wp_conversion_publish(wp_conversion *conversion, wp_error *error)
     if (!wp_publish(job, &conversion->folder, conversion->splits, error)) {
         return false;
     }
+    size_t length = 0;
     for (size_t i = 0; i < WP_SPLIT_COUNT; i++) {
         const wp_split_output *split = &conversion->splits[i];
         if (!split->is_converted) {
             continue;
         }
+        length = split->task.schema.max_seq_length;
         wp_split_summarize(split);
         if (!announce(conversion, split, error)) {
             return false;
         }
     }
+    const char *model = model_name(&conversion->plan);
+    wp_job_summarize(job, "model: %s; max_seq_length: %zu",
+                     model != NULL ? model : WP_DEFAULT_VOCAB ", the default", length);
     unsigned long milliseconds = (unsigned long)(wp_job_seconds(job) * 1000);
     wp_job_summarize(job, "written to %s in %lu.%03lu s", conversion->folder.path,
                      milliseconds / 1000, milliseconds % 1000);

@@ -40,7 +40,7 @@ static void put_settings(wp_json_writer *json, const wp_split_output *split)
     split->task.describe(split->task.context, WP_MANIFEST_SETTINGS, json);
     put_string(json, "format", split->files.format->name);
     put_string(json, "compression", wp_compression_name(output->compression));
-    put_string(json, "names", wp_names_choice(output->names));
+    put_string(json, "names", wp_names_choice(wp_output_names_of(output)));
     if (!output->padding) {
         put_boolean(json, "padding", false);
     }

@@ -108,9 +108,14 @@ static bool is_share(const wp_table_conversion *self)
     return wp_holdout_shares_files(self->holdout, self->split);
 }
 
+static bool has_predict_column(const wp_table_conversion *self)
+{
+    return self->split == WP_SPLIT_PREDICT && self->task.predict_column != NULL;
+}
+
 static bool needs_numbers(const wp_table_conversion *self)
 {
-    return self->task.needs_numbers || is_share(self);
+    return self->task.needs_numbers || has_predict_column(self) || is_share(self);
 }
 
 // The files of the splits come in the order of the inputs.
@@ -206,7 +211,7 @@ static bool convert_split(wp_table_conversion *self, wp_split split, wp_error *e
     if (is_share(self)) {
         self->input = NULL;
     }
-    const wp_task task = {
+    wp_task task = {
         .split = split,
         .schema = self->task.schema,
         .noun = self->task.noun,
@@ -221,6 +226,10 @@ static bool convert_split(wp_table_conversion *self, wp_split split, wp_error *e
         .release = release,
         .describe = describe,
     };
+    if (has_predict_column(self) && !wp_schema_has(&task.schema, self->task.predict_column->name) &&
+        !wp_schema_add(&task.schema, *self->task.predict_column, error)) {
+        return false;
+    }
     return wp_conversion_run(self->conversion, &task, error);
 }
 

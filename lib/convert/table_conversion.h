@@ -27,6 +27,8 @@ typedef struct wp_table_settings {
 typedef struct wp_table_task {
     wp_schema schema;
     const char *keep; // The list of --keep, or NULL. The driver adds its features to the schema.
+    // A last feature for the predict split, with the rows' numbers, unless it has one of that name.
+    const wp_column *predict_column;
     const char *noun;
     const wp_reason *reasons;
     void *context;

@@ -15,7 +15,8 @@ typedef struct wp_conversion_plan {
     const char *command;
     const wp_output_settings *output;
     const wp_tokenizer_choice *tokenizer;
-    const wp_flag *split_flags;    // wp_qa_split_flags or wp_classifier_split_flags,
+    const char *own_vocabulary; // The name of the command's default, if that is not the usual one.
+    const wp_flag *split_flags; // wp_qa_split_flags or wp_classifier_split_flags,
     const wp_split_choice *splits; // and the array that they filled in.
 } wp_conversion_plan;
 

@@ -209,6 +209,9 @@ static bool set_warning(wp_tokenizer *self, const wp_model_description *descript
     bool is_deliberate = description->has_parts || description->lowers_text_first;
     self->contradicts_casing =
         lowers == is_cased(&self->vocab) && (is_casing_given || !is_deliberate);
+    wp_switch of_model = description->lowers_text_first ? WP_ON : description->stated.lower_case;
+    self->overrules_model_casing = self->contradicts_casing && is_casing_given &&
+                                   description->is_folder && self->settings.lower_case != of_model;
     bool transformers_lowers = description->tokenizer_class >= WP_CLASS_BERT &&
                                description->configured.lower_case == WP_DEFAULT &&
                                !description->has_parts;

@@ -47,6 +47,7 @@ typedef struct wp_model_description {
     wp_map texts; // Owns the texts below.
     const void *builtin;
     bool is_built_in_by_name;
+    bool is_folder;
     wp_token_list tokens; // Unless the vocabulary is built in.
     wp_text prefix;
     wp_tokenizer_options stated;

@@ -363,7 +363,8 @@ static void apply_configured_switches(wp_model_description *description)
 bool wp_model_description_read(const wp_model_files *files, wp_model_description *description,
                                wp_error *error)
 {
-    *description = (wp_model_description){.prefix = wp_text_of("##")};
+    *description =
+        (wp_model_description){.prefix = wp_text_of("##"), .is_folder = files->is_folder};
     wp_map_init(&description->texts);
     description->has_tokenizer_json = files->contents[WP_FILE_TOKENIZER].data != NULL;
     if (!description->has_tokenizer_json && files->contents[WP_FILE_VOCAB].data == NULL) {

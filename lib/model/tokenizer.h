@@ -13,8 +13,9 @@ struct wp_tokenizer {
     wp_model_limits limits;
     size_t max_length;
     wp_model_labels labels;
-    wp_buffer warning; // Terminated, unless there is none.
-    bool contradicts_casing;
+    wp_buffer warning;           // Terminated, unless there is none.
+    bool contradicts_casing;     // The vocabulary's.
+    bool overrules_model_casing; // The caller did so, against the files of a model's folder.
 
     wp_vocab vocab;
     void *image; // NULL if the vocabulary is built in.

@@ -73,6 +73,7 @@ static wp_file_name file_name(const wp_record_files *files, size_t index, const 
 
 const wp_format wp_jsonl_format = {
     .name = "jsonl",
+    .default_names = WP_NAMES_HUGGINGFACE,
     .bytes_per_position = 8,
     .is_named_as_inputs = true,
     .file_name = file_name,

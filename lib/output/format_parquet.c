@@ -197,6 +197,7 @@ static void release(void *state)
 
 const wp_format wp_parquet_format = {
     .name = "parquet",
+    .default_names = WP_NAMES_HUGGINGFACE,
     .bytes_per_position = 12,
     .keeps_integer_types = true,
     .compresses_itself = true,

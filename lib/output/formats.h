@@ -50,10 +50,11 @@ typedef bool wp_file_write(wp_record_files *files, size_t index, const char *byt
 struct wp_format {
     const char *name;          // As --format spells it.
     size_t bytes_per_position; // Roughly, for each token of max_seq_length. It sizes the slices.
-    bool keeps_integer_types;  // Otherwise all integers are int64.
-    bool needs_seeking;        // It uses the sink's `write_at`.
-    bool compresses_itself;    // --compression is not for the file as a whole.
-    bool is_named_as_inputs;   // A file of its unsharded name may be the user's own.
+    wp_output_names default_names; // Those that its usual readers expect.
+    bool keeps_integer_types;      // Otherwise all integers are int64.
+    bool needs_seeking;            // It uses the sink's `write_at`.
+    bool compresses_itself;        // --compression is not for the file as a whole.
+    bool is_named_as_inputs;       // A file of its unsharded name may be the user's own.
 
     // `shard` is empty, or like "-00000-of-00008".
     wp_file_name (*file_name)(const wp_record_files *files, size_t index, const char *shard);

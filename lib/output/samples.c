@@ -12,6 +12,7 @@ void wp_tally_add(wp_tally *total, const wp_tally *part)
     total->truncated += part->truncated;
     total->tokens += part->tokens;
     total->unknown_tokens += part->unknown_tokens;
+    total->continuations += part->continuations;
     for (size_t i = 0; i < WP_MAX_REASONS; i++) {
         total->reasons[i] += part->reasons[i];
     }
@@ -53,6 +54,20 @@ size_t wp_count_unknown(const wp_tokenizer *tokenizer, const int32_t *ids, size_
     return found;
 }
 
+void wp_tally_tokens(wp_tally *tally, const wp_schema *schema, const int32_t *ids, size_t count)
+{
+    tally->tokens += count;
+    tally->unknown_tokens += wp_count_unknown(schema->tokenizer, ids, count);
+    const bool *continues_word = schema->continues_word;
+    if (continues_word != NULL) {
+        size_t found = 0;
+        for (size_t i = 0; i < count; i++) {
+            found += continues_word[ids[i]];
+        }
+        tally->continuations += found;
+    }
+}
+
 // Returns where the varints go, or NULL. `extra` bytes follow the room for them.
 static char *begin_passage(wp_samples *samples, size_t count, size_t extra, wp_error *error)
 {
@@ -79,8 +94,7 @@ bool wp_samples_store(wp_samples *samples, const int32_t *ids, size_t count, wp_
     if (start == NULL) {
         return false;
     }
-    samples->tally.tokens += count;
-    samples->tally.unknown_tokens += wp_count_unknown(samples->schema->tokenizer, ids, count);
+    wp_tally_tokens(&samples->tally, samples->schema, ids, count);
 
     char *marks = start + wp_varints_room(count); // Until the end of the varints is known.
     char *at = start;

@@ -62,6 +62,7 @@ typedef struct wp_tally {
     uint64_t truncated; // and those that lost tokens.
     uint64_t tokens;
     uint64_t unknown_tokens;
+    uint64_t continuations; // Tokens such as ##ing, if the schema marks them.
     uint64_t reasons[WP_MAX_REASONS];
 } wp_tally;
 
@@ -105,6 +106,9 @@ struct wp_samples {
 
 // How many of the ids, of which there are fewer than 2^32, are [UNK].
 size_t wp_count_unknown(const wp_tokenizer *tokenizer, const int32_t *ids, size_t count);
+
+// The same limit holds here.
+void wp_tally_tokens(wp_tally *tally, const wp_schema *schema, const int32_t *ids, size_t count);
 
 void wp_tally_add(wp_tally *total, const wp_tally *part);
 

@@ -36,20 +36,35 @@ void wp_schema_use_names(wp_schema *schema, wp_output_names names)
     }
 }
 
+bool wp_schema_has(const wp_schema *schema, const char *name)
+{
+    for (size_t i = 0; i < wp_schema_column_count(schema); i++) {
+        if (strcmp(schema->columns[i].name, name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool wp_schema_add(wp_schema *schema, wp_column column, wp_error *error)
+{
+    size_t count = wp_schema_column_count(schema);
+    if (count == WP_MAX_COLUMNS) {
+        return wp_fail(error, WP_ERROR_LIMIT,
+                       "there is no room for \"%.*s\": a record has at most %d features",
+                       wp_quoted_length(wp_text_of(column.name)), column.name, WP_MAX_COLUMNS);
+    }
+    schema->columns[count] = column;
+    return true;
+}
+
 bool wp_schema_add_string(wp_schema *schema, const char *name, wp_error *error)
 {
     wp_text text = wp_text_of(name);
     if (text.length == 0 || wp_text_valid_length(text) != text.length) {
         return wp_fail(error, WP_ERROR_ARGUMENT, "a feature needs a name, in UTF-8");
     }
-    size_t count = wp_schema_column_count(schema);
-    if (count == WP_MAX_COLUMNS) {
-        return wp_fail(error, WP_ERROR_LIMIT,
-                       "there is no room for \"%.*s\": a record has at most %d features",
-                       wp_quoted_length(text), name, WP_MAX_COLUMNS);
-    }
-    schema->columns[count] = (wp_column){.name = name, .origin = WP_FROM_STRING};
-    return true;
+    return wp_schema_add(schema, (wp_column){.name = name, .origin = WP_FROM_STRING}, error);
 }
 
 bool wp_schema_check_names(const wp_schema *schema, wp_error *error)

@@ -44,6 +44,7 @@ enum { WP_MAX_COLUMNS = 40 };
 
 typedef struct wp_schema {
     const wp_tokenizer *tokenizer; // For its template, padding and unknown token.
+    const bool *continues_word;    // By id, if such tokens are to be counted. The driver sets it.
     size_t max_seq_length;
     bool is_unpadded;    // Sequences end with their last token. The driver sets it.
     bool pads_with_zero; // Even if the padding token has another id.
@@ -78,6 +79,9 @@ const char *wp_names_choice(wp_output_names names);
 const char *wp_token_feature_name(wp_output_names names, wp_origin origin);
 
 void wp_schema_use_names(wp_schema *schema, wp_output_names names);
+
+bool wp_schema_has(const wp_schema *schema, const char *name);
+bool wp_schema_add(wp_schema *schema, wp_column column, wp_error *error);
 
 // Adds a WP_FROM_STRING column. It borrows the name, which may be the user's.
 bool wp_schema_add_string(wp_schema *schema, const char *name, wp_error *error);

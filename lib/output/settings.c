@@ -12,8 +12,9 @@ const wp_flag wp_output_flags[] = {
     {"compression", WP_FLAG_CHOICE, OUTPUT(compression), .choices = "none|gzip|zlib",
      .initial = "none",
      .help = "How to compress tfrecord or jsonl. Parquet takes gzip in place of Snappy."},
-    {"names", WP_FLAG_CHOICE, OUTPUT(names), .choices = WP_NAMES_CHOICES, .initial = "bert",
-     .help = "Name the features as this library's models do."},
+    {"names", WP_FLAG_CHOICE, OUTPUT(names_flag), .choices = WP_NAMES_CHOICES, .least = 1,
+     .help = "Name the features as this library's models do. The default is huggingface for "
+             "parquet and jsonl, otherwise bert."},
     {"padding", WP_FLAG_BOOL, OUTPUT(padding), .initial = "true",
      .help = "Pad each record to --max_seq_length. npy needs that."},
     {"num_shards", WP_FLAG_SIZE, OUTPUT(num_shards), .least = 1, .most = 99999,
@@ -31,6 +32,12 @@ const wp_flag wp_output_flags[] = {
      .help = "Stop at the first example that would be listed in the report."},
     {0},
 };
+
+wp_output_names wp_output_names_of(const wp_output_settings *settings)
+{
+    return settings->names_flag == 0 ? wp_format_of(settings)->default_names
+                                     : (wp_output_names)(settings->names_flag - 1);
+}
 
 const char *wp_split_name(wp_split split)
 {

@@ -12,7 +12,7 @@ typedef struct wp_output_settings {
     const char *output_dir;
     unsigned format; // For wp_format_of.
     wp_compression compression;
-    wp_output_names names;
+    unsigned names_flag; // For wp_output_names_of. 0 unless --names was given.
     bool padding;
     size_t num_shards; // 0 for one file, without a shard's number in its name.
     size_t pad_to_batch;
@@ -26,6 +26,9 @@ typedef struct wp_output_settings {
 
 // Their struct is wp_output_settings.
 extern const wp_flag wp_output_flags[];
+
+// By --names, or else the format's default.
+wp_output_names wp_output_names_of(const wp_output_settings *settings);
 
 typedef enum wp_split {
     WP_SPLIT_TRAIN,

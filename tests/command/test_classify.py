@@ -48,7 +48,8 @@ class Run:
             path = self.folder / f"{split}.txt"
             path.write_bytes(content.encode() if isinstance(content, str) else content)
             flags += (f"--{split}_file={path}",)
-        command = ["classify", "--format=jsonl", f"--output_dir={self.out}", *flags]
+        fixed = ["--format=jsonl", "--names=bert", "--model=bert-base-uncased"]
+        command = ["classify", *fixed, f"--output_dir={self.out}", *flags]
         self.messages = self.wordpiece(*command, status=status, stdin=stdin).stderr.decode()
         return self
 

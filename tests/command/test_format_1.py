@@ -23,7 +23,7 @@ LINES = {
     "npy": f"{SQUAD} --format=npy",
     "jsonl": f"{SQUAD} --format=jsonl --names=huggingface",
     "npy-sharded": f"{SQUAD} --format=npy --num_shards=1",
-    "jsonl-sharded": f"{SQUAD} --format=jsonl --num_shards=2",
+    "jsonl-sharded": f"{SQUAD} --format=jsonl --names=bert --num_shards=2",
     "classify": "classify --train_file=reviews.csv --max_seq_length=8",
 }
 

@@ -210,8 +210,8 @@ def shown(wordpiece, *paths):
     [
         ["--format=npy"],
         ["--format=npy", "--num_shards=4"],
-        ["--format=jsonl"],
-        ["--format=jsonl", "--num_shards=4", "--compression=gzip"],
+        ["--format=jsonl", "--names=bert"],
+        ["--format=jsonl", "--names=bert", "--num_shards=4", "--compression=gzip"],
     ],
 )
 def test_each_format_shows_what_tfrecord_does(wordpiece, tmp_path, flags):

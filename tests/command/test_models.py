@@ -71,12 +71,14 @@ def encode(wordpiece):
 
 
 @pytest.fixture
-def warnings_of_squad(wordpiece, tmp_path):
-    def run(*flags, question=QUESTION):
+def squad(wordpiece, tmp_path):
+    """Gives the messages."""
+
+    def run(*flags, question=QUESTION, status=0):
         path = tmp_path / "questions.jsonl"
         path.write_text(json.dumps(question))
         files = [f"--train_file={path}", f"--output_dir={tmp_path}/out"]
-        return wordpiece("squad", *files, "--quiet", "--strict", *flags).stderr.decode()
+        return wordpiece("squad", *files, "--quiet", *flags, status=status).stderr.decode()
 
     return run
 
@@ -273,9 +275,9 @@ def test_a_cached_model_with_a_head_needs_no_sentence_config(encode, tmp_path):
     assert encode("a/b", "rain", env=hub_at(tmp_path)) == ("rain", "")
 
 
-def test_many_unknown_tokens(warnings_of_squad):
-    assert warnings_of_squad() == ""
-    messages = warnings_of_squad(question=QUESTION | {"question": "🌧 🌧"})
+def test_many_unknown_tokens_in_a_small_file(squad):
+    assert squad() == ""
+    messages = squad(question=QUESTION | {"question": "🌧 🌧"})
     assert "50.0% of the tokens are [UNK]" in messages
     assert "--vocab_file" in messages
 
@@ -289,26 +291,138 @@ def test_a_file_without_a_template_needs_no_special_tokens(wordpiece, tmp_path):
     assert b"[SEP]" in wordpiece("pretrain", "--pack", model, *files, status=2).stderr
 
 
-def test_a_template_without_special_tokens(warnings_of_squad, tmp_path):
+@pytest.mark.parametrize(
+    ("words", "fits"),
+    [
+        (["rain"] * 950 + ["🌧"] * 50, True),
+        (["rain"] * 949 + ["🌧"] * 51, False),
+        (["rain"] * 750 + ["raindrop"] * 250, True),  # That is rain ##dro ##p.
+        (["rain"] * 749 + ["raindrop"] * 251, False),
+        (["🌧"] * 999, True),
+    ],
+)
+@pytest.mark.parametrize("command", ["classify", "pretrain"])
+def test_the_english_default_must_fit_the_text(wordpiece, tmp_path, command, words, fits):
+    lines = [" ".join(words[at : at + 10]) for at in range(0, len(words), 10)]
+    path = tmp_path / "text"
+    if command == "classify":
+        path.write_text("".join(json.dumps({"text": line}) + "\n" for line in lines))
+    else:
+        path.write_text("\n\n".join(lines))
+    source = "predict_file" if command == "classify" else "input_file"
+    run = [command, f"--{source}={path}", f"--output_dir={tmp_path}/out"]
+    messages = wordpiece(*run, status=0 if fits else 1).stderr.decode()
+    if not fits:
+        assert "Name your model with --vocab_file" in messages
+        assert not list(tmp_path.glob("out/*"))
+        wordpiece(*run, "--model=bert-base-uncased")
+
+
+def test_the_summary_names_the_model_and_the_length(squad):
+    assert "model: bert-base-uncased, the default; max_seq_length: 384" in squad("--quiet=false")
+    flags = ["--quiet=false", "--model=bert-base-cased", "--max_seq_length=1024"]
+    assert "model: bert-base-cased; max_seq_length: 1024" in squad(*flags)
+
+
+def test_a_template_without_special_tokens(squad, tmp_path):
     save(tmp_path, tokenizer=tokenizer_json(post_processor=None))
-    assert "no [CLS] or [SEP]" in warnings_of_squad(f"--model={tmp_path}")
+    assert "no [CLS] or [SEP]" in squad(f"--model={tmp_path}", status=1)
 
 
 @pytest.mark.parametrize("file", ["config", "bert_config"])
-@pytest.mark.parametrize(
-    ("key", "least"), [("vocab_size", len(TOKENS)), ("max_position_embeddings", 384)]
-)
-def test_limits_in_the_folder(warnings_of_squad, tmp_path, file, key, least):
-    save(tmp_path, TOKENS, **{file: {key: least}})
-    assert warnings_of_squad(f"--model={tmp_path}") == ""
-    save(tmp_path, TOKENS, **{file: {key: least - 1}})
-    assert key in warnings_of_squad(f"--model={tmp_path}")
+def test_the_vocab_size_in_the_folder(squad, tmp_path, file):
+    save(tmp_path, TOKENS, **{file: {"vocab_size": len(TOKENS)}})
+    assert squad(f"--model={tmp_path}") == ""
+    save(tmp_path, TOKENS, **{file: {"vocab_size": len(TOKENS) - 1}})
+    assert "vocab_size" in squad(f"--model={tmp_path}", status=1)
 
 
 @pytest.mark.parametrize(
-    ("size", "is_doubtful"), [(30522, False), (30528, False), (28996, True), (119547, True)]
+    ("file", "key"),
+    [
+        ("config", "max_position_embeddings"),
+        ("bert_config", "max_position_embeddings"),
+        ("tokenizer_config", "model_max_length"),
+        ("sentence_bert_config", "max_seq_length"),
+    ],
 )
-def test_the_vocab_size_of_bert_config_file(warnings_of_squad, tmp_path, size, is_doubtful):
+def test_the_length_in_the_folder(squad, tmp_path, file, key):
+    model = save(tmp_path / "model", TOKENS, **{file: {key: 256}})
+    assert "max_seq_length: 256" in squad(f"--model={model}", "--quiet=false")
+    assert squad(f"--model={model}", "--max_seq_length=256") == ""
+    assert "allows 256 tokens" in squad(f"--model={model}", "--max_seq_length=257", status=2)
+    assert squad(f"--model={model}/vocab.txt", "--max_seq_length=257") == ""
+
+
+@pytest.mark.parametrize(
+    ("size", "fits"), [(30522, True), (30528, True), (28996, False), (119547, False)]
+)
+def test_the_vocab_size_of_bert_config_file(squad, tmp_path, size, fits):
     save(tmp_path, bert_config={"vocab_size": size})
-    messages = warnings_of_squad(f"--bert_config_file={tmp_path}/bert_config.json")
-    assert ("vocab_size" in messages) == is_doubtful
+    messages = squad(f"--bert_config_file={tmp_path}/bert_config.json", status=0 if fits else 1)
+    assert ("vocab_size" in messages) != fits
+
+
+def test_casing_that_contradicts_the_model(squad, tmp_path):
+    model = save(tmp_path / "model", CASED, bert_config={})
+    assert squad(f"--model={model}", "--do_lower_case=false") == ""
+    assert "contradicts the model" in squad(f"--model={model}", "--do_lower_case", status=2)
+    assert "the vocabulary is cased" in squad(f"--model={model}/vocab.txt", "--do_lower_case")
+    save(model, tokenizer_config={"do_lower_case": True})  # It was trained so.
+    squad(f"--model={model}", "--do_lower_case")
+
+
+def test_casing_that_contradicts_the_checkpoint(squad):
+    cased, uncased = (f"--init_checkpoint={kind}_L-12/model.ckpt" for kind in ("cased", "uncased"))
+    assert squad(uncased) == squad(cased, "--model=bert-base-cased") == ""
+    assert "names a cased model" in squad(cased, status=2)
+    assert "names an uncased model" in squad(uncased, "--model=bert-base-cased", status=2)
+
+
+@pytest.mark.parametrize(
+    ("flags", "mask"),
+    [
+        (["--format=jsonl"], "attention_mask"),
+        (["--format=jsonl", "--names=bert"], "input_mask"),
+        (["--format=npy"], "input_mask"),
+        ([], "input_mask"),
+    ],
+)
+def test_the_format_chooses_the_names(squad, tmp_path, flags, mask):
+    squad(*flags)
+    assert mask in json.loads((tmp_path / "out/train.manifest.json").read_text())["features"]
+
+
+@pytest.fixture
+def classify(wordpiece, tmp_path):
+    """Converts one table to train on and to predict, and gives the records of both."""
+
+    def run(table, *flags):
+        path, out = tmp_path / "rows.csv", tmp_path / "out"
+        path.write_text(table)
+        files = [f"--train_file={path}", f"--predict_file={path}", f"--output_dir={out}"]
+        wordpiece("classify", *files, "--format=jsonl", "--shuffle=false", *flags)
+        texts = [(out / f"{split}.jsonl").read_text() for split in ("train", "predict")]
+        return [[json.loads(line) for line in text.splitlines()] for text in texts]
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("last", "flags", "labels"),
+    [(1, [], "[0.0, 1.0]"), (2, [], "[0, 2]"), (1, ["--names=bert"], "[0, 1]")],
+)
+def test_columns_of_0_and_1_are_floats_for_trainer(classify, last, flags, labels):
+    train, _ = classify(f"text,a,b\nrain,1,0\nsun,0,{last}\n", "--label=a,b", *flags)
+    assert repr(train[1].get("labels") or train[1]["label_ids"]) == labels
+
+
+def test_rows_to_predict_have_ids_for_model_garden(classify):
+    table = "text,label,example_id\nrain,0,x\nsun,1,y\n"
+    train, predict = classify(table, "--names=bert")
+    assert "example_id" not in train[0]
+    assert [record["example_id"] for record in predict] == [0, 1]
+    _, predict = classify(table, "--names=bert", "--keep=example_id")
+    assert [record["example_id"] for record in predict] == ["x", "y"]
+    train, predict = classify(table)
+    assert train[0].keys() == predict[0].keys()  # Or `datasets` would refuse them.

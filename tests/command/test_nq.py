@@ -57,7 +57,7 @@ def convert(wordpiece, tmp_path):
         path = tmp_path / "nq.jsonl.gz"
         path.write_bytes(gzip.compress("".join(json.dumps(e) + "\n" for e in examples).encode()))
         file = f"--train_file={path}" if split == "train" else f"--predict_file={path}"
-        common = ["--format=jsonl", "--shuffle=false", f"--output_dir={tmp_path}"]
+        common = ["--format=jsonl", "--names=bert", "--shuffle=false", f"--output_dir={tmp_path}"]
         result = wordpiece("nq", file, *common, *flags, status=status)
         return result.stderr.decode() if status else read_lines(tmp_path / f"{split}.jsonl")
 

@@ -189,7 +189,14 @@ def test_npy_has_the_values_of_jsonl(squad, data, out):
 @pytest.mark.parametrize(("batch", "added"), [(8, 5), (11, 0), (1, 0), (30, 19)])
 def test_only_the_evaluation_split_is_padded(squad, small, batch, added):
     made = squad(
-        "--train_file", small, "--predict_file", small, "--format=jsonl", "--pad_to_batch", batch
+        "--train_file",
+        small,
+        "--predict_file",
+        small,
+        "--format=jsonl",
+        "--names=bert",
+        "--pad_to_batch",
+        batch,
     )
     zeros = dict.fromkeys(["input_ids", "input_mask", "segment_ids"], [0] * 384)
     assert lines(made["eval.jsonl"])[11:] == [{"unique_ids": -1, **zeros}] * added
@@ -336,7 +343,7 @@ def test_names_change_nothing_else(wordpiece, squad, small, out, names, expected
     def run(*flags):
         squad("--predict_file", small, *flags)
         shown = wordpiece("inspect", "--show=3", out / "eval.tf_record").stdout.splitlines()
-        made = squad("--predict_file", small, "--format=jsonl", *flags)
+        made = squad("--predict_file", small, "--format=jsonl", "--names=bert", *flags)
         return made, [line for line in shown if line.startswith(b"  tokens:")]
 
     (usual, usual_tokens), (renamed, tokens) = run(), run("--names", names)
@@ -347,7 +354,7 @@ def test_names_change_nothing_else(wordpiece, squad, small, out, names, expected
 
 
 def test_unpadded_records_end_with_their_last_token(squad, small):
-    flags = ["--predict_file", small, "--format=jsonl", "--pad_to_batch=4"]
+    flags = ["--predict_file", small, "--format=jsonl", "--names=bert", "--pad_to_batch=4"]
     padded = lines(squad(*flags)["eval.jsonl"])
     made = squad(*flags, "--padding=false")
     for record in padded:

@@ -32,7 +32,14 @@ def pretrain(wordpiece, tmp_path):
     """Gives the records and the messages."""
 
     def run(*flags, text=TEXT):
-        flags = "--input_file=-", "--format=jsonl", "--dupe_factor=2", "--output_dir=out", *flags
+        flags = (
+            "--input_file=-",
+            "--format=jsonl",
+            "--names=bert",
+            "--dupe_factor=2",
+            "--output_dir=out",
+            *flags,
+        )
         result = wordpiece("pretrain", *flags, stdin=text, cwd=tmp_path)
         lines = (tmp_path / "out/train.jsonl").read_text().splitlines()
         return [json.loads(line) for line in lines], result.stderr.decode()
@@ -120,7 +127,13 @@ def test_files_are_one_text_and_records_are_dealt_in_turn(wordpiece, pretrain, t
     lines = TEXT.splitlines(keepends=True)
     for name, part in {"b1": lines[3:50], "b2": lines[50:], "c,d": lines[:3]}.items():
         (tmp_path / name).write_text("".join(part).removesuffix("\n" * (name == "c,d")), "utf-8")
-    flags = ["--input_file=c,d", "--input_file=b1,b[2]", "--format=jsonl", "--dupe_factor=2"]
+    flags = [
+        "--input_file=c,d",
+        "--input_file=b1,b[2]",
+        "--format=jsonl",
+        "--names=bert",
+        "--dupe_factor=2",
+    ]
     wordpiece("pretrain", *flags, "--output_file=new/x,new/y", cwd=tmp_path)
     wordpiece("pretrain", *flags, "--output_file=new/z", cwd=tmp_path)
     records, _ = pretrain()

@@ -59,7 +59,15 @@ def convert(wordpiece, tmp_path):
         path, out = tmp_path / "in.json", tmp_path / "out"
         path.write_bytes(data if isinstance(data, bytes) else json.dumps(data).encode())
         source = "--train_file" if split == "train" else "--predict_file"
-        common = [source, path, "--output_dir", out, "--format=jsonl", "--noshuffle"]
+        common = [
+            source,
+            path,
+            "--output_dir",
+            out,
+            "--format=jsonl",
+            "--names=bert",
+            "--noshuffle",
+        ]
         messages = wordpiece("squad", *common, *flags, status=status).stderr.decode()
         if status != 0:
             return messages
@@ -341,7 +349,7 @@ def test_impossible_settings_are_refused(convert, flags, word):
 
 
 def test_a_run_squad_command_line_works(wordpiece, tmp_path):
-    bert, sample = tmp_path / "cased_L-12_H-768_A-12", ROOT / "examples/squad-sample.json"
+    bert, sample = tmp_path / "uncased_L-12_H-768_A-12", ROOT / "examples/squad-sample.json"
     bert.mkdir()
     (bert / "bert_config.json").write_text('{"hidden_size": 768, "max_position_embeddings": 512}')
     flags = [
@@ -360,7 +368,7 @@ def test_a_run_squad_command_line_works(wordpiece, tmp_path):
         *["--use_tpu=True", "--tpu_name=", "--version_2_with_negative=True"],
     ]
     messages = wordpiece("squad", *flags).stderr.decode()
-    for words in ["--learning_rate", "--tpu_name", "names a cased model", "takes 3 steps"]:
+    for words in ["--learning_rate", "--tpu_name", "takes 3 steps"]:
         assert words in messages
     assert {"train.tf_record", "eval.tf_record"} < {p.name for p in (tmp_path / "out").iterdir()}
     refused = wordpiece("squad", *flags, "--max_seq_length=513", status=2)

@@ -65,7 +65,8 @@ def save_json(rows, path="rows.jsonl"):
 
 
 def records(convert, source, **flags):
-    convert(train_file=source, output_dir="out", format="jsonl", quiet=True, **flags)
+    flags = {"format": "jsonl", "names": "bert", "quiet": True} | flags
+    convert(train_file=source, output_dir="out", **flags)
     return [json.loads(line) for line in Path("out/train.jsonl").read_text().splitlines()]
 
 

@@ -80,7 +80,7 @@ def test_records_equal_those_of_plain_python(wordpiece, tokenizer, tmp_path, see
     path = tmp_path / "pages.jsonl"
     path.write_text("".join(json.dumps(example) + "\n" for example in examples))
     split, flag = ("train", "train_file") if settings.is_training else ("eval", "predict_file")
-    output = ["--format=jsonl", "--shuffle=false", f"--output_dir={tmp_path}"]
+    output = ["--format=jsonl", "--names=bert", "--shuffle=false", f"--output_dir={tmp_path}"]
     wordpiece("nq", f"--{flag}={path}", *output, *settings.flags())
 
     expected = [r for example in examples for r in nq_python.convert(example, tokenizer, settings)]

@@ -6,7 +6,6 @@ import datasets
 import numpy as np
 import torch
 import transformers
-
 import wordpiece
 
 MODEL = "distilbert/distilbert-base-cased-distilled-squad"

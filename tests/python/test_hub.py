@@ -7,7 +7,6 @@ import sys
 from pathlib import Path
 
 import pytest
-
 from wordpiece import Tokenizer
 
 SPECIALS = "[UNK]\n[CLS]\n[SEP]\n"

@@ -51,7 +51,7 @@ def predict_with_wordpiece(data: Path, model: Path, reader: Reader, out: Path) -
         max_query_length=MAX_QUERY_LENGTH,
     )
     windows = [json.loads(line) for line in (out / "eval.jsonl").read_text().splitlines()]
-    logits = [reader.logits(window["input_ids"], window["input_mask"]) for window in windows]
+    logits = [reader.logits(window["input_ids"], window["attention_mask"]) for window in windows]
     np.save(out / "logits.npy", logits)
     wordpiece.answers(**shared, logits=out / "logits.npy", manifest=out / "eval.manifest.json")
     return len(windows)

@@ -164,15 +164,16 @@ static bool run(wp_job *job, void *given, wp_error *error)
     settings *chosen = given;
     wp_qa_options *windows = &chosen->recipe.options;
     wp_tokenizer *tokenizer = NULL;
+    if (!wp_job_load_tokenizer(job, &chosen->tokenizer, &tokenizer, error)) {
+        return false;
+    }
+    wp_fit_default_length(job, tokenizer, &windows->max_length);
     bool ok = wp_squad_windows_choose(job, windows, error) &&
-              wp_job_load_tokenizer(job, &chosen->tokenizer, &tokenizer, error) &&
               wp_squad_windows_check(windows, tokenizer, error) &&
               wp_check_bert_config(job, chosen->model.bert_config_file, tokenizer,
-                                   windows->max_length, error);
-    if (ok) {
-        wp_model_check_casing(job, &chosen->model, tokenizer);
-        ok = convert(job, chosen, tokenizer, error);
-    }
+                                   windows->max_length, error) &&
+              wp_check_checkpoint(chosen->model.init_checkpoint, tokenizer, error) &&
+              convert(job, chosen, tokenizer, error);
     wp_tokenizer_free(tokenizer);
     return ok;
 }

@@ -12,6 +12,14 @@ enum {
     OTHER_VALUE_COUNT,
 };
 
+const wp_column wp_example_id_column = {
+    .name = "example_id",
+    .origin = WP_FROM_VALUES,
+    .type = WP_TYPE_INT64,
+    .is_row_number = true,
+    .filler = -1,
+};
+
 static size_t text_count(const wp_classify_shape *shape)
 {
     return shape->is_pair ? 2 : 1;
@@ -48,12 +56,7 @@ bool wp_classify_schema(const wp_classify_shape *shape, const wp_tokenizer *toke
                 {"is_real_example", .origin = WP_FROM_VALUES},
             },
     };
-    if (shape->has_example_id) {
-        schema->columns[wp_schema_column_count(schema)] =
-            (wp_column){"example_id", .origin = WP_FROM_VALUES, WP_TYPE_INT64,
-                        .is_row_number = true, .filler = -1};
-    }
-    return true;
+    return shape->doc_stride == 0 || wp_schema_add(schema, wp_example_id_column, error);
 }
 
 void wp_classify_rows_free(wp_classify_rows *rows)

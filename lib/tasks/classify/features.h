@@ -10,12 +10,14 @@ typedef struct wp_classify_shape {
     size_t max_seq_length;
     size_t doc_stride; // 0 truncates. Otherwise the last text is cut into windows.
     bool is_pair;
-    bool has_example_id;
     size_t label_count; // At least 1. More make a vector,
     bool is_vector;     // and so does this.
     size_t kept_count;  // Strings, whose features the caller adds to the schema.
     wp_number_type label_type;
 } wp_classify_shape;
+
+// Windows have this feature. Any other schema may take it as its last number.
+extern const wp_column wp_example_id_column;
 
 // Fails if the length leaves no room for text. Errors name the flags.
 bool wp_classify_schema(const wp_classify_shape *shape, const wp_tokenizer *tokenizer,

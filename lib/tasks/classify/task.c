@@ -113,6 +113,8 @@ static bool read_labels(row *self, wp_value *values, wp_error *error)
         if (label.length == 0 || !wp_labels_value(&classifier->labels, label, &values[i])) {
             values[i] = (wp_value){0};
             ok = miss_label(self, label, error);
+        } else if (classifier->shape.label_type != wp_labels_type(&classifier->labels)) {
+            values[i].real = (double)values[i].integer;
         }
     }
     return ok;
@@ -218,6 +220,11 @@ static void describe(void *context, wp_manifest_part part, wp_json_writer *write
     }
 }
 
+static bool has_huggingface_names(const wp_classifier *classifier)
+{
+    return wp_output_names_of(&classifier->settings->tables.output) == WP_NAMES_HUGGINGFACE;
+}
+
 static bool shape_labels(wp_classifier *classifier, wp_error *error)
 {
     const wp_labels *labels = &classifier->labels;
@@ -230,7 +237,11 @@ static bool shape_labels(wp_classifier *classifier, wp_error *error)
                        classifier->tables.first_input->table.name, WP_MAX_SET_CLASSES);
     }
     wp_classify_shape *shape = &classifier->shape;
-    shape->label_type = wp_labels_type(labels);
+    // The loss that transformers takes for several answers of yes or no needs floats.
+    bool are_switches =
+        classifier->label_columns > 1 && classes > 0 && classes <= 2 && !has_negative;
+    shape->label_type = are_switches && has_huggingface_names(classifier) ? WP_TYPE_FLOAT32
+                                                                          : wp_labels_type(labels);
     shape->is_vector = labels->are_sets;
     shape->label_count = labels->are_sets ? (size_t)classes : classifier->label_columns;
     return true;
@@ -266,17 +277,18 @@ bool wp_classifier_convert(wp_classifier *classifier, wp_error *error)
         return false;
     }
     wp_classify_shape *shape = &classifier->shape;
-    // A share's records come in no set order, so only an id can match a prediction to its row.
-    bool predicts_in_shares = wp_job_share(classifier->tables.job) != NULL &&
-                              classifier->tables.first_input->split == WP_SPLIT_PREDICT;
-    shape->has_example_id = shape->doc_stride != 0 || predicts_in_shares;
+    // Model Garden needs an id for each row to predict, and so do shares, whose records come in no
+    // set order. But `datasets` refuses splits whose columns differ.
+    bool predicts_with_ids =
+        !has_huggingface_names(classifier) || wp_job_share(classifier->tables.job) != NULL;
     wp_table_task task = {
         .keep = classifier->settings->columns.keep,
+        .predict_column = predicts_with_ids ? &wp_example_id_column : NULL,
         .noun = "row",
         .reasons = REASONS,
         .context = classifier,
         .worker_size = sizeof(worker),
-        .needs_numbers = shape->has_example_id,
+        .needs_numbers = shape->doc_stride != 0,
         .expansion = shape->is_vector ? 1 + shape->label_count / shape->max_seq_length : 1,
         .convert = convert_rows,
         .release = release,

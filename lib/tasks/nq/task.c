@@ -142,6 +142,7 @@ bool wp_nq_run(wp_job *job, const wp_nq_settings *chosen, const wp_tokenizer *to
         .command = "nq",
         .output = &chosen->output,
         .tokenizer = &chosen->tokenizer,
+        .own_vocabulary = "vocab-nq.txt",
         .split_flags = wp_qa_split_flags,
         .splits = chosen->splits,
     };

@@ -133,13 +133,12 @@ bool wp_documents_tokenize_in_parallel(wp_documents *corpus, wp_text text, wp_en
     return tokenize_on(threads, corpus, text, encoder, job, error);
 }
 
-void wp_documents_tally(const wp_documents *corpus, const wp_tokenizer *tokenizer, wp_tally *tally)
+void wp_documents_tally(const wp_documents *corpus, const wp_schema *schema, wp_tally *tally)
 {
     const wp_tokens *tokens = &corpus->tokens;
-    tally->tokens = tokens->count;
-    tally->unknown_tokens = 0;
+    tally->tokens = tally->unknown_tokens = tally->continuations = 0;
     for (size_t done = 0, count = 0; done < tokens->count; done += count) {
         count = wp_min(tokens->count - done, UINT32_MAX);
-        tally->unknown_tokens += wp_count_unknown(tokenizer, tokens->ids + done, count);
+        wp_tally_tokens(tally, schema, tokens->ids + done, count);
     }
 }

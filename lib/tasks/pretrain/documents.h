@@ -30,7 +30,7 @@ bool wp_documents_tokenize(wp_documents *corpus, wp_text text, wp_encoder *encod
 bool wp_documents_tokenize_in_parallel(wp_documents *corpus, wp_text text, wp_encoder *encoder,
                                        wp_job *job, wp_error *error);
 
-// Sets the counts of tokens, and of unknown ones.
-void wp_documents_tally(const wp_documents *corpus, const wp_tokenizer *tokenizer, wp_tally *tally);
+// Sets the counts of tokens.
+void wp_documents_tally(const wp_documents *corpus, const wp_schema *schema, wp_tally *tally);
 
 #endif

@@ -75,7 +75,7 @@ static bool mask_group(void *context, void *own, wp_encoder *encoder, wp_samples
     samples->tally.examples = self->corpus.documents.count;
     shared->documents += self->corpus.documents.count;
     shared->lone_documents += self->corpus.documents.count == 1 && !self->is_remainder;
-    wp_documents_tally(&self->corpus, samples->schema->tokenizer, &samples->tally);
+    wp_documents_tally(&self->corpus, samples->schema, &samples->tally);
     return true;
 }
 
@@ -90,7 +90,7 @@ static bool pack_group(void *context, void *own, wp_encoder *encoder, wp_samples
         return false;
     }
     samples->tally.examples = self->corpus.sentences.count;
-    wp_documents_tally(&self->corpus, samples->schema->tokenizer, &samples->tally);
+    wp_documents_tally(&self->corpus, samples->schema, &samples->tally);
     return true;
 }
 
@@ -119,7 +119,8 @@ static bool prepare_packing(converter *self, const wp_tokenizer *tokenizer, wp_t
 {
     size_t length = self->chosen->masking.max_seq_length;
     self->reader = (wp_group_reader){.size = PACKED_BATCH_SIZE, .cuts_at_any_line = true};
-    task->schema = (wp_schema){tokenizer, length, .columns = {WP_TOKEN_COLUMNS}};
+    task->schema = (wp_schema){
+        .tokenizer = tokenizer, .max_seq_length = length, .columns = {WP_TOKEN_COLUMNS}};
     task->noun = "sentence";
     task->convert = pack_group;
     return wp_find_room(wp_tokenizer_template(tokenizer, false), length, 1, &self->packed_room,

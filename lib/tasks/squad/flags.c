@@ -84,36 +84,6 @@ const wp_flag wp_model_flags[] = {
     {0},
 };
 
-// The file and its folder. Folders further up say nothing about the model.
-static const char *last_two_names(const char *path)
-{
-    const char *start = path + strlen(path);
-    for (int slashes = 0; start > path; start--) {
-        if (start[-1] == '/' && *start != '\0' && *start != '/' && ++slashes == 2) {
-            break;
-        }
-    }
-    return start;
-}
-
-void wp_model_check_casing(wp_job *job, const wp_model_settings *model,
-                           const wp_tokenizer *tokenizer)
-{
-    if (model->init_checkpoint == NULL) {
-        return;
-    }
-    const char *name = last_two_names(model->init_checkpoint);
-    bool is_uncased =
-        strstr(name, "uncased") || strstr(name, "multilingual_L-") || strstr(name, "chinese_L-");
-    bool is_cased = !is_uncased && strstr(name, "cased");
-    bool lowers = wp_tokenizer_settings(tokenizer)->lower_case == WP_ON;
-    if (lowers ? is_cased : is_uncased) {
-        wp_job_warn(job, "--init_checkpoint names %s model, but do_lower_case is %s: %s",
-                    is_cased ? "a cased" : "an uncased", lowers ? "true" : "false",
-                    model->init_checkpoint);
-    }
-}
-
 void wp_model_summarize_steps(wp_job *job, const wp_model_settings *model, uint64_t records)
 {
     if (records > 0 &&

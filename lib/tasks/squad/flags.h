@@ -27,10 +27,6 @@ typedef struct wp_model_settings {
 // Their struct is wp_model_settings.
 extern const wp_flag wp_model_flags[];
 
-// Warns if the checkpoint's name contradicts the tokenizer.
-void wp_model_check_casing(wp_job *job, const wp_model_settings *model,
-                           const wp_tokenizer *tokenizer);
-
 // Adds the number of training steps to the summary, if the job was given a flag for it.
 void wp_model_summarize_steps(wp_job *job, const wp_model_settings *model, uint64_t records);
 

@@ -122,7 +122,7 @@ static void follow_recipe(wp_recipe recipe, wp_tokenizer_choice *choice)
 bool wp_tagger_open(wp_tagger *tagger, wp_job *job, wp_tag_settings *settings, wp_error *error)
 {
     *tagger = (wp_tagger){.settings = settings, .shape = settings->shape};
-    tagger->shape.names = settings->tables.output.names;
+    tagger->shape.names = wp_output_names_of(&settings->tables.output);
     tagger->shape.bad_rows = settings->tables.table.bad_rows;
     wp_labels_init(&tagger->tags.labels);
     follow_recipe(settings->shape.recipe, &settings->tables.tokenizer);
