@@ -288,7 +288,7 @@ def test_a_file_without_a_template_needs_no_special_tokens(wordpiece, tmp_path):
     assert wordpiece("encode", model, stdin="warm breads now\n").stdout == b"1 2 3 0\n"
     (corpus := tmp_path / "corpus.txt").write_text("warm\n\nbread\n")
     files = [f"--input_file={corpus}", f"--output_dir={tmp_path}/out"]
-    assert b"[SEP]" in wordpiece("pretrain", "--pack", model, *files, status=2).stderr
+    assert b"[SEP]" in wordpiece("pretrain", "--pack", model, *files, status=1).stderr
 
 
 @pytest.mark.parametrize(
@@ -296,8 +296,8 @@ def test_a_file_without_a_template_needs_no_special_tokens(wordpiece, tmp_path):
     [
         (["rain"] * 950 + ["🌧"] * 50, True),
         (["rain"] * 949 + ["🌧"] * 51, False),
-        (["rain"] * 750 + ["raindrop"] * 250, True),  # That is rain ##dro ##p.
-        (["rain"] * 749 + ["raindrop"] * 251, False),
+        (["rain"] * 750 + ["unaffable"] * 250, True),  # That is una ##ffa ##ble.
+        (["rain"] * 749 + ["unaffable"] * 251, False),
         (["🌧"] * 999, True),
     ],
 )
