@@ -120,6 +120,20 @@ static void append_word(const wp_encoder *encoder, size_t index, wp_token_cursor
     accept_word(encoder->tokenizer, word, count, 0, out);
 }
 
+// Spans need the length of each piece. This reads the first few of each word, whether or not it has
+// so many, so that nothing branches.
+static inline __attribute__((always_inline)) void prefetch_letter_counts(const wp_misses *self,
+                                                                         const wp_vocab *vocab)
+{
+    enum { PIECES = 4 };
+    for (size_t word = 0; word < self->word_count; word++) {
+        const uint32_t *pieces = self->pieces + (self->words[word].letters - self->letters);
+        for (size_t i = 0; i < PIECES; i++) {
+            __builtin_prefetch(vocab->letter_counts + wp_min(pieces[i], vocab->size));
+        }
+    }
+}
+
 // Matches the queued words, and adds their chunks to the cache.
 static void flush_queue(wp_encoder *encoder)
 {
@@ -128,6 +142,9 @@ static void flush_queue(wp_encoder *encoder)
     wp_chunks *chunks = &encoder->stage.chunks;
     if (should_interleave(self)) {
         wp_trie_walk(&encoder->tokenizer->vocab.trie, self->walks, self->word_count);
+        if (cache->has_spans) {
+            prefetch_letter_counts(self, &encoder->tokenizer->vocab);
+        }
     }
 
     wp_span spans[WP_LONGEST_CACHED];
