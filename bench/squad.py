@@ -87,7 +87,7 @@ def compare_with_reference(data: Path, scratch: Path) -> None:
     plain, theirs = write_for_reference(data, scratch / "plain.json"), scratch / "theirs.tf_record"
     folders = {mode: scratch / f"mode-{number}" for number, mode in enumerate(MODES)}
     contenders = [
-        into_empty_folder(f"wordpiece, {mode}", squad(mode, data, out), out)
+        into_empty_folder(f"wordpiece, {mode}", [*squad(mode, data, out), "--align=reference"], out)
         for mode, out in folders.items()
     ]
     name = "run_squad.py, shuffled, without its imports"

@@ -17,11 +17,12 @@ typedef struct wp_qa wp_qa;
 // The largest max_answers.
 #define WP_MAX_ANSWERS 1024
 
-// Lengths are in tokens. The defaults are those of BERT's run_squad.py.
+// Lengths are in tokens. The defaults are those of BERT's run_squad.py, but no question is cut
+// unasked: it may take half of a window, or 64 tokens, and a longer one is WP_ERROR_LIMIT.
 typedef struct wp_qa_options {
     size_t size;
     size_t max_length;          // Of a window, special tokens included: 384.
-    size_t max_question_length; // The rest of a question is cut off: 64.
+    size_t max_question_length; // The rest of a question is cut off.
     size_t step;                // From the start of one window to that of the next: 128.
     size_t overlap;             // In place of `step`: what a window repeats from the one before.
     size_t max_answers;         // 20.

@@ -188,6 +188,7 @@ static void summarize_reasons(const wp_split_output *split)
 {
     wp_job *job = split->plan->job;
     bool any_listed = false;
+    uint64_t skipped = 0;
     for (size_t i = 0; split->task.reasons != NULL && split->task.reasons[i].code != NULL; i++) {
         const wp_reason *reason = &split->task.reasons[i];
         uint64_t count = split->tally.reasons[i];
@@ -197,10 +198,16 @@ static void summarize_reasons(const wp_split_output *split)
             wp_job_summarize(job, "  %s %" PRIu64 ": %s", wp_action_name(reason->action), count,
                              reason->explanation);
             any_listed = true;
+            skipped += reason->action == WP_SKIPPED ? count : 0;
         }
     }
-    if (any_listed) {
-        wp_job_summarize(job, "  their ids are in %s", wp_split_file(split, WP_REPORT_ENDING).text);
+    wp_file_name report = wp_split_file(split, WP_REPORT_ENDING);
+    if (skipped > 0) {
+        wp_job_disclose(job, "%s: %" PRIu64 " of %" PRIu64 " %ss left out; their ids are in %s",
+                        wp_split_name(split->task.split), skipped, split->tally.examples,
+                        split->task.noun, report.text);
+    } else if (any_listed) {
+        wp_job_summarize(job, "  their ids are in %s", report.text);
     }
 }
 

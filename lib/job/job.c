@@ -380,6 +380,14 @@ void wp_job_summarize(wp_job *job, const char *format, ...)
     va_end(arguments);
 }
 
+void wp_job_disclose(wp_job *job, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(job, job->run.quiet ? job->host.warn : job->host.summarize, format, arguments);
+    va_end(arguments);
+}
+
 bool wp_job_continue(wp_job *job, wp_error *error)
 {
     return !is_cancelled(job) || wp_fail(error, WP_ERROR_CANCELLED, "interrupted");

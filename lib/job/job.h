@@ -120,6 +120,9 @@ double wp_job_seconds(const wp_job *job);
 WP_PRINTF(2) void wp_job_warn(wp_job *job, const char *format, ...);
 WP_PRINTF(2) void wp_job_summarize(wp_job *job, const char *format, ...);
 
+// A line of the summary that --quiet must not hide, and so turns into a warning.
+WP_PRINTF(2) void wp_job_disclose(wp_job *job, const char *format, ...);
+
 // Warns that those of the flags which were given are not used, for this reason.
 void wp_job_warn_of_given(wp_job *job, const wp_flag *flags, const char *reason);
 

@@ -123,7 +123,8 @@ static void read_labels(wp_json *json, wp_manifest *manifest)
 
 static void read_member(wp_json *json, wp_text key, wp_manifest *manifest)
 {
-    if (wp_text_is(key, "command") || wp_text_is(key, "split") || wp_text_is(key, "fingerprint")) {
+    if (wp_text_is(key, "command") || wp_text_is(key, "split") || wp_text_is(key, "fingerprint") ||
+        wp_text_is(key, "max_answer_length")) {
         read_setting(json, key, manifest);
     } else if (wp_text_is(key, "settings")) {
         read_settings(json, manifest);

@@ -53,10 +53,9 @@ static bool read_options(const wp_qa_options *options, wp_qa_options *own, wp_er
         return wp_fail(error, WP_ERROR_ARGUMENT, "set step or overlap, not both");
     }
     own->max_length = or_default(own->max_length, 384);
-    own->max_question_length = or_default(own->max_question_length, 64);
     own->step = own->overlap != 0 ? 0 : or_default(own->step, 128);
     own->max_answers = or_default(own->max_answers, 20);
-    own->max_answer_length = or_default(own->max_answer_length, 30);
+    own->max_answer_length = or_default(own->max_answer_length, WP_USUAL_ANSWER_LENGTH);
     own->offsets = own->offsets != WP_NO_OFFSETS ? own->offsets : WP_BYTES;
     return is_within("max_length", own->max_length, WP_MAX_SEQUENCE_LENGTH, error) &&
            is_within("overlap", own->overlap, WP_MAX_SEQUENCE_LENGTH, error) &&

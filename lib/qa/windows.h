@@ -2,7 +2,7 @@
 // The `squad` and `answers` commands and wp_qa all cut by it, so their windows agree.
 //
 // Options here are a wp_qa_options whose defaults are filled in. A step of 0 means that the
-// overlap decides.
+// overlap decides. A max_question_length of 0 means that no question is to be cut.
 #ifndef WP_QA_WINDOWS_H
 #define WP_QA_WINDOWS_H
 
@@ -14,15 +14,25 @@
 // run_squad.py numbers windows from here, in the order of its records.
 enum { WP_FIRST_UNIQUE_ID = 1000000000 };
 
+// run_squad.py's limits, in tokens.
+enum {
+    WP_USUAL_QUESTION_LENGTH = 64,
+    WP_USUAL_ANSWER_LENGTH = 30,
+};
+
+// The most tokens that a window takes of a question. Without a max_question_length that is half of
+// the window or the usual length, whichever is more, as far as that leaves room to advance.
+size_t wp_question_limit(const wp_qa_options *options, const wp_template *layout);
+
 // Lengths are in tokens.
 typedef struct wp_window_plan {
-    size_t question_length; // At most max_question_length.
+    size_t question_length; // At most wp_question_limit.
     size_t context_column;  // Where the context starts in each window.
     size_t columns;         // The length of the longest window, special tokens included.
     wp_cutter cutter;
 } wp_window_plan;
 
-// Fails if the question leaves no room to advance through the context.
+// Fails if the question would be cut unasked, or leaves no room to advance through the context.
 bool wp_plan_windows(const wp_qa_options *options, const wp_template *layout,
                      size_t question_length, size_t context_length, wp_window_plan *plan,
                      wp_error *error);

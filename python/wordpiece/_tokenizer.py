@@ -303,7 +303,7 @@ class Tokenizer(Pretrained, Chunking, Batching):
         context: str,
         *,
         max_seq_length: int = 384,
-        max_query_length: int = 64,
+        max_query_length: int | None = None,
         doc_stride: int | None = None,
         doc_overlap: int | None = None,
         return_tensors: str = "np",
@@ -317,7 +317,7 @@ class Tokenizer(Pretrained, Chunking, Batching):
             doc_stride=doc_stride,
             doc_overlap=doc_overlap,
         )
-        lengths = (max_seq_length, max_query_length, doc_stride or 0, doc_overlap or 0)
+        lengths = (max_seq_length, max_query_length or 0, doc_stride or 0, doc_overlap or 0)
         return QuestionWindows._of(Question(self, question, context, lengths), return_tensors)
 
     def pad(

@@ -139,7 +139,7 @@ def test_score(wordpiece, tmp_path):
     assert [best[key] for key in keys] == pytest.approx([50, 50, -3, 60, -2])
 
 
-def test_repeated_ids_get_a_warning(wordpiece, tmp_path):
+def test_repeated_ids_are_refused(wordpiece, tmp_path):
     rows = [
         {"id": name, "question": "q", "context": text, "answers": {"text": [text]}}
         for name, text in [("a", "red"), ("b", "fox"), ("b", "hen")]
@@ -147,12 +147,10 @@ def test_repeated_ids_get_a_warning(wordpiece, tmp_path):
     (tmp_path / "dev.json").write_text(json.dumps(rows))
     np.save(tmp_path / "logits.npy", pointing_at(0, 0).repeat(3, 0))
     flags = ["--predict_file=dev.json", "--logits=logits.npy", f"--max_seq_length={LENGTH}"]
-    answered = wordpiece("answers", *flags, cwd=tmp_path)
-    assert json.loads((tmp_path / "predictions.json").read_text()) == {"a": "red", "b": "hen"}
-    scored = wordpiece("score", "dev.json", "predictions.json", cwd=tmp_path)
-    assert [json.loads(scored.stdout)[key] for key in ("exact", "total")] == [100, 2]
+    answered = wordpiece("answers", *flags, cwd=tmp_path, status=1)
+    scored = wordpiece("score", "dev.json", "-", stdin='{"a": "", "b": ""}', cwd=tmp_path, status=1)
     for result in answered, scored:
-        assert b'the id of an earlier one: 1, such as "b"' in result.stderr
+        assert b'the id "b" is repeated' in result.stderr
 
 
 def test_the_encoding_holds_for_both_readings_of_a_file(wordpiece, tmp_path):

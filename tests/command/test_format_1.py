@@ -17,7 +17,7 @@ SQUAD = f"squad --predict_file=questions.jsonl {WINDOWS}"
 
 # The folder that each command line wrote.
 LINES = {
-    "plain": f"{SQUAD} --train_file=questions.jsonl",
+    "plain": f"{SQUAD} --train_file=questions.jsonl --align=reference",
     "sharded": f"{SQUAD} --num_shards=2 --pad_to_batch=5",
     "gzip": f"{SQUAD} --compression=gzip",
     "npy": f"{SQUAD} --format=npy",

@@ -117,9 +117,9 @@ def test_a_table_may_come_through_a_pipe(train):
 def test_an_answer_in_a_cell_stays_as_it_is(train, text):
     row = answered(text, 4, context=f"See {text} here")
     flat = {**ASKED, "context": row["context"], "answer_text": text, "answer_start": 4}
-    expected = train(lines(row), "--align=offsets", "--strict")
-    assert train(table(row), "--align=offsets", "--strict") == expected
-    assert train(table(flat), "--align=offsets", "--strict") == expected
+    expected = train(lines(row), "--strict")
+    assert train(table(row), "--strict") == expected
+    assert train(table(flat), "--strict") == expected
 
 
 def test_a_row_without_an_answer_is_impossible(train):
@@ -142,7 +142,7 @@ def test_an_empty_list_stands_beside_a_placeholder(train):
 
 def test_an_answer_without_a_start_beside_an_empty_list_is_reported(train, tmp_path):
     train(lines(answered(), {**ASKED, "answers": [], "answer_text": "nine"}))
-    assert reasons(tmp_path)["bad_answer_start"] == 1
+    assert reasons(tmp_path)["start_by_search"] == 1
 
 
 def test_a_table_needs_its_columns_and_whole_rows(train, tmp_path):
@@ -186,13 +186,6 @@ def test_nan_is_missing(train, tmp_path):
     gaps = [answered(question=nan), answered(context=nan), answered(nan), answered(answers=nan)]
     assert len(train(lines(answered(is_impossible=nan), answered(question="NaN"), *gaps))[0]) == 2
     assert reasons(tmp_path) == {"no_question": 1, "no_context": 1, "no_answer": 2}
-
-
-@pytest.mark.parametrize(("right", "warns"), [(98, True), (99, False)])
-def test_over_a_hundredth_of_wrong_labels_is_a_warning(train, right, warns):
-    text = lines(answered("山", 2, context="山水山"), *[answered()] * right)
-    assert ("--align=offsets" in train(text, "--strict")[1]) == warns
-    assert train(text, "--align=offsets")[1] == ""
 
 
 def test_meta_data_has_a_step_beside_the_overlap(train, tmp_path):

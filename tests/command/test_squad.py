@@ -225,16 +225,49 @@ def test_windows_cover_the_context(convert, flag):
     ],
 )
 def test_reference_labels(convert, context, text, start, label):
-    result = convert(nested(question(text, start), context=context))
+    result = convert(nested(question(text, start), context=context), "--align=reference")
     assert (result.labels, result.report) == ([label], [])
 
 
 def test_only_offsets_label_the_second_occurrence_in_a_word(convert):
     data = nested(question("北京", 3), context="北京和北京")
-    reference, offsets = convert(data), convert(data, "--align=offsets")
+    reference, offsets = convert(data, "--align=reference"), convert(data)
     assert [each.records[0]["start_positions"] for each in (reference, offsets)] == [4, 7]
-    assert "labels that --align=offsets would correct: 1" in reference.summary
     assert reference.report == offsets.report == []
+
+
+def test_japanese_labels_are_at_their_characters(convert):
+    context = (
+        "川沿いの水車は、春にひらき、秋にとじる。水車の持ち主は川上さんで、川下にも水車がある。"
+    )
+    spans = [
+        (i, i + len(text))
+        for text in ("水車", "川", "ひらき", "川上さん", "秋")
+        for i in range(len(context))
+        if context.startswith(text, i)
+    ]
+    data = nested(
+        *(question(context[i:j], i, str(n)) for n, (i, j) in enumerate(spans)), context=context
+    )
+    model = "--vocab=bert-base-multilingual-cased"
+    vocab = (ROOT / "vocab/bert-base-multilingual-cased.txt").read_text("utf-8").split("\n")
+
+    def covered(record):
+        ids = record["input_ids"]
+        pieces = [vocab[each].removeprefix("##") for each in ids]
+        first = record["segment_ids"].index(1)
+        ends = record["start_positions"], record["end_positions"] + 1
+        return [len("".join(pieces[first:end])) for end in ends]
+
+    def misses(*flags):
+        found = map(covered, convert(data, model, *flags).records)
+        return sum(
+            not (i - 1 <= a <= i and j <= b <= j + 1)
+            for (i, j), (a, b) in zip(spans, found, strict=True)
+        )
+
+    assert misses() == 0
+    assert misses("--align=reference") > 0
 
 
 TWICE = "rye is sold where oats were, and rye is dear"
@@ -256,10 +289,14 @@ TWICE = "rye is sold where oats were, and rye is dear"
         (TWICE, "oats", 999, 8, "start_by_search"),
         (TWICE, "oats", -1, 8, "start_by_search"),
         (TWICE, "oats", None, 8, "start_by_search"),
+        (TWICE, "is sold where oats wer", 1, 5, "start_nearby"),
+        ("goats eat oats", "oats", 0, 6, "start_by_search"),
+        ("北京和南京", "南京", None, 7, "start_by_search"),
+        (TWICE, "rye", "\uff13\uff13", 13, None),
     ],
 )
 def test_offsets_repair(convert, context, text, start, position, reason):
-    result = convert(nested(question(text, start), context=context), "--align=offsets")
+    result = convert(nested(question(text, start), context=context))
     assert result.records[0]["start_positions"] == position
     assert result.reasons == ([("q", "repaired", reason)] if reason else [])
 
@@ -277,7 +314,7 @@ def test_offsets_repair(convert, context, text, start, position, reason):
         (question(question=None), "reference", "no_question"),
         (question("barley", 0), "offsets", "answer_not_found"),
         (question("rye", 17), "offsets", "answer_ambiguous"),
-        (question("e", 14 + 1), "offsets", "answer_ambiguous"),
+        (question("old", 0), "offsets", "answer_not_found"),
         (question(" ", 3), "offsets", "answer_empty"),
     ],
 )
@@ -290,15 +327,53 @@ def test_a_skipped_question_is_reported(convert, bad, align, reason):
     assert '"q" would be skipped' in convert(data, "--align", align, "--strict", status=1)
 
 
-def test_the_summary_counts_what_offsets_would_rescue(convert):
-    result = convert(nested(question(start=0), question()))
-    assert "would rescue: 1" in result.summary
+def test_quiet_does_not_hide_that_questions_were_left_out(convert):
+    assert (
+        "1 of 2 questions left out"
+        in convert(nested(question("oats"), question()), "--quiet").summary
+    )
+    assert convert(nested(question(start=13)), "--quiet").summary == ""
 
 
-def test_an_answer_longer_than_a_window_is_reported(convert):
-    result = convert(nested(question(MILL, 0)), "--max_seq_length=9", "--max_query_length=2")
-    assert set(result.labels) == {"[CLS]"}
-    assert result.reasons == [("q", "kept", "answer_fits_no_window")]
+def test_an_answer_longer_than_a_window_is_left_out(convert):
+    data = nested(question(MILL, 0), question("mill", 4, name="short"))
+    flags = ["--max_seq_length=9", "--max_query_length=2"]
+    result = convert(data, *flags)
+    assert result.labels[0] == "mill"
+    assert result.reasons == [("q", "skipped", "answer_fits_no_window")]
+    reference = convert(data, *flags, "--align=reference")
+    assert reference.labels == ["[CLS]"] * len(result.labels) + result.labels
+    assert reference.reasons == [("q", "kept", "answer_fits_no_window")]
+
+
+@pytest.mark.parametrize(
+    ("flags", "limit"),
+    [
+        ([], 192),
+        (["--max_seq_length=100"], 64),
+        (["--max_seq_length=48"], 24),
+        (["--doc_overlap=300"], 80),
+    ],
+)
+def test_no_question_is_cut_unasked(convert, flags, limit):
+    def asking(length):
+        return nested(question("rye", 0, question="why " * length), context="rye")
+
+    assert convert(asking(limit), *flags).records[0]["start_positions"] == limit + 2
+    assert "--max_query_length" in convert(asking(limit + 1), *flags, status=1)
+    cut = convert(asking(limit + 1), *flags, "--max_query_length=5")
+    assert cut.records[0]["start_positions"] == 7
+
+
+def test_the_reference_cuts_a_question_as_run_squad_does(convert):
+    data = nested(question("rye", 0, question="why " * 70), context="rye")
+    assert convert(data, "--align=reference").records[0]["start_positions"] == 66
+
+
+def test_ids_may_repeat_only_in_training(convert):
+    data = nested(*(question(name=name) for name in "cbcab"))
+    assert len(convert(data).records) == 5
+    assert '"b" is repeated (2 repeats' in convert(data, split="eval", status=1)
 
 
 def test_a_question_without_context_or_id_is_reported_by_its_place(convert):
@@ -320,7 +395,7 @@ def test_a_question_without_context_or_id_is_reported_by_its_place(convert):
         ({"rows": []}, ["not SQuAD"]),
         ({"context": MILL}, ['neither "qas"']),
         (nested(question(is_impossible="maybe")), ["is_impossible"]),
-        (nested(question(start=0)), ["no usable question", "not at answer_start", "rescue"]),
+        (nested(question("oats")), ["no usable question", "not in the context"]),
     ],
     ids=lambda _: "",
 )
@@ -334,9 +409,9 @@ def test_bad_data_is_refused(convert, tmp_path, data, words):
     ("flags", "word"),
     [
         (["--doc_stride=0"], "doc_stride"),
-        (["--max_seq_length=67"], "max_query_length"),
+        (["--max_seq_length=67", "--max_query_length=64"], "max_query_length"),
         (["--max_seq_length=1048577"], "max_seq_length"),
-        (["--doc_overlap=317"], "doc_overlap"),
+        (["--doc_overlap=380"], "doc_overlap"),
         (["--doc_overlap=3", "--doc_stride=3"], "not both"),
         (["--do_predict"], "--do_predict needs --predict_file"),
         (["--do_train=false"], "nothing to convert"),

@@ -76,7 +76,15 @@ def test_random_files_give_the_records_of_the_reference(wordpiece, tmp_path, set
     names = ["vocab", "max_seq_length", "doc_stride", "max_query_length"]
     flags = [f"--{name}={value}" for name, value in zip(names, settings, strict=True)]
     wordpiece(
-        "squad", *flags, "--train_file", data, "--predict_file", data, "--output_dir", tmp_path
+        "squad",
+        "--align=reference",
+        *flags,
+        "--train_file",
+        data,
+        "--predict_file",
+        data,
+        "--output_dir",
+        tmp_path,
     )
 
     reference = oracle.Reference(*settings)

@@ -82,7 +82,6 @@ typedef struct answering {
     wp_squad_batch batch;
     wp_logits_file logits;
     wp_predictions predictions;
-    wp_map ids;
     wp_repeats repeats;
     wp_answer_tally tally;
     uint64_t context_print;
@@ -293,23 +292,10 @@ static bool rank_windows(answering *self, wp_text question, wp_error *error)
     return true;
 }
 
-static bool note_id(answering *self, wp_text id, wp_error *error)
-{
-    size_t known = self->ids.count;
-    size_t number = 0;
-    if (!wp_map_add(&self->ids, id, &number, error)) {
-        return false;
-    }
-    if (number < known) {
-        wp_repeats_add(&self->repeats, wp_map_key(&self->ids, number));
-    }
-    return true;
-}
-
 static bool answer_question(answering *self, const wp_squad_question *question, wp_error *error)
 {
     bool has_windows = self->qa->context_length > 0 && question->text.data != NULL;
-    if (!note_id(self, question->id, error) || !wp_ranking_begin(self->qa, error) ||
+    if (!wp_ranking_begin(self->qa, error) ||
         (has_windows && !rank_windows(self, question->text, error))) {
         return false;
     }
@@ -326,7 +312,8 @@ static bool answer_question(answering *self, const wp_squad_question *question, 
 static bool answer_batch(answering *self, wp_error *error)
 {
     const wp_squad_batch *batch = &self->batch;
-    bool ok = true;
+    bool ok = wp_repeats_add(&self->repeats, batch, error) &&
+              wp_repeats_refuse(&self->repeats, "--predict_file", error);
     for (size_t i = 0; ok && i < batch->paragraph_count; i++) {
         const wp_squad_paragraph *paragraph = &batch->paragraphs[i];
         ok = wp_qa_set_context(self->qa, paragraph->context, error);
@@ -432,7 +419,6 @@ static bool answer_all(answering *self, wp_error *error)
         !wp_predictions_publish(&self->predictions, error)) {
         return false;
     }
-    wp_repeats_warn(&self->repeats, self->job);
     wp_job_summarize(
         self->job,
         "%s: %" PRIu64 " answers (%" PRIu64 " empty) from %" PRIu64 " windows, in %.0f ms",
@@ -470,7 +456,7 @@ static bool run(wp_job *job, void *given, wp_error *error)
 {
     answering self = {.job = job, .settings = given};
     self.folder = (wp_folder){wp_job_storage(job), .path = self.settings->output_dir};
-    wp_map_init(&self.ids);
+    wp_repeats_init(&self.repeats);
     bool ok =
         find_inputs(&self, error) && apply_manifest(&self, error) && load_tokenizer(&self, error);
     if (ok && !(prepare_windows(&self, error) && answer_all(&self, error))) {
@@ -483,7 +469,7 @@ static bool run(wp_job *job, void *given, wp_error *error)
     wp_qa_free(self.qa);
     wp_tokenizer_free(self.tokenizer);
     wp_paths_free(&self.folder.inputs);
-    wp_map_free(&self.ids);
+    wp_repeats_free(&self.repeats);
     wp_manifest_free(&self.manifest);
     return ok;
 }

@@ -7,7 +7,6 @@
 #include "commands/score/nq_predictions.h"
 #include "json/writer.h"
 #include "tasks/squad/reader.h"
-#include "tasks/squad/repeats.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -55,7 +54,6 @@ typedef struct scoring {
     size_t *asked; // Those numbers, in the order of the data.
     size_t asked_count;
     size_t asked_capacity;
-    wp_repeats repeats;
     size_t odds_count;
     wp_plain_answer truth;
     wp_plain_answer prediction;
@@ -189,15 +187,15 @@ static bool score_question(scoring *self, const wp_squad_batch *batch,
         return wp_fail(error, WP_ERROR_DATA, "%s lacks question \"%.*s\"",
                        self->settings->na_prob_file, wp_quoted_length(given->id), given->id.data);
     }
-    size_t number = (size_t)(scored - self->questions);
     if (scored->is_asked) {
-        wp_repeats_add(&self->repeats, wp_map_key(&self->ids, number));
-    } else {
-        self->asked[self->asked_count++] = number;
+        return wp_fail_in(
+            error, given->place, WP_ERROR_DATA,
+            "the id \"%.*s\" is repeated, so its prediction may be for either question",
+            wp_quoted_length(given->id), given->id.data);
     }
+    self->asked[self->asked_count++] = (size_t)(scored - self->questions);
     scored->is_asked = true;
     scored->has_answer = given->answer_count > 0;
-    scored->scores[EXACT] = scored->scores[F1] = 0;
     const wp_squad_answer *truths =
         scored->has_answer ? batch->answers + given->first_answer : NULL;
     return !scored->has_prediction || compare(self, truths, given->answer_count, scored, error);
@@ -314,7 +312,6 @@ static void report(scoring *self, wp_json_writer *json)
     for (size_t i = 0; i < WP_COUNT_OF(subsets); i++) {
         put_means(self, &subsets[i], json);
     }
-    wp_repeats_warn(&self->repeats, self->job);
     put_missing(self, json);
     if (self->settings->na_prob_file != NULL) {
         // From here on, the questions are no longer in the order of their numbers.

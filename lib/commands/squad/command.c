@@ -2,8 +2,8 @@
 #include "convert/conversion.h"
 #include "convert/model_checks.h"
 #include "tasks/squad/features.h"
+#include "tasks/squad/repeats.h"
 
-#include <inttypes.h>
 #include <stdatomic.h>
 
 typedef struct settings {
@@ -21,10 +21,10 @@ typedef struct task {
     wp_squad_recipe recipe;
     wp_squad_reader *reader;
     atomic_bool *met_impossible; // In any split.
-    size_t special_count;        // In a record.
-    wp_fingerprint_parts fingerprint;
-    _Atomic uint64_t answerable;  // Questions,
-    _Atomic uint64_t correctable; // and those whose labels --align=offsets would correct.
+    const wp_template *layout;
+    wp_answer_lengths answer_lengths; // In training.
+    wp_fingerprint_parts fingerprint; // These two are for the questions to predict.
+    wp_repeats repeats;
 } task;
 
 static bool open_file(void *context, const char *path, wp_error *error)
@@ -57,18 +57,20 @@ static bool convert_batch(void *context, void *worker, wp_encoder *encoder, wp_s
                           wp_error *error)
 {
     task *self = context;
-    wp_squad_batch *batch = &((wp_squad_worker *)worker)->batch;
+    wp_squad_worker *own = worker;
+    wp_squad_batch *batch = &own->batch;
     if (!wp_squad_parse(batch, error)) {
         return false;
     }
-    size_t impossible = wp_squad_count_impossible(batch);
-    if (impossible > 0) {
+    if (wp_squad_has_impossible(batch)) {
         *self->met_impossible = true;
     }
-    bool ok = wp_squad_convert(worker, &self->recipe, encoder, samples, error);
-    self->answerable += batch->question_count - impossible;
-    self->correctable += samples->tally.reasons[WP_SQUAD_OFFSETS_WOULD_CORRECT];
-    return ok;
+    own->answer_lengths = &self->answer_lengths;
+    if (!wp_squad_convert(own, &self->recipe, encoder, samples, error)) {
+        return false;
+    }
+    self->answer_lengths.total += own->answer_count;
+    return self->recipe.is_training || wp_repeats_add(&self->repeats, batch, error);
 }
 
 static void describe(void *context, wp_manifest_part part, wp_json_writer *json)
@@ -78,6 +80,10 @@ static void describe(void *context, wp_manifest_part part, wp_json_writer *json)
     const wp_qa_options *windows = &recipe->options;
     if (part == WP_MANIFEST_TOP) {
         wp_fingerprint_parts_describe(&self->fingerprint, json);
+        if (recipe->is_training) {
+            wp_json_put_count(json, "max_answer_length",
+                              wp_answer_lengths_limit(&self->answer_lengths));
+        }
         return;
     }
     if (part == WP_MANIFEST_META_DATA) {
@@ -86,7 +92,8 @@ static void describe(void *context, wp_manifest_part part, wp_json_writer *json)
         wp_json_put_string(wp_json_key(json, "align"),
                            recipe->align == WP_ALIGN_OFFSETS ? "offsets" : "reference");
     }
-    wp_json_put_count(json, "max_query_length", windows->max_question_length);
+    size_t question_limit = wp_question_limit(windows, self->layout);
+    wp_json_put_count(json, "max_query_length", question_limit);
     if (windows->step > 0) {
         wp_json_put_count(json, "doc_stride", windows->step);
     } else {
@@ -94,7 +101,7 @@ static void describe(void *context, wp_manifest_part part, wp_json_writer *json)
     }
     if (windows->step == 0 && part == WP_MANIFEST_META_DATA) {
         // Model Garden needs one step. That beside the longest question keeps the overlap for all.
-        size_t room = windows->max_length - windows->max_question_length - self->special_count;
+        size_t room = windows->max_length - question_limit - wp_template_length(self->layout);
         wp_json_put_count(json, "doc_stride", room - windows->overlap);
     }
     bool is_version_2 =
@@ -120,8 +127,16 @@ static bool convert_split(wp_conversion *conversion, wp_split split, const wp_to
         .release = wp_squad_worker_free,
         .describe = describe,
     };
-    return wp_conversion_inputs(conversion, split)->count == 0 ||
-           wp_conversion_run(conversion, &work, error);
+    const wp_paths *inputs = wp_conversion_inputs(conversion, split);
+    if (inputs->count == 0) {
+        return true;
+    }
+    wp_repeats_init(&context->repeats);
+    bool ok = wp_conversion_run(conversion, &work, error) &&
+              wp_repeats_refuse(&context->repeats,
+                                inputs->count == 1 ? inputs->items[0] : "--predict_file", error);
+    wp_repeats_free(&context->repeats);
+    return ok;
 }
 
 static bool convert(wp_job *job, const settings *chosen, const wp_tokenizer *tokenizer,
@@ -141,20 +156,22 @@ static bool convert(wp_job *job, const settings *chosen, const wp_tokenizer *tok
         .table = &chosen->table,
         .recipe = chosen->recipe,
         .met_impossible = &met_impossible,
-        .special_count = wp_template_length(wp_tokenizer_template(tokenizer, true)),
+        .layout = wp_tokenizer_template(tokenizer, true),
     };
     task eval = train;
     wp_conversion *conversion = NULL;
-    bool ok = wp_conversion_new(&plan, &conversion, error) &&
-              convert_split(conversion, WP_SPLIT_TRAIN, tokenizer, &train, error) &&
-              convert_split(conversion, WP_SPLIT_EVAL, tokenizer, &eval, error) &&
-              wp_conversion_publish(conversion, error);
+    bool ok =
+        wp_answer_lengths_init(&train.answer_lengths, chosen->recipe.options.max_length, error) &&
+        wp_conversion_new(&plan, &conversion, error) &&
+        convert_split(conversion, WP_SPLIT_TRAIN, tokenizer, &train, error) &&
+        convert_split(conversion, WP_SPLIT_EVAL, tokenizer, &eval, error) &&
+        wp_conversion_publish(conversion, error);
     if (ok) {
-        wp_squad_check_alignment(train.job, train.correctable, train.answerable);
         wp_model_summarize_steps(job, &chosen->model,
                                  wp_conversion_records(conversion, WP_SPLIT_TRAIN));
     }
     wp_conversion_free(conversion);
+    wp_answer_lengths_free(&train.answer_lengths);
     wp_fingerprint_parts_free(&eval.fingerprint);
     return ok;
 }
@@ -163,6 +180,9 @@ static bool run(wp_job *job, void *given, wp_error *error)
 {
     settings *chosen = given;
     wp_qa_options *windows = &chosen->recipe.options;
+    if (chosen->recipe.align == WP_ALIGN_REFERENCE && windows->max_question_length == 0) {
+        windows->max_question_length = WP_USUAL_QUESTION_LENGTH;
+    }
     wp_tokenizer *tokenizer = NULL;
     if (!wp_job_load_tokenizer(job, &chosen->tokenizer, &tokenizer, error)) {
         return false;
@@ -182,8 +202,9 @@ const wp_command wp_squad_command = {
     .name = "squad",
     .summary = "SQuAD 1.1 and 2.0 to windowed features",
     .description =
-        "Writes the train.tf_record and eval.tf_record that BERT's run_squad.py writes, and takes "
-        "its command line. The input is SQuAD's nested JSON, MRQA, or flat rows in any "
+        "Writes train.tf_record and eval.tf_record for BERT's run_squad.py, and takes "
+        "its command line. With --align=reference they are the script's own, byte for byte. The "
+        "input is SQuAD's nested JSON, MRQA, or flat rows in any "
         "table. Each question that is skipped or repaired is listed in train.report.jsonl.",
     .example = "wordpiece squad --train_file=train-v2.0.json --predict_file=dev-v2.0.json \\\n"
                "  --output_dir=out",

@@ -1,10 +1,13 @@
 // --align=offsets: finds the characters that the annotator meant, and labels their tokens.
 #include "base/text.h"
+#include "basic/scripts.h"
 #include "tasks/spans/labels.h"
 
-#include <utf8proc.h>
-
-enum { NEARBY_CHARACTERS = 8 };
+enum {
+    NEARBY_CHARACTERS = 8,
+    SPACES_IN_A_PHRASE = 4,
+    MOST_PASSES = 8, // Over the context, for a text whose occurrences overlap.
+};
 
 typedef struct search {
     const wp_squad_context *context;
@@ -130,6 +133,42 @@ static finding find_in_other_units(const search *self)
     return first;
 }
 
+// Korean has spaces, but an answer there mostly ends before its word's particle.
+static bool joins_neighbours(uint32_t code)
+{
+    bool is_hangul = code >= 0xAC00 && code <= 0xD7A3;
+    return wp_is_word_character(code) && !wp_is_unspaced_script(code) && !is_hangul;
+}
+
+static bool is_inside_word(wp_text text, size_t offset)
+{
+    return offset > 0 && offset < text.length &&
+           joins_neighbours(wp_text_char_before(text, offset).code) &&
+           joins_neighbours(wp_text_char_at(text, offset).code);
+}
+
+static bool is_phrase(wp_text text)
+{
+    size_t spaces = 0;
+    for (size_t i = 0; i < text.length && spaces < SPACES_IN_A_PHRASE; i++) {
+        spaces += text.data[i] == ' ';
+    }
+    return spaces == SPACES_IN_A_PHRASE;
+}
+
+// A search that took "art" in "Bogart" would make up a label. A long phrase is not there by chance,
+// even if the annotator's selection missed its last letter.
+static bool is_whole_at(const search *self, size_t offset)
+{
+    wp_text text = self->context->text;
+    if (!is_at(self, self->wanted, offset)) {
+        return false;
+    }
+    bool cuts_word =
+        is_inside_word(text, offset) || is_inside_word(text, offset + self->wanted.length);
+    return !cuts_word || is_phrase(self->wanted);
+}
+
 // The nearest place wins, and two that are as near are ambiguous.
 static finding find_nearby(const search *self)
 {
@@ -137,8 +176,8 @@ static finding find_nearby(const search *self)
         size_t before =
             away <= self->start ? wp_context_offset(self->context, self->start - away) : WP_NOWHERE;
         size_t after = wp_context_offset(self->context, self->start + away);
-        bool is_before = is_at(self, self->wanted, before);
-        bool is_after = is_at(self, self->wanted, after);
+        bool is_before = is_whole_at(self, before);
+        bool is_after = is_whole_at(self, after);
         if (is_before && is_after) {
             return AMBIGUOUS;
         }
@@ -160,12 +199,22 @@ static size_t next_place(const search *self, size_t from)
 
 static finding find_only_place(const search *self)
 {
-    size_t first = next_place(self, 0);
-    if (first == WP_NOWHERE) {
-        return NOT_FOUND;
+    finding found = NOT_FOUND;
+    uint64_t compared = 0;
+    for (size_t at = next_place(self, 0); at != WP_NOWHERE; at = next_place(self, at + 1)) {
+        compared += self->wanted.length;
+        if (compared > (uint64_t)MOST_PASSES * self->context->text.length) {
+            return AMBIGUOUS;
+        }
+        if (!is_whole_at(self, at)) {
+            continue;
+        }
+        if (found.reason != WP_SQUAD_NOT_FOUND) {
+            return AMBIGUOUS;
+        }
+        found = found_at(self, at, WP_SQUAD_ONLY_PLACE);
     }
-    return next_place(self, first + 1) == WP_NOWHERE ? found_at(self, first, WP_SQUAD_ONLY_PLACE)
-                                                     : AMBIGUOUS;
+    return found;
 }
 
 static wp_label cover(const wp_squad_context *context, finding found)

@@ -1,13 +1,14 @@
 #include "tasks/squad/features.h"
 
-#include <inttypes.h>
+#include "base/text.h"
+
 #include <stdlib.h>
 
 const wp_flag wp_squad_label_flags[] = {
     {"align", WP_FLAG_CHOICE, offsetof(wp_squad_recipe, align), .choices = "reference|offsets",
-     .initial = "reference",
+     .initial = "offsets",
      .help =
-         "Label answers as run_squad.py does, or by their characters, repairing wrong offsets."},
+         "Label answers by their characters, repairing wrong offsets, or as run_squad.py does."},
     {"version_2_with_negative", WP_FLAG_SWITCH, offsetof(wp_squad_recipe, version_2),
      .is_common = true,
      .help = "Whether a question may have no answer. The default is to go by the file."},
@@ -26,10 +27,13 @@ const wp_reason wp_squad_reasons[] = {
     [WP_SQUAD_NOT_AT_START] = {"answer_not_at_start", WP_SKIPPED,
                                "the answer's text is not at answer_start"},
     [WP_SQUAD_NOT_FOUND] = {"answer_not_found", WP_SKIPPED,
-                            "the answer's text is not in the context"},
+                            "the answer's text is not in the context, as whole words"},
     [WP_SQUAD_AMBIGUOUS] =
         {"answer_ambiguous", WP_SKIPPED,
          "the answer's text is not at answer_start, but in several other places"},
+    [WP_SQUAD_FITS_NO_WINDOW] =
+        {"answer_fits_no_window", WP_SKIPPED,
+         "no window holds the whole answer; raise --max_seq_length, or lower --doc_stride"},
     [WP_SQUAD_EMPTY_ANSWER] = {"answer_empty", WP_SKIPPED, "the answer has no tokens"},
     [WP_SQUAD_TRIMMED] = {"answer_trimmed", WP_REPAIRED, "the answer had spaces around it"},
     [WP_SQUAD_OTHER_CASE] = {"answer_case", WP_REPAIRED, "the answer was in another letter case"},
@@ -41,34 +45,20 @@ const wp_reason wp_squad_reasons[] = {
                              "answer_start was wrong, but the text occurs only once"},
     [WP_SQUAD_EMPTY_LABEL] = {"label_for_empty_answer", WP_KEPT,
                               "the answer has no tokens, so its label means nothing"},
-    [WP_SQUAD_FITS_NO_WINDOW] = {"answer_fits_no_window", WP_KEPT,
-                                 "no window holds the whole answer, so all point at [CLS]"},
-    [WP_SQUAD_OFFSETS_WOULD_CORRECT] = {"offsets_would_correct", WP_COUNTED,
-                                        "labels that --align=offsets would correct"},
-    [WP_SQUAD_OFFSETS_WOULD_RESCUE] = {"offsets_would_rescue", WP_COUNTED,
-                                       "skipped questions that --align=offsets would rescue"},
+    [WP_SQUAD_LABEL_IN_NO_WINDOW] = {"answer_fits_no_window", WP_KEPT,
+                                     "no window holds the whole answer, so all point at [CLS]"},
     [WP_SQUAD_LONE_SURROGATE] = {"lone_surrogate", WP_COUNTED, "lone surrogate escapes dropped"},
     [WP_SQUAD_SOUND] = {0},
 };
 
-size_t wp_squad_count_impossible(const wp_squad_batch *batch)
+bool wp_squad_has_impossible(const wp_squad_batch *batch)
 {
-    size_t count = 0;
     for (size_t i = 0; i < batch->question_count; i++) {
-        count += wp_squad_is_impossible(&batch->questions[i]);
+        if (wp_squad_is_impossible(&batch->questions[i])) {
+            return true;
+        }
     }
-    return count;
-}
-
-// English SQuAD stays well under 1%, and text without spaces goes far beyond.
-void wp_squad_check_alignment(wp_job *job, uint64_t correctable, uint64_t answerable)
-{
-    if (correctable * 100 > answerable) {
-        wp_job_warn(job,
-                    "%" PRIu64 " of %" PRIu64 " labels are not at their answer's characters, as "
-                    "in run_squad.py; --align=offsets corrects them",
-                    correctable, answerable);
-    }
+    return false;
 }
 
 wp_schema wp_squad_schema(const wp_tokenizer *tokenizer, const wp_squad_recipe *recipe)
@@ -136,23 +126,12 @@ static bool label_answer(conversion *self, const wp_squad_question *question, wp
         return wp_squad_check_answers(question, error);
     }
     int64_t start = answer->has_start ? answer->start : WP_NO_ANSWER_START;
-    wp_label by_offsets = wp_label_by_offsets(&worker->context, answer->text, start);
-    if (self->recipe->align == WP_ALIGN_OFFSETS) {
-        *label = by_offsets;
-        return true;
+    if (self->recipe->align == WP_ALIGN_REFERENCE) {
+        return wp_label_as_reference(&worker->labeller, &worker->context, answer->text, start,
+                                     label, error);
     }
-    if (!wp_label_as_reference(&worker->labeller, &worker->context, answer->text, start, label,
-                               error)) {
-        return false;
-    }
-    if (!wp_label_is_usable(by_offsets)) {
-        return true;
-    }
-    if (!wp_label_is_usable(*label)) {
-        return report(self, question, WP_SQUAD_OFFSETS_WOULD_RESCUE, error);
-    }
-    return (label->start == by_offsets.start && label->end == by_offsets.end) ||
-           report(self, question, WP_SQUAD_OFFSETS_WOULD_CORRECT, error);
+    *label = wp_label_by_offsets(&worker->context, answer->text, start);
+    return true;
 }
 
 // Of the windows that start in time for the answer, the last reaches furthest.
@@ -165,13 +144,24 @@ static bool fits_a_window(wp_cutter cutter, wp_label label)
 static bool add_sample(conversion *self, size_t index, bool is_impossible, wp_label label,
                        wp_error *error)
 {
-    const wp_squad_worker *worker = self->worker;
+    wp_squad_worker *worker = self->worker;
     size_t first = index > 0 ? worker->question_ends[index - 1] : 0;
     size_t length = worker->question_ends[index] - first;
+    const wp_squad_question *question = &worker->batch.questions[index];
+    const wp_qa_options *options = &self->recipe->options;
     wp_window_plan plan;
-    if (!wp_plan_windows(&self->recipe->options, self->layout, length, self->context.length, &plan,
-                         error)) {
-        return false;
+    if (!wp_squad_check_question(options, self->layout, question->id, length, error) ||
+        !wp_plan_windows(options, self->layout, length, self->context.length, &plan, error)) {
+        return wp_fail_at(error, "%s, line %zu", question->place.name, question->place.line);
+    }
+    bool has_answer = self->recipe->is_training && !is_impossible;
+    bool fits = !has_answer || fits_a_window(plan.cutter, label);
+    if (!fits && self->recipe->align == WP_ALIGN_OFFSETS) {
+        return report(self, question, WP_SQUAD_FITS_NO_WINDOW, error);
+    }
+    if (has_answer && fits) {
+        wp_answer_lengths_add(worker->answer_lengths, (size_t)(label.end - label.start) + 1);
+        worker->answer_count++;
     }
     self->samples->tally.truncated += plan.question_length < length;
     if (worker->fingerprint != NULL) {
@@ -183,7 +173,7 @@ static bool add_sample(conversion *self, size_t index, bool is_impossible, wp_la
         .second = self->context,
         .is_pair = true,
         .step = plan.cutter.step,
-        .has_answer = self->recipe->is_training && !is_impossible,
+        .has_answer = has_answer,
         .answer_start = label.start,
         .answer_end = label.end,
         .values = &(wp_value){.integer = is_impossible},
@@ -191,8 +181,8 @@ static bool add_sample(conversion *self, size_t index, bool is_impossible, wp_la
     const int32_t *ids = length > 0 ? worker->question_tokens.ids + first : NULL;
     return wp_samples_store(self->samples, ids, plan.question_length, &sample.first, error) &&
            wp_samples_add(self->samples, &sample, error) &&
-           (!sample.has_answer || fits_a_window(plan.cutter, label) ||
-            report(self, &worker->batch.questions[index], WP_SQUAD_FITS_NO_WINDOW, error));
+           report(self, question, label.reason, error) &&
+           (fits || report(self, question, WP_SQUAD_LABEL_IN_NO_WINDOW, error));
 }
 
 static bool convert_question(conversion *self, size_t index, wp_error *error)
@@ -214,8 +204,8 @@ static bool convert_question(conversion *self, size_t index, wp_error *error)
         return report(self, question, WP_SQUAD_NO_CONTEXT, error) &&
                (!wp_label_is_usable(label) || wp_samples_add(self->samples, &placeholder, error));
     }
-    return report(self, question, label.reason, error) &&
-           (!wp_label_is_usable(label) || add_sample(self, index, is_impossible, label, error));
+    return wp_label_is_usable(label) ? add_sample(self, index, is_impossible, label, error)
+                                     : report(self, question, label.reason, error);
 }
 
 static bool convert_paragraph(conversion *self, const wp_squad_paragraph *paragraph,
@@ -267,6 +257,7 @@ bool wp_squad_convert(wp_squad_worker *worker, const wp_squad_recipe *recipe, wp
         .layout = wp_tokenizer_template(samples->schema->tokenizer, true),
     };
     worker->labeller.encoder = encoder;
+    worker->answer_count = 0;
     samples->tally.examples += batch->question_count;
     samples->tally.reasons[WP_SQUAD_LONE_SURROGATE] += batch->json.lone_surrogates;
     bool ok = tokenize_questions(worker, encoder, error);

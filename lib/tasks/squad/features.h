@@ -6,6 +6,7 @@
 #define WP_TASKS_SQUAD_FEATURES_H
 
 #include "output/samples.h"
+#include "tasks/squad/answer_lengths.h"
 #include "tasks/squad/fingerprint.h"
 #include "tasks/squad/flags.h"
 #include "tasks/squad/label_reference.h"
@@ -40,15 +41,14 @@ static inline bool wp_squad_is_impossible(const wp_squad_question *question)
                : question->is_impossible == WP_ON;
 }
 
-size_t wp_squad_count_impossible(const wp_squad_batch *batch);
-
-// Warns if --align=offsets would correct the labels of over 1% of the answerable questions.
-void wp_squad_check_alignment(wp_job *job, uint64_t correctable, uint64_t answerable);
+bool wp_squad_has_impossible(const wp_squad_batch *batch);
 
 // A batch, and the scratch that converts it, for one thread. Start from zero.
 typedef struct wp_squad_worker {
     wp_squad_batch batch;
-    wp_fingerprint *fingerprint; // Gets each question that has windows, unless it is NULL.
+    wp_fingerprint *fingerprint;       // Gets each question that has windows, unless it is NULL.
+    wp_answer_lengths *answer_lengths; // Gets each answer that is trained on,
+    size_t answer_count;               // of which the batch has so many.
     wp_squad_context context;
     wp_reference_labeller labeller;
     wp_tokens question_tokens; // Of all the batch's questions,

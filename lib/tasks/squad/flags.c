@@ -12,8 +12,10 @@ const wp_flag wp_squad_window_flags[] = {
     {"max_seq_length", WP_FLAG_SIZE, OPTION(max_length), .initial = "384", .least = 1,
      .most = WP_MAX_SEQUENCE_LENGTH, .is_common = true,
      .help = "The tokens in each record, padding included."},
-    {"max_query_length", WP_FLAG_SIZE, OPTION(max_question_length), .initial = "64", .least = 1,
-     .most = WP_MAX_SEQUENCE_LENGTH, .help = "A longer question is cut to this many tokens."},
+    {"max_query_length", WP_FLAG_SIZE, OPTION(max_question_length), .least = 1,
+     .most = WP_MAX_SEQUENCE_LENGTH,
+     .help = "Cut a longer question to this many tokens. By default none is cut, and a question "
+             "may take half of the record."},
     {"doc_stride", WP_FLAG_SIZE, OPTION(step), .initial = "128", .least = 1, .most = INT32_MAX,
      .help = "The tokens from the start of one window of a long context to that of the next."},
     {"doc_overlap", WP_FLAG_SIZE, OPTION(overlap), .most = WP_MAX_SEQUENCE_LENGTH,
@@ -35,13 +37,15 @@ bool wp_squad_windows_choose(const wp_job *job, wp_qa_options *windows, wp_error
 bool wp_squad_windows_check(const wp_qa_options *windows, const wp_tokenizer *tokenizer,
                             wp_error *error)
 {
-    size_t specials = wp_template_length(wp_tokenizer_template(tokenizer, true));
-    size_t taken = windows->max_question_length + specials;
+    const wp_template *layout = wp_tokenizer_template(tokenizer, true);
+    size_t specials = wp_template_length(layout);
+    size_t limit = wp_question_limit(windows, layout);
+    size_t taken = limit + specials;
     if (windows->max_length <= taken) {
         return wp_fail(error, WP_ERROR_ARGUMENT,
                        "--max_seq_length=%zu leaves no room for the context: it must exceed "
                        "--max_query_length=%zu plus %zu special tokens",
-                       windows->max_length, windows->max_question_length, specials);
+                       windows->max_length, limit, specials);
     }
     size_t room = windows->max_length - taken;
     if (windows->step == 0 && windows->overlap >= room) {
@@ -51,6 +55,17 @@ bool wp_squad_windows_check(const wp_qa_options *windows, const wp_tokenizer *to
                        windows->overlap, room);
     }
     return true;
+}
+
+bool wp_squad_check_question(const wp_qa_options *windows, const wp_template *layout, wp_text id,
+                             size_t length, wp_error *error)
+{
+    size_t limit = wp_question_limit(windows, layout);
+    return length <= limit || windows->max_question_length != 0 ||
+           wp_fail(error, WP_ERROR_DATA,
+                   "question \"%.*s\" has %zu tokens, and may take only %zu of a record: raise "
+                   "--max_seq_length, or give --max_query_length, which cuts longer questions",
+                   wp_quoted_length(id), id.data, length, limit);
 }
 
 // ---- The model

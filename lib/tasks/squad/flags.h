@@ -16,6 +16,10 @@ bool wp_squad_windows_choose(const wp_job *job, wp_qa_options *windows, wp_error
 bool wp_squad_windows_check(const wp_qa_options *windows, const wp_tokenizer *tokenizer,
                             wp_error *error);
 
+// Fails if a question of `length` tokens would be cut unasked. The error names the flags.
+bool wp_squad_check_question(const wp_qa_options *windows, const wp_template *layout, wp_text id,
+                             size_t length, wp_error *error);
+
 // Most flags for the model are unused, but these few can catch a mistake.
 typedef struct wp_model_settings {
     const char *bert_config_file;

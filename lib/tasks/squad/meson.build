@@ -1,4 +1,5 @@
 convert_sources += files(
+  'answer_lengths.c',
   'features.c',
   'fingerprint.c',
   'flags.c',
@@ -6,5 +7,6 @@ convert_sources += files(
   'label_reference.c',
   'parser.c',
   'reader.c',
+  'repeats.c',
   'rows.c',
 )

@@ -39,13 +39,32 @@ static wp_text parse_text(wp_json *json)
     return text.length > 0 ? text : wp_text_of("");
 }
 
+// A Japanese or Chinese keyboard types digits in full width.
+static bool parse_wide_digits(wp_text text, int64_t *number)
+{
+    enum { WIDE_ZERO = 0xFF10, WIDE_SIZE = 3, MOST_DIGITS = 15 };
+    if (text.length > (size_t)WIDE_SIZE * MOST_DIGITS) {
+        return false;
+    }
+    *number = 0;
+    for (size_t at = 0; at < text.length; at += WIDE_SIZE) {
+        uint32_t digit = wp_text_char_at(text, at).code - WIDE_ZERO;
+        if (digit > 9) {
+            return false;
+        }
+        *number = *number * 10 + digit;
+    }
+    return true;
+}
+
 // What is no whole number is missing, so that only its question is lost.
 static void parse_start(wp_json *json, wp_squad_answer *answer)
 {
     const double largest = 1e15;
     wp_text text = wp_text_strip(parse_text(json));
     double real = 0;
-    answer->has_start = text.length > 0 && wp_parse_integer(text, &answer->start);
+    answer->has_start = text.length > 0 && (wp_parse_integer(text, &answer->start) ||
+                                            parse_wide_digits(text, &answer->start));
     if (!answer->has_start && text.length > 0 && wp_parse_double(text, &real) &&
         fabs(real) < largest && real == floor(real)) {
         answer->has_start = true;

@@ -26,6 +26,11 @@ typedef struct wp_squad_question {
     char made_id[48]; // The line and column of its paragraph or row, and its place there: "3:1#2".
 } wp_squad_question;
 
+static inline bool wp_squad_has_own_id(const wp_squad_question *question)
+{
+    return question->id.data != question->made_id;
+}
+
 // Flat rows in a row with the same context are one paragraph.
 typedef struct wp_squad_paragraph {
     wp_text context;       // Empty if it is missing.

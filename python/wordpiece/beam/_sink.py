@@ -105,7 +105,9 @@ def _add(total: Manifest, part: Manifest) -> Manifest:
     """A setting such as version_2_with_negative holds if it does in either run."""
     require_alike(total, part)
     counts = ("examples", "truncated_examples", "tokens", "unknown_tokens")
+    limits = ("max_answer_length",)
     return total | {
+        **{name: max(total[name], part[name]) for name in limits if name in total},
         **{name: total[name] + part[name] for name in counts if name in total},
         "reasons": dict(Counter(total["reasons"]) + Counter(part["reasons"])),
         "settings": {
