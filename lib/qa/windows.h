@@ -37,6 +37,13 @@ bool wp_plan_windows(const wp_qa_options *options, const wp_template *layout,
                      size_t question_length, size_t context_length, wp_window_plan *plan,
                      wp_error *error);
 
+// The length of one window, with the question and the special tokens.
+static inline size_t wp_window_columns(const wp_window_plan *plan, size_t window)
+{
+    return plan->columns - wp_cutter_window(plan->cutter, 0).length +
+           wp_cutter_window(plan->cutter, window).length;
+}
+
 // BERT's "max context": whether a token has more context around it in this window than in any
 // other.
 bool wp_is_max_context(wp_cutter cutter, size_t window, size_t token);

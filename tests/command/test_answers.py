@@ -7,6 +7,7 @@ import pytest
 
 LENGTH = 80
 FIRST_ID = 1_000_000_000
+STATED = [f"--max_seq_length={LENGTH}", "--vocab=bert-base-uncased"]
 
 
 def write_squad(path, context, **answers):
@@ -35,7 +36,7 @@ def answer(wordpiece, tmp_path):
                 file.write("\n".join(map(json.dumps, logits)).encode())
             else:
                 np.save(file, logits)
-        line = [f"--predict_file={data}", "--logits=logits", f"--max_seq_length={LENGTH}", *flags]
+        line = [f"--predict_file={data}", "--logits=logits", *STATED, *flags]
         result = wordpiece("answers", *line, status=status, cwd=tmp_path)
         if status != 0:
             return result.stderr.decode()
@@ -83,7 +84,7 @@ def test_json_rows_may_be_in_any_order_and_padded(answer):
 
     flat, peaked = np.zeros((2, LENGTH)).tolist(), pointing_at(4, 4)[0].tolist()
     rows = [row(FIRST_ID + 1, peaked), row(-1, flat), row(FIRST_ID, flat)]
-    assert answer("red " * 80 + "blue", rows) == "blue"
+    assert answer("red " * 80 + "blue", rows, "--doc_stride=128") == "blue"
     assert f"no logits for unique_id {FIRST_ID}" in answer("red", rows[:1], status=1)
 
 
@@ -97,10 +98,9 @@ def test_logits_that_do_not_match_are_refused(answer, wordpiece, tmp_path):
     flags = ["--predict_file=dev.json", f"--max_seq_length={LENGTH}", "--pad_to_batch=4"]
     wordpiece("squad", *flags, "--vocab=bert-base-cased", "--output_dir=out", cwd=tmp_path)
     manifest = "--manifest=out/eval.manifest.json"
-    assert answer("red", good.repeat(4, 0), manifest) == "red"
-    assert "windows had 128" in answer("red", good, manifest, "--doc_stride=5", status=2)
-    other = "--vocab=bert-base-uncased"
-    assert "another vocabulary" in answer("red", good, manifest, other, status=1)
+    assert answer("red", good.repeat(4, 0), manifest, "--vocab=bert-base-cased") == "red"
+    assert "records had 128" in answer("red", good, manifest, "--doc_stride=5", status=2)
+    assert "another vocabulary" in answer("red", good, manifest, status=1)
 
 
 GOOD_ROW = {"unique_id": FIRST_ID, "start_logits": [0] * LENGTH, "end_logits": [0] * LENGTH}
@@ -111,7 +111,12 @@ GOOD_ROW = {"unique_id": FIRST_ID, "start_logits": [0] * LENGTH, "end_logits": [
     [
         ([{**GOOD_ROW, "end_logits": [0] * 9}], "has 9 logits"),
         ([{"unique_id": FIRST_ID, "logits": []}], "lacks"),
-        ([{**GOOD_ROW, "unique_id": 0}], "unique_id is 0"),
+        ([{**GOOD_ROW, "unique_id": 0}], "no logits for unique_id"),
+        ([GOOD_ROW, {**GOOD_ROW, "end_logits": [3] * LENGTH}], "two windows have the unique_id"),
+        (
+            [GOOD_ROW, {key: GOOD_ROW[key] for key in ("start_logits", "end_logits")}],
+            "some lack it",
+        ),
         (np.zeros((1, LENGTH, 2), np.float32), "shape"),
         (np.zeros((1, 2, LENGTH), np.int64), "must be floating-point"),
         (np.full((1, 2, LENGTH), np.nan, np.float16), "NaN"),
@@ -119,6 +124,204 @@ GOOD_ROW = {"unique_id": FIRST_ID, "start_logits": [0] * LENGTH, "end_logits": [
 )
 def test_malformed_logits_are_refused(answer, logits, message):
     assert message in answer("red", logits, status=1)
+
+
+PEOPLE = ["Ada Marsh", "Tobias Quill", "Ines Okonkwo", "Wenzel Brandt", "Mirela Stoica"]
+
+
+class Trip:
+    """Questions to records, a perfect model's logits for those, and the logits to answers."""
+
+    def __init__(self, wordpiece, folder):
+        self.wordpiece, self.folder = wordpiece, folder
+
+    def write(self, name, contexts_and_answers):
+        rows = [
+            {
+                "id": str(number),
+                "question": "Who built it?",
+                "context": context,
+                "answers": {
+                    "text": [text] if text else [],
+                    "answer_start": [context.index(text)] if text else [],
+                },
+            }
+            for number, (context, text) in enumerate(contexts_and_answers)
+        ]
+        (self.folder / name).write_text("\n".join(map(json.dumps, rows)))
+
+    def convert(self, *flags, pairs=None):
+        """Gives each shard's ids, and its logits of shape [records, 2, length]."""
+        pairs = pairs or [
+            ("The Zeppelin Hindenburg, " * (i % 7) + f"as we hear, was built by {name}.", name)
+            for i, name in enumerate(PEOPLE * 3)
+        ]
+        self.write("dev.jsonl", pairs)
+        self.truth = {str(number): text for number, (_, text) in enumerate(pairs)}
+        flags = [
+            "--max_seq_length=64",
+            "--doc_stride=16",
+            "--vocab=bert-base-cased",
+            "--format=jsonl",
+            "--names=bert",
+            *flags,
+        ]
+        self.run("squad", *flags, "--predict_file=dev.jsonl", "--output_dir=out")
+        self.run("squad", *flags, "--train_file=dev.jsonl", "--noshuffle", "--output_dir=key")
+        shards = []
+        for path in sorted((self.folder / "key").glob("train*.jsonl")):
+            if "report" in path.name:
+                continue
+            records = [json.loads(line) for line in path.read_text().splitlines()]
+            logits = np.zeros(
+                (len(records), 2, max(len(r["input_ids"]) for r in records)), np.float32
+            )
+            for row, record in zip(logits, records, strict=True):
+                row[0, record["start_positions"]] = row[1, record["end_positions"]] = 9
+            shards.append((np.array([record["unique_ids"] for record in records]), logits))
+        return shards
+
+    def run(self, *line, status=0):
+        return self.wordpiece(*line, status=status, cwd=self.folder).stderr.decode()
+
+    def answer(self, *flags, output_dir="out"):
+        self.run("answers", "--predict_file=dev.jsonl", f"--output_dir={output_dir}", *flags)
+        return json.loads((self.folder / output_dir / "predictions.json").read_text())
+
+    def refusal(self, *flags, status=1):
+        return self.run(
+            "answers", "--predict_file=dev.jsonl", "--output_dir=out", *flags, status=status
+        )
+
+
+@pytest.fixture
+def trip(wordpiece, tmp_path):
+    return Trip(wordpiece, tmp_path)
+
+
+def test_a_cased_models_logits_need_no_manifest_flag(trip, tmp_path):
+    [(_, logits)] = trip.convert()
+    np.save(tmp_path / "logits.npy", logits)
+    np.save(tmp_path / "out/logits.npy", logits)
+    assert trip.answer("--logits=logits.npy") == trip.truth
+    assert trip.answer("--logits=out/logits.npy", output_dir="elsewhere") == trip.truth
+
+    trip.run("squad", "--predict_file=dev.jsonl", "--output_dir=.")
+    assert "choose with --manifest" in trip.refusal("--logits=logits.npy", status=2)
+
+
+def test_without_a_manifest_the_windows_must_be_stated(trip, tmp_path):
+    [(_, logits)] = trip.convert("--max_seq_length=32")
+    np.save(tmp_path / "logits.npy", logits)
+    (tmp_path / "out/eval.manifest.json").unlink()
+    flags = ["--vocab=bert-base-cased", "--max_seq_length=32", "--doc_stride=16"]
+    for left_out in flags:
+        others = [flag for flag in flags if flag != left_out]
+        message = trip.refusal("--logits=logits.npy", *others, status=2)
+        assert "--manifest" in message and left_out.partition("=")[0] in message
+    assert trip.answer("--logits=logits.npy", *flags) == trip.truth
+
+
+@pytest.mark.parametrize("count", [2, 12])
+def test_logits_of_shards_need_ids_or_a_file_for_each(trip, tmp_path, count):
+    shards = trip.convert(f"--num_shards={count}")
+    ids, logits = map(np.concatenate, zip(*shards, strict=True))  # As Keras predicts on a glob.
+    np.save(tmp_path / "all.npy", logits)
+    assert "unique_id" in trip.refusal("--logits=all.npy")
+    np.savez(tmp_path / "all.npz", logits=logits)
+    assert "unique_id" in trip.refusal("--logits=all.npz")
+    np.savez(tmp_path / "all.npz", logits=logits, unique_ids=ids)
+    assert trip.answer("--logits=all.npz") == trip.truth
+
+    for number, (_, part) in enumerate(shards):
+        np.save(tmp_path / f"part-{number}.npy", part)
+    assert trip.answer("--logits=part-*.npy") == trip.truth
+    np.save(tmp_path / "part-1.npy", shards[1][1][:-1])
+    assert "part-1.npy has fewer rows" in trip.refusal("--logits=part-*.npy")
+
+
+@pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
+def test_an_archive_has_named_arrays_in_any_order(trip, tmp_path, save):
+    [(ids, logits)] = trip.convert()
+    order = np.r_[np.random.default_rng(0).permutation(len(ids)), 0]  # The last batch is filled.
+    ids, start, end = ids[order].astype(np.int32), logits[order, 0], logits[order, 1]
+    path = tmp_path / "logits.npz"
+    save(
+        path,
+        end_logits=end,
+        notes=np.array(["x"]),
+        unique_ids=ids,
+        start_logits=start.astype(np.float16),
+    )
+    assert trip.answer("--logits=logits.npz") == trip.truth
+    path.write_bytes(path.read_bytes()[:300])
+    assert "cut short" in trip.refusal("--logits=logits.npz")
+    for arrays, words in [
+        ({"start_logits": start}, "no array named end_logits"),
+        ({"start_logits": start, "end_logits": end[1:]}, "and another"),
+        ({"unique_ids": ids.astype(float)}, "int32 or int64"),
+    ]:
+        save(path, **arrays)
+        assert words in trip.refusal("--logits=logits.npz")
+
+
+def test_unpadded_records_may_have_shorter_rows(trip, tmp_path):
+    [(_, logits)] = trip.convert("--padding=false", "--max_seq_length=96")
+    assert logits.shape[2] < 96
+    np.save(tmp_path / "logits.npy", logits)
+    assert trip.answer("--logits=logits.npy") == trip.truth
+    np.save(tmp_path / "logits.npy", logits[:, :, :-1])
+    assert "whose record has" in trip.refusal("--logits=logits.npy")
+
+    records = map(json.loads, (tmp_path / "out/eval.jsonl").read_text().splitlines())
+    rows = [
+        row[:, : len(record["input_ids"])].tolist()
+        for row, record in zip(logits, records, strict=True)
+    ]
+    lines = (json.dumps({"start_logits": start, "end_logits": end}) for start, end in rows)
+    (tmp_path / "logits.jsonl").write_text("\n".join(lines))
+    assert trip.answer("--logits=logits.jsonl") == trip.truth
+
+
+def test_training_shows_how_long_an_answer_may_be_and_that_there_may_be_none(trip, tmp_path):
+    def saying(length):
+        return "It was " + "a " * (length - 1) + "mill.", "a " * (length - 1) + "mill"
+
+    [(_, logits)] = trip.convert(pairs=[saying(40), saying(41), saying(1)])
+    logits[2, :, 0] = 20
+    np.save(tmp_path / "logits.npy", logits)
+    untrained = trip.answer("--logits=logits.npy")
+    assert untrained["0"] != trip.truth["0"] and untrained["2"] == "mill"
+
+    trip.write("train.jsonl", [saying(2)] * 98 + [saying(40), saying(50), ("Nothing.", "")])
+    flags = [
+        "--max_seq_length=64",
+        "--doc_stride=16",
+        "--vocab=bert-base-cased",
+        "--format=jsonl",
+        "--names=bert",
+    ]
+    trip.run("squad", "--train_file=train.jsonl", *flags, "--output_dir=out")
+    trained = trip.answer("--logits=logits.npy")
+    assert (trained["0"], trained["2"]) == (trip.truth["0"], "")
+    assert trained["1"] != trip.truth["1"]
+    told = trip.answer(
+        "--logits=logits.npy", "--max_answer_length=41", "--noversion_2_with_negative"
+    )
+    assert told == trip.truth
+
+
+def test_questions_without_ids_stay_apart_across_files(wordpiece, tmp_path):
+    for name in "red", "fox":
+        (tmp_path / name).write_text(json.dumps({"question": "q", "context": name}))
+    np.save(tmp_path / "logits.npy", pointing_at(0, 0).repeat(2, 0))
+    flags = ["--predict_file=red", "--predict_file=fox", *STATED, "--output_dir=."]
+    wordpiece("squad", *flags, cwd=tmp_path)
+    wordpiece("answers", *flags, "--logits=logits.npy", cwd=tmp_path)
+    assert json.loads((tmp_path / "predictions.json").read_text()) == {
+        "red:1:1#1": "red",
+        "fox:1:1#1": "fox",
+    }
 
 
 def test_score(wordpiece, tmp_path):
@@ -146,7 +349,7 @@ def test_repeated_ids_are_refused(wordpiece, tmp_path):
     ]
     (tmp_path / "dev.json").write_text(json.dumps(rows))
     np.save(tmp_path / "logits.npy", pointing_at(0, 0).repeat(3, 0))
-    flags = ["--predict_file=dev.json", "--logits=logits.npy", f"--max_seq_length={LENGTH}"]
+    flags = ["--predict_file=dev.json", "--logits=logits.npy", *STATED]
     answered = wordpiece("answers", *flags, cwd=tmp_path, status=1)
     scored = wordpiece("score", "dev.json", "-", stdin='{"a": "", "b": ""}', cwd=tmp_path, status=1)
     for result in answered, scored:
@@ -156,7 +359,7 @@ def test_repeated_ids_are_refused(wordpiece, tmp_path):
 def test_the_encoding_holds_for_both_readings_of_a_file(wordpiece, tmp_path):
     (tmp_path / "dev.json").write_bytes(b'{"id": "a", "question": "q", "context": "caf\xe9"}')
     np.save(tmp_path / "logits.npy", pointing_at(0, 0))
-    flags = ["--predict_file=dev.json", "--logits=logits.npy", f"--max_seq_length={LENGTH}"]
+    flags = ["--predict_file=dev.json", "--logits=logits.npy", *STATED]
     wordpiece("answers", *flags, "--encoding=windows-1252", cwd=tmp_path)
     assert json.loads((tmp_path / "predictions.json").read_text("utf-8")) == {"a": "café"}
 

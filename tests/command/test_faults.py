@@ -51,7 +51,7 @@ JOBS = {
     "answers": "answers --predict_file=squad.json --logits=logits.npy"
     " --manifest=made/eval.manifest.json --output_dir=out",
     "answers-json": "answers --predict_file=squad.json --logits=logits.jsonl --max_seq_length=96"
-    " --output_dir=out",
+    " --vocab_file=bert-base-uncased --doc_stride=128 --output_dir=out",
     "score": "score squad.json predictions.json --na_prob_file=odds.json",
     "inspect": "inspect made/eval.tf_record* --show=2",
     "inspect-json": "inspect made/eval.tf_record* --json",

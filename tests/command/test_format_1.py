@@ -46,8 +46,10 @@ def test_answers_takes_its_settings_from_the_manifest(wordpiece, tmp_path, folde
     manifest = KEPT / folder / "eval.manifest.json"
     logits = np.zeros((manifest_of(manifest)["records"], 2, LENGTH), np.float32)
     logits[0, 0, 7] = logits[0, 1, 8] = 9
-    np.save(tmp_path / "logits.npy", logits)
-    flags = ["--predict_file", KEPT / "questions.jsonl", "--logits=logits.npy"]
+    shards = manifest_of(manifest)["settings"].get("num_shards", 1)
+    for shard in range(shards):
+        np.save(tmp_path / f"logits-{shard}.npy", logits[shard::shards])
+    flags = ["--predict_file", KEPT / "questions.jsonl", "--logits=logits-*.npy"]
     wordpiece("answers", *flags, "--manifest", manifest, cwd=tmp_path)
     assert json.loads((tmp_path / "predictions.json").read_text())["a"] == "the harbour"
 

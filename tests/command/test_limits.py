@@ -21,6 +21,7 @@ SQUAD = "squad --output_dir=out --train_file=bomb"
 CLASSIFY = "classify --output_dir=out --train_file=bomb"
 NQ = "nq --output_dir=out --train_file=bomb"
 ANSWERS = "answers --output_dir=out --predict_file=sample.json --logits=bomb"
+ANSWERS += " --vocab_file=bert-base-uncased --max_seq_length=384 --doc_stride=128"
 
 
 @pytest.fixture

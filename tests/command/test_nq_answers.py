@@ -246,6 +246,7 @@ def test_without_its_manifest_answers_asks_for_it(run, convert, tmp_path, layout
     convert([lay_out(random_page(random.Random(0), 0), layout)])
     (tmp_path / "squad").write_text('{"id": "a", "question": "a", "context": "a"}')
     run("squad", "--predict_file=squad", "--output_dir=other")
+    (tmp_path / "eval.manifest.json").unlink()
     for flags in [], ["--version_2_with_negative"], ["--manifest=other/eval.manifest.json"]:
         for logits in "logits.npy", "logits.jsonl":
             result = run("answers", FILES[0], f"--logits={logits}", *flags, status=2)

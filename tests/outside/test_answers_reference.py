@@ -47,6 +47,7 @@ def test_same_spans(wordpiece, tmp_path, monkeypatch, version_2, decimals):
 
     np.save(tmp_path / "logits.npy", logits)
     flags = "--max_seq_length=64 --doc_stride=16 --max_query_length=8 --logits=logits.npy"
+    flags += " --vocab_file=bert-base-uncased"
     flags += f" --predict_file=dev.json --output_dir=out --version_2_with_negative={version_2}"
     wordpiece("answers", *flags.split(), cwd=tmp_path)
 

@@ -1,1 +1,12 @@
-convert_sources += files('command.c', 'logits.c', 'nq.c', 'predictions.c')
+convert_sources += files(
+  'answering.c',
+  'command.c',
+  'logits.c',
+  'logits_array.c',
+  'logits_json.c',
+  'nq.c',
+  'predictions.c',
+  'questions.c',
+  'squad.c',
+  'zip.c',
+)

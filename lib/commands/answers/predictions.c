@@ -21,12 +21,13 @@ static bool create_file(wp_predictions *self, const char *name, bool is_json, wp
         file->json = (wp_json_writer){.out = &file->text, .error = error, .indent = 2};
         wp_json_begin_object(&file->json);
     }
-    return !file->json.failed && wp_folder_create(self->folder, name, false, &file->sink, error);
+    return !file->json.failed &&
+           wp_folder_create(&self->run->folder, name, false, &file->sink, error);
 }
 
 bool wp_predictions_create(wp_predictions *predictions, wp_error *error)
 {
-    const wp_folder *folder = predictions->folder;
+    const wp_folder *folder = &predictions->run->folder;
     output *files = predictions->files;
     if (!wp_storage_make_folder(folder->storage, folder->path, error) ||
         !create_file(predictions, "predictions.json", true, error)) {
@@ -91,6 +92,7 @@ bool wp_predictions_add(wp_predictions *predictions, wp_text id, wp_text chosen,
         files[i].json.error = error;
         wp_json_text_key(&files[i].json, id);
     }
+    predictions->empty_answers += chosen.length == 0;
     wp_json_put_text(&files[TEXTS].json, chosen);
     put_list(&files[LISTS].json, answers->best);
     // JSON has no infinity.
@@ -145,6 +147,7 @@ bool wp_predictions_add_nq(wp_predictions *predictions, const wp_nq_prediction *
     char id[32];
     (void)snprintf(id, sizeof id, "%" PRId64, prediction->example->id);
     predictions->files[TEXTS].json.error = error;
+    predictions->empty_answers += prediction->short_answer.start < 0;
     put_prediction(&predictions->files[TEXTS].json, prediction, id);
     wp_buffer *rows = &predictions->files[SUBMISSION].text;
     double score = prediction->score;
@@ -167,6 +170,10 @@ static bool end_json(wp_json_writer *json, bool has_list, wp_error *error)
 
 bool wp_predictions_publish(wp_predictions *predictions, wp_error *error)
 {
+    const wp_answering *run = predictions->run;
+    if (!wp_answering_check(run, error)) {
+        return false;
+    }
     output *files = predictions->files;
     for (output *file = files; file < files + predictions->file_count; file++) {
         if ((file->json.out != NULL && !end_json(&file->json, predictions->is_nq, error)) ||
@@ -179,5 +186,13 @@ bool wp_predictions_publish(wp_predictions *predictions, wp_error *error)
     for (size_t i = 0; i < count; i++) {
         sinks[i] = files[count - 1 - i].sink;
     }
-    return wp_folder_publish(predictions->folder, sinks, count, error);
+    if (!wp_folder_publish(&run->folder, sinks, count, error)) {
+        return false;
+    }
+    wp_job_summarize(run->job,
+                     "%s: %" PRIu64 " answers (%" PRIu64 " empty) from %" PRIu64
+                     " windows, in %.0f ms",
+                     files[TEXTS].sink->name, run->examples, predictions->empty_answers,
+                     run->records, wp_job_seconds(run->job) * 1000);
+    return true;
 }

@@ -3,8 +3,8 @@
 #ifndef WP_COMMANDS_ANSWERS_PREDICTIONS_H
 #define WP_COMMANDS_ANSWERS_PREDICTIONS_H
 
+#include "commands/answers/answering.h"
 #include "json/writer.h"
-#include "output/folder.h"
 #include "tasks/nq/example.h"
 #include "tasks/nq/thresholds.h"
 
@@ -13,10 +13,11 @@
 enum { WP_PREDICTION_FILES = 3 };
 
 typedef struct wp_predictions {
-    const wp_folder *folder;
+    const wp_answering *run;
     bool is_nq;
 
     // The rest starts as zero.
+    uint64_t empty_answers;
     size_t file_count;
     struct wp_prediction_file {
         wp_sink *sink;
@@ -42,6 +43,7 @@ typedef struct wp_nq_prediction {
 bool wp_predictions_add_nq(wp_predictions *predictions, const wp_nq_prediction *prediction,
                            wp_nq_thresholds thresholds, wp_error *error);
 
+// Checks the run first, and gives the summary.
 bool wp_predictions_publish(wp_predictions *predictions, wp_error *error);
 
 #endif
