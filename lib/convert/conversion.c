@@ -167,6 +167,17 @@ bool wp_conversion_run(wp_conversion *conversion, const wp_task *task, wp_error 
                         wp_split_name(task->split), &split->tally, error);
 }
 
+void wp_conversion_restart(wp_conversion *conversion)
+{
+    for (wp_split i = 0; i < WP_SPLIT_COUNT; i++) {
+        wp_split_output *split = &conversion->splits[i];
+        const wp_split_output fresh = {split->plan, split->inputs, .task.split = i};
+        split->inputs = (wp_paths){0};
+        wp_split_free(split);
+        *split = fresh;
+    }
+}
+
 uint64_t wp_conversion_records(const wp_conversion *conversion, wp_split split)
 {
     return conversion->splits[split].records;

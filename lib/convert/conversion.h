@@ -26,6 +26,9 @@ const wp_paths *wp_conversion_inputs(const wp_conversion *conversion, wp_split s
 // what it points to must last until the conversion is published.
 bool wp_conversion_run(wp_conversion *conversion, const wp_task *task, wp_error *error);
 
+// Discards what the splits have written, so that they can run again with another schema.
+void wp_conversion_restart(wp_conversion *conversion);
+
 // How many records a split has, without those of --pad_to_batch.
 uint64_t wp_conversion_records(const wp_conversion *conversion, wp_split split);
 

@@ -4,6 +4,7 @@ convert_sources += files(
   'filter.c',
   'holdout.c',
   'kept.c',
+  'lengths.c',
   'model_checks.c',
   'publish.c',
   'split.c',

@@ -1,7 +1,9 @@
 #include "convert/table_conversion.h"
 
+#include "base/number.h"
 #include "base/text.h"
 #include "convert/kept.h"
+#include "output/folder.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,10 +14,50 @@ typedef struct worker {
     max_align_t state[]; // The task's.
 } worker;
 
+size_t wp_trained_count(const wp_table_conversion *self, const char *name)
+{
+    const char *setting = wp_manifest_setting(&self->trained, name);
+    int64_t count = 0;
+    return setting != NULL && wp_parse_integer(wp_text_of(setting), &count) && count > 0
+               ? (size_t)count
+               : 0;
+}
+
+// A share has no folder. Whether another command's split may lie there is not decided here.
+static bool read_trained(wp_table_conversion *self, const wp_conversion_plan *plan, wp_error *error)
+{
+    if (wp_job_share(self->job) != NULL ||
+        wp_conversion_inputs(self->conversion, WP_SPLIT_TRAIN)->count > 0) {
+        return true;
+    }
+    const char *name = "train.manifest.json";
+    const wp_folder folder = {.storage = wp_job_storage(self->job),
+                              .path = plan->output->output_dir};
+    bool is_there = false;
+    wp_buffer path = {0};
+    bool ok = wp_folder_has(&folder, name, &is_there, error);
+    if (ok && is_there) {
+        ok = wp_folder_path(&folder, name, &path, error) &&
+             wp_manifest_read(folder.storage, path.data, &self->trained, error);
+    }
+    const char *command = wp_manifest_setting(&self->trained, "command");
+    if (command == NULL || strcmp(command, plan->command) != 0) {
+        wp_manifest_free(&self->trained);
+    }
+    if (wp_job_given(self->job, "max_seq_length") == NULL) {
+        self->trained_length = wp_trained_count(self, "max_seq_length");
+    }
+    ok = ok && (self->trained_length <= WP_MAX_SEQUENCE_LENGTH ||
+                wp_fail(error, WP_ERROR_DATA, "%s: max_seq_length is out of range", path.data));
+    wp_buffer_free(&path);
+    return ok;
+}
+
 bool wp_table_conversion_start(wp_table_conversion *self, wp_job *job, const char *command,
                                wp_table_settings *settings, wp_error *error)
 {
-    *self = (wp_table_conversion){.job = job, .holdout = &settings->holdout};
+    *self = (wp_table_conversion){
+        .job = job, .model_name = settings->tokenizer.vocab_file, .holdout = &settings->holdout};
     const wp_conversion_plan plan = {
         .job = job,
         .command = command,
@@ -27,7 +69,7 @@ bool wp_table_conversion_start(wp_table_conversion *self, wp_job *job, const cha
     return wp_table_choose(&settings->table, &self->options, error) &&
            wp_holdout_plan(&settings->holdout, plan.output, settings->splits, self->splits,
                            error) &&
-           wp_conversion_new(&plan, &self->conversion, error) &&
+           wp_conversion_new(&plan, &self->conversion, error) && read_trained(self, &plan, error) &&
            wp_job_load_tokenizer(job, plan.tokenizer, &self->tokenizer, error);
 }
 
@@ -39,6 +81,7 @@ void wp_table_conversion_free(wp_table_conversion *self)
     }
     free(self->inputs);
     wp_paths_free(&self->kept_names);
+    wp_manifest_free(&self->trained);
     wp_tokenizer_free(self->tokenizer);
 }
 
@@ -132,7 +175,8 @@ static void close_table(void *context)
 {
     wp_table_conversion *self = context;
     wp_table_input *input = self->input;
-    if (input->split == self->split) { // And not a holdout's second reading.
+    if (!input->is_finished) { // A holdout reads it twice, and so may a run that starts again.
+        input->is_finished = true;
         wp_job_relay_table(self->job, &input->table);
         if (self->task.finish_table != NULL) {
             self->task.finish_table(self->task.context, input);
@@ -235,6 +279,9 @@ static bool convert_split(wp_table_conversion *self, wp_split split, wp_error *e
 
 bool wp_table_conversion_run(wp_table_conversion *self, const wp_table_task *task, wp_error *error)
 {
+    wp_conversion_restart(self->conversion);
+    wp_paths_free(&self->kept_names);
+    self->input = NULL;
     self->task = *task;
     bool ok = wp_kept_add_features(task->keep, &self->kept_names, &self->task.schema, error);
     for (wp_split split = 0; ok && split < WP_SPLIT_COUNT; split++) {

@@ -13,6 +13,7 @@
 #include "convert/conversion.h"
 #include "convert/table_pass.h"
 #include "job/table_flags.h"
+#include "output/manifest.h"
 
 // The flags that all these converters have.
 typedef struct wp_table_settings {
@@ -52,6 +53,11 @@ typedef struct wp_table_conversion {
     wp_table_input *inputs;   // In the order of the splits. A holdout's are the training split's.
     size_t input_count;
     const wp_table_input *first_input; // The first that is not empty.
+    const char *model_name;            // As --model gives it, or NULL.
+    // In a run without training files: the manifest that this command's training run left in the
+    // output folder, or else an empty one,
+    wp_manifest trained;
+    size_t trained_length; // and its length, unless --max_seq_length is given. Otherwise 0.
 
     // The rest is the driver's own.
     const wp_holdout *holdout;
@@ -69,6 +75,9 @@ bool wp_table_conversion_start(wp_table_conversion *self, wp_job *job, const cha
                                wp_table_settings *settings, wp_error *error);
 void wp_table_conversion_free(wp_table_conversion *self);
 
+// A count among the settings of `trained`, or 0.
+size_t wp_trained_count(const wp_table_conversion *self, const char *name);
+
 // Fills in the selection of a table that has just been opened, and which may be empty.
 typedef bool wp_column_selector(void *context, wp_table_input *input, wp_error *error);
 
@@ -81,6 +90,7 @@ bool wp_table_conversion_scan(wp_table_conversion *self, wp_split split, wp_tabl
                               wp_error *error);
 
 // Converts every split. What the task points to must last until the conversion is published.
+// Another call starts again, and discards what was written.
 bool wp_table_conversion_run(wp_table_conversion *self, const wp_table_task *task, wp_error *error);
 
 // As wp_samples_report, for the row on a line.

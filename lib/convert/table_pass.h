@@ -11,7 +11,9 @@ typedef struct wp_table_input {
     wp_table table;
     wp_selection selection;
     wp_split split;
-    unsigned layout; // For a task whose tables come in several, such as words or spans.
+    unsigned layout;   // For a task whose tables come in several, such as words or spans.
+    size_t total_line; // Of a last row that the task has found to be a total, or 0.
+    bool is_finished;  // Its warnings have been given.
 } wp_table_input;
 
 void wp_table_input_close(wp_table_input *input);

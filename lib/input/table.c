@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 static bool prepare_text(wp_table *table, wp_error *error)
 {
@@ -114,28 +113,6 @@ wp_text_file_status wp_table_status(const wp_table *table)
     return table->file != NULL ? wp_text_file_status_of(table->file) : table->format->status(table);
 }
 
-static bool says_total(wp_text cell)
-{
-    static const char *const words[] = {"total", "totals", "grand total", "sum"};
-    wp_text text = wp_text_strip(cell);
-    for (size_t i = 0; i < WP_COUNT_OF(words); i++) {
-        if (text.length == strlen(words[i]) && strncasecmp(text.data, words[i], text.length) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
-void wp_table_check_total(wp_table *table, const wp_selection *selection,
-                          const wp_table_batch *batch)
-{
-    if (batch->row_count > 0) {
-        size_t last = batch->row_count - 1;
-        bool is_total = says_total(batch->cells[last * selection->count].text);
-        table->total_line = is_total ? batch->lines[last] : 0;
-    }
-}
-
 bool wp_table_warn(wp_table *table, wp_error *error, const char *format, ...)
 {
     wp_error raw;
@@ -152,15 +129,11 @@ bool wp_table_warn(wp_table *table, wp_error *error, const char *format, ...)
 size_t wp_table_warnings(wp_table *table, const char *warnings[WP_MAX_TABLE_WARNINGS])
 {
     size_t count = 0;
-    for (size_t at = 0; at < table->warnings.length && count < WP_MAX_TABLE_WARNINGS - 1;) {
+    for (size_t at = 0; at < table->warnings.length && count < WP_MAX_TABLE_WARNINGS;) {
         warnings[count] = table->warnings.data + at;
         at += strlen(warnings[count++]) + 1;
     }
-    wp_error_set(&table->total_warning, WP_OK, 0,
-                 "%s, line %zu: the last row looks like a total, but is taken as data", table->name,
-                 table->total_line);
-    warnings[count] = table->total_warning.message;
-    return count + (table->total_line != 0);
+    return count;
 }
 
 bool wp_table_add_column(wp_table *table, wp_text name, wp_error *error)

@@ -68,8 +68,6 @@ typedef struct wp_table {
     wp_text_file *file;  // NULL for a format that is not text.
     wp_source *text;     // The file's.
     size_t name_capacity;
-    size_t total_line; // Of the last row, if that looks like a spreadsheet's totals. Otherwise 0.
-    wp_error total_warning;
     wp_buffer warnings; // Each with its terminator.
 } wp_table;
 
@@ -186,11 +184,6 @@ bool wp_table_read(wp_table *table, size_t size, wp_table_batch *batch, bool *en
 
 bool wp_table_parse(const wp_table *table, const wp_selection *selection, wp_table_batch *batch,
                     wp_error *error);
-
-// Takes each parsed batch in order. There is then a warning if the first selected cell of the last
-// row says "Total" or the like.
-void wp_table_check_total(wp_table *table, const wp_selection *selection,
-                          const wp_table_batch *batch);
 
 // The rest is for the formats.
 

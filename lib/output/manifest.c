@@ -124,9 +124,9 @@ static void read_labels(wp_json *json, wp_manifest *manifest)
 static void read_member(wp_json *json, wp_text key, wp_manifest *manifest)
 {
     if (wp_text_is(key, "command") || wp_text_is(key, "split") || wp_text_is(key, "fingerprint") ||
-        wp_text_is(key, "max_answer_length")) {
+        wp_text_is(key, "max_answer_length") || wp_text_is(key, "truncated_examples")) {
         read_setting(json, key, manifest);
-    } else if (wp_text_is(key, "settings")) {
+    } else if (wp_text_is(key, "settings") || wp_text_is(key, "meta_data")) {
         read_settings(json, manifest);
     } else if (wp_text_is(key, "records")) {
         read_count(json, INT64_MAX, &manifest->records);

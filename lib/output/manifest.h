@@ -35,7 +35,8 @@ void wp_manifest_free(wp_manifest *manifest);
 
 // A flag's value as a user would type it, such as "384" or "true", or NULL. There are those of
 // wp_tokenizer_flags with no default left, max_seq_length, the output's and the task's. "command",
-// "split", "fingerprint" and "max_answer_length" count as settings here.
+// "split", "fingerprint", "max_answer_length", "truncated_examples" and the members of "meta_data"
+// count as settings here.
 const char *wp_manifest_setting(const wp_manifest *manifest, const char *name);
 
 // Call it before opening the recorded vocab_file. A manifest may be a stranger's, and must not send

@@ -86,7 +86,7 @@ static bool create_stream(wp_storage *storage, const char *name, int shared, wp_
     if (self == NULL) {
         return wp_fail_memory(error);
     }
-    self->sink = (wp_sink){write_stream, NULL, do_nothing, do_nothing, close_stream, copy};
+    self->sink = (wp_sink){write_stream, NULL, do_nothing, do_nothing, close_stream, .name = copy};
     self->file = (wp_descriptor){shared, copy, storage};
     if (shared < 0 && !open_stream(self, error)) {
         free(self);
@@ -98,7 +98,7 @@ static bool create_stream(wp_storage *storage, const char *name, int shared, wp_
 
 static bool open_temporary(const file_sink *self, wp_descriptor *file, wp_error *error)
 {
-    int number = self->held >= 0 ? self->held : wp_open_file(self->temporary.data, O_WRONLY);
+    int number = self->held >= 0 ? self->held : wp_open_file(self->temporary.data, O_RDWR);
     *file = (wp_descriptor){.number = number, .name = self->sink.name};
     return number >= 0 || wp_fail_errno(error, errno, "cannot write %s", self->sink.name);
 }
@@ -120,6 +120,15 @@ static bool write_file_at(wp_sink *sink, uint64_t offset, const void *data, size
     wp_descriptor file;
     return open_temporary(self, &file, error) &&
            close_temporary(self, file, wp_descriptor_write_at(file, offset, data, size, error),
+                           error);
+}
+
+static bool read_file_at(wp_sink *sink, uint64_t offset, void *data, size_t size, wp_error *error)
+{
+    file_sink *self = (file_sink *)sink;
+    wp_descriptor file;
+    return open_temporary(self, &file, error) &&
+           close_temporary(self, file, wp_descriptor_read_at(file, offset, data, size, error),
                            error);
 }
 
@@ -283,7 +292,7 @@ static bool start_temporary(file_sink *self, wp_error *error)
     bool may_hold = may_hold_another(self->storage);
     int number = may_hold ? open_linkable(self->folder.data) : -1;
     if (number < 0) {
-        number = wp_open_file(self->temporary.data, O_WRONLY | O_CREAT | O_EXCL);
+        number = wp_open_file(self->temporary.data, O_RDWR | O_CREAT | O_EXCL);
         if (number < 0) {
             return wp_fail_errno(error, errno, "cannot create %s", self->sink.name);
         }
@@ -307,7 +316,8 @@ static bool create_file(wp_storage *storage, const char *path, int mode, wp_sink
         return wp_fail_memory(error);
     }
     *self = (file_sink){
-        .sink = {write_file, write_file_at, finish_file, publish_file, close_file, name},
+        .sink = {write_file, write_file_at, finish_file, publish_file, close_file, name,
+                 read_file_at},
         .storage = storage,
         .held = -1,
         .mode = mode,

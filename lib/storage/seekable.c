@@ -16,6 +16,12 @@ static bool write_spooled_at(wp_sink *sink, uint64_t offset, const void *data, s
     return wp_scratch_write(((spooled_sink *)sink)->scratch, offset, data, size, error);
 }
 
+static bool read_spooled_at(wp_sink *sink, uint64_t offset, void *data, size_t size,
+                            wp_error *error)
+{
+    return wp_scratch_read(((spooled_sink *)sink)->scratch, offset, data, size, error);
+}
+
 static bool write_spooled(wp_sink *sink, const void *data, size_t size, wp_error *error)
 {
     spooled_sink *self = (spooled_sink *)sink;
@@ -70,8 +76,8 @@ bool wp_storage_create_seekable(wp_storage *storage, const char *path, wp_sink *
         inner->close(inner);
         return wp_fail_memory(error);
     }
-    self->sink = (wp_sink){write_spooled,   write_spooled_at, finish_spooled,
-                           publish_spooled, close_spooled,    inner->name};
+    self->sink = (wp_sink){write_spooled, write_spooled_at, finish_spooled, publish_spooled,
+                           close_spooled, inner->name,      read_spooled_at};
     self->inner = inner;
     if (!wp_scratch_new(&self->scratch, error)) {
         close_spooled(&self->sink);

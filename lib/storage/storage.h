@@ -45,6 +45,8 @@ struct wp_sink {
     // Frees the sink, and discards the file unless it was published.
     void (*close)(wp_sink *sink);
     const char *name;
+    // Reads back what was written, before `finish`. It is NULL if `write_at` is.
+    bool (*read_at)(wp_sink *sink, uint64_t offset, void *data, size_t size, wp_error *error);
 };
 
 // It accepts NULL.

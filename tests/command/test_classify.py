@@ -142,7 +142,7 @@ def test_a_pipe_is_read_like_a_file(run, clean_records):
 
 
 def test_another_encoding_must_be_named(run):
-    text = "text,label\n" + "Это очень хороший фильм,1\n" * 3
+    text = "text,label\n" + "Это очень хороший фильм,1\n" * 3 + "Нет,0\n"
     expected = run(train=text).records()
     assert "line 2, column 1" in run(train=text.encode("cp1251"), status=1).messages
     assert "--encoding" in run.messages
@@ -181,63 +181,14 @@ def test_one_column_keeps_its_commas(run):
     assert record["input_ids"] == [CLS, A, 1010, B, SEP]
 
 
-@pytest.mark.parametrize(
-    ("labels", "flags", "values", "names"),
-    [
-        (["5", "-1", "5"], [], [5, -1, 5], None),
-        (["pos", "Neg", "neg"], [], [2, 0, 1], ["Neg", "neg", "pos"]),
-        (["10", "9", "n/a"], [], [0, 1, 2], ["10", "9", "n/a"]),
-        (["1", "5", "3"], ["--labels=5, 3,1"], [2, 0, 1], ["5", "3", "1"]),
-        (["1", "2.5", "3,25"], [], [1.0, 2.5, 3.25], None),
-        ([str(2**40)], [], [2**40], None),
-    ],
-)
-def test_labels_are_numbered(run, labels, flags, values, names):
-    run(*flags, train=table([("a", label) for label in labels], delimiter=";"))
-    assert run.feature("label_ids") == values
-    assert run.manifest()["labels"] == names
-
-
-@pytest.mark.parametrize(
-    ("labels", "warning"),
-    [
-        (["1.0", "", "0.0"], "all are whole"),
-        (["1,500", "20", "2,000"], "if it marks thousands"),
-        (["-1", "1"], "some labels are negative"),
-        (["1.0", "0.5"], None),
-        (["1,500", "0,250"], "--multi_label if it separates classes"),
-        (["0", "1"], None),
-    ],
-)
-def test_numbers_that_may_mean_something_else_get_a_warning(run, labels, warning):
-    run("--quiet", train=table([("a", label) for label in labels]))
-    assert warning in run.messages if warning else run.messages == ""
-
-
 def test_the_summary_gives_the_range_of_integers(run):
     assert "integers from 1 to 5" in run(train="text,label\na,5\nb,1\n").messages
-
-
-def test_a_last_row_of_totals_gets_a_warning(run):
-    rows = "text,label\ntotal,1\n" + "a,1\n" * 40000
-    assert run("--quiet", "--max_seq_length=3", train=rows).messages == ""
-    run("--max_seq_length=3", train=rows + "Total,40001\n\n")
-    assert "line 40003: the last row looks like a total" in run.messages
-
-
-@pytest.mark.parametrize("threads", [1, 5])
-def test_the_first_word_among_numbers_is_named_on_any_threads(run, threads):
-    numbers = "a,1\n" * 40000
-    rows = f"text,label\n{numbers}b,x\n{numbers}c,y\n"
-    run("--max_seq_length=3", f"--threads={threads}", train=rows)
-    assert 'line 40002: the label "x" is not a number' in run.messages
-    assert run.manifest()["labels"] == ["1", "x", "y"]
 
 
 def test_all_splits_share_the_numbering(run):
     run(train=CLEAN, eval="label,text\nso-so,a\n", predict="text\na\n")
     assert run.feature("label_ids", "eval") == [2]
-    assert run.feature("label_ids", "predict") == [0]
+    assert run.feature("label_ids", "predict") == [-1]
     assert run.manifest("predict")["labels"] == ["bad", "good", "so-so"]
     assert run.manifest()["meta_data"]["num_labels"] == 3
 
@@ -254,7 +205,7 @@ def test_several_label_columns_make_a_vector(run):
 
 
 def test_pairs_lose_tokens_from_the_longer_side(run):
-    rows = [("a " * 9, "b", 0), ("a " * 9, "b " * 9, 0), ("a " * 9, "", 0)]
+    rows = [("a " * 9, "b", 0), ("a " * 9, "b " * 9, 0), ("a " * 9, "", 1)]
     assert run(
         "--max_seq_length=8", train=table(rows, ("premise", "hypothesis", "label"))
     ).ids() == [
@@ -329,7 +280,7 @@ def test_rows_without_a_label_or_a_text_are_reported(run):
             [],
             "--encoding=UTF-16LE",
         ),
-        ("text,score\na,n/a\nb,0.5\n", [], 'line 2: the label "n/a" is not a number'),
+        ("text,score\na,low\nb,0.5\n", [], 'line 2: the label "low" is not a number'),
         ("\n\n", [], "is empty"),
         (
             '# notes\n{"text": "a", "label": 1}\n',

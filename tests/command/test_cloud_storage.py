@@ -469,7 +469,7 @@ def test_ctrl_c_ends_a_wait(wordpiece_path, variables, server, fault):
 @pytest.mark.skipif("WORDPIECE_SANITIZER" in os.environ, reason="a sanitizer's memory would count")
 def test_memory_does_not_grow_with_an_upload(wordpiece_path, variables, server):
     def peak_and_size(rows):
-        server.put("rows.csv", b"text,label\n" + b"some words,1\n" * rows)
+        server.put("rows.csv", b"text,label\n" + b"some words,0\nsome words,1\n" * (rows // 2))
         peaks = []
 
         def measure():

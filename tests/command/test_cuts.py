@@ -22,7 +22,7 @@ WINDOWS = ["--max_query_length=2", "--doc_stride=16"]
 CASES = {
     "encode": (["in", "--format=tokens", "--output=train.jsonl"], "", " ", f"{TEXT}\n"),
     "classify": (
-        ["--train_file=in", "--model=bert-base-uncased", *CONVERT],
+        ["--train_file=in", "--model=bert-base-uncased", "--labels=0,1", *CONVERT],
         "text,label\r\n",
         "\n",
         '"{}",1\r\n'.format(TEXT.replace('"', '""')),

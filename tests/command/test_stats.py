@@ -59,7 +59,7 @@ def test_a_question_counts_with_its_context(wordpiece, tmp_path):
     path.write_text(json.dumps({"data": [{"paragraphs": [{"context": "a a a", "qas": qas}]}]}))
     figures = stats(wordpiece, path)
     assert (figures["input_format"], figures["tokens"]) == ("squad", 104)
-    assert (figures["lengths"]["p50"], figures["lengths"]["max"]) == (3 + 2 + 3, 3 + 64 + 3)
+    assert (figures["lengths"]["p50"], figures["lengths"]["max"]) == (3 + 2 + 3, 3 + 99 + 3)
     assert {each["label"] for each in figures["labels"]} == {"answerable", "impossible"}
 
 
@@ -139,8 +139,12 @@ def test_a_context_counts_once_however_many_batches_its_rows_fill(wordpiece):
         ("quora.jsonl", '{"question_text": "a", "target": 0}\n', None),
     ],
 )
-def test_a_format_that_is_not_measured_gets_a_warning(wordpiece, tmp_path, name, content, kind):
+def test_a_format_that_is_not_measured_is_refused(wordpiece, tmp_path, name, content, kind):
     path = tmp_path / name
     path.write_text(content)
-    warnings = wordpiece("stats", "--quiet", path).stderr.decode()
-    assert warnings.count(f"{path} looks like {kind}, but") == 1 if kind else warnings == ""
+    message = wordpiece("stats", "--quiet", path, status=1 if kind else 0).stderr.decode()
+    assert f"{path} looks like {kind}, whose" in message if kind else message == ""
+    if kind:
+        wordpiece(
+            "stats", path, "--input_format=lines" if kind == "CoNLL" else "--text=question_text"
+        )

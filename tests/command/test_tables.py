@@ -30,7 +30,7 @@ BY_NUMBER = ("--text=1", "--label=2")
     ("content", "flags"),
     [
         ("a\t1\nb\t0\n", BY_NUMBER),
-        ("It was fine,0\nb,0\n", BY_NUMBER),
+        ("It was fine,0\nb,0\n", (*BY_NUMBER, "--labels=0,1")),
         ("3.5,It was fine\n3.5,b\n", ("--text=2", "--label=1")),
     ],
 )
@@ -46,7 +46,7 @@ def test_a_first_row_of_data_is_not_lost(run, content, flags):
         ("train", "What did you think?,2024\na,1\n"),
         ("train", "Lovely,rare\nIt was fine,pos\n"),
         ("train", "Lovely,review\nIt was fine,pos\n"),
-        ("train", "Lovely,NA,7\nIt was fine,1,8\n"),
+        ("train", "Lovely,0,7\nIt was fine,1,8\n"),
         ("train", "body,mood\na,pos\n"),
         ("predict", "hello\nIt is here.\n"),
     ],
@@ -114,7 +114,7 @@ def test_no_column_stands_in_for_the_label_of_rows_to_predict(run):
     done = run(train="text,category,target\na,1,1\n", status=1)
     assert '"target" or "category" may be the label, so give --label' in done.messages
     done = run(train="text,category,label\na,1,1\n", predict="text,category\na,1\n")
-    assert (done.feature("label_ids", "predict"), done.messages) == ([0], "")
+    assert (done.feature("label_ids", "predict"), done.messages) == ([-1], "")
 
 
 @pytest.mark.parametrize("header", ["text,target,sentiment", "text,label,gold_label"])
@@ -205,7 +205,7 @@ def test_a_quote_encloses_only_a_field_that_it_starts(run, separator):
     }
     drawn = random.Random(1).choices(list(cells), k=30000)
     content = f"label{separator}text\n" + "".join(f"1{separator}{cell}\n" for cell in drawn)
-    done = run("--keep=text", train=content)
+    done = run("--keep=text", "--labels=0,1", train=content)
     assert done.feature("text") == [cells[cell] for cell in drawn]
     assert done.messages == ""
 
@@ -227,12 +227,12 @@ def test_sets_of_labels(run, content):
 
 
 def test_sets_are_numbered_as_single_labels(run):
-    done = run("--multi_label", train=labelled(["2,0"]), eval=labelled(["3"]), predict="text\na\n")
+    done = run("--multi_label", train=labelled(["3,0"]), eval=labelled(["2"]), predict="text\na\n")
     found = [done.feature("label_ids", split) for split in ("train", "eval", "predict")]
-    assert found == [[[1, 0, 1, 0]], [[0, 0, 0, 1]], [[0, 0, 0, 0]]]
+    assert found == [[[1, 0, 0, 1]], [[0, 0, 1, 0]], [[-1] * 4]]
     assert run("--multi_label", "--labels=x", train=labelled("x")).feature("label_ids") == [[1]]
     assert "--labels" in run("--multi_label", train=labelled(["-1,2"]), status=1).messages
-    assert "vectors" in run("--multi_label", train=labelled(["[0, 1, 0]"])).messages
+    assert "vectors" in run("--multi_label", train=labelled(["[0, 1, 0]"]), status=1).messages
     assert "line 2" in run("--multi_label", train=labelled(["['a]"]), status=1).messages
 
 
@@ -242,21 +242,17 @@ def test_an_array_of_one_is_that_label(run):
 
 
 @pytest.mark.parametrize(
-    ("labels", "warning", "settled_by"),
+    ("labels", "cause", "settled_by"),
     [
         (["8,20", "3"], "--multi_label", "--label_type=float"),
         (["['a', 'b']", "[]"], "--multi_label", "--multi_label"),
         (["a", "a,b"], "--multi_label", "--label_type=class"),
         (["1.1", "1.10"], "--label_type=class", "--label_type=class"),
         *[(["x", mark], f'"{mark}"', f"--labels=x,{mark}") for mark in ("-", "NA", "#N/A", "nan")],
-        *[
-            (["café", other], f'"{other}"', f"--labels=café,{other}")
-            for other in ("Café", "cafe\u0301", "\uff43afé", "café.")
-        ],
     ],
 )
-def test_doubtful_labels_get_a_warning(run, labels, warning, settled_by):
-    assert warning in run("--strict", train=labelled(labels)).messages
+def test_doubtful_labels_are_refused(run, labels, cause, settled_by):
+    assert cause in run(train=labelled(labels), status=1).messages
     assert run(settled_by, train=labelled(labels)).messages == ""
 
 
@@ -291,7 +287,7 @@ def test_bad_rows_are_skipped_and_reported(run):
 )
 def test_other_quotes_and_escapes(run, dialect, flags):
     draw = random.Random(1)
-    rows = [("a" + "".join(draw.choices("b ,'\"\\\n", k=20)), 1) for _ in range(5000)]
+    rows = [("a" + "".join(draw.choices("b ,'\"\\\n", k=20)), i % 2) for i in range(5000)]
     content = table(rows, **dialect)
     assert run(*flags, "--keep=text", train=content).feature("text") == [row[0] for row in rows]
 

@@ -212,7 +212,6 @@ KAGGLE = "Sentence #,Word,POS,Tag\nSentence: 1,In,IN,O\n,London,NNP,B-geo\n"
         (["--tokens=Word", "--tags=Tag"], KAGGLE, "one word in each row"),
         ([], WORD_ROWS.replace(",", "\t"), "seems to number sentences"),
         ([], "EU rejects it\nPeter is here\nWe like Paris\n", "look like plain text"),
-        ([], "EU rejects it .\n\nPeter is here .\n", "look like plain text"),
     ],
 )
 def test_a_layout_that_is_misread_gets_one_warning(run, flags, content, cause):

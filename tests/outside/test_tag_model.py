@@ -51,7 +51,6 @@ def test_a_trained_model_scores_the_same(wordpiece, tmp_path):
         "tag",
         "--eval_file=-",
         f"--model={MODEL}",
-        "--labels=" + ",".join(name for _, name in sorted(model.config.id2label.items())),
         f"--max_seq_length={LENGTH}",
         *("--recipe=run_ner", "--names=huggingface", "--format=npy", f"--output_dir={tmp_path}"),
         stdin="\n".join("".join(f"{word} {tag}\n" for word, tag in each) for each in TAGGED),

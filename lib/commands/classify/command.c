@@ -13,20 +13,21 @@ static const wp_flag COLUMN_FLAGS[] = {
     {"label", WP_FLAG_COLUMN, offsetof(settings, columns.label), .value = "COLUMN,...",
      .is_common = true, .help = "The column of the label. Several make a vector."},
     {"labels", WP_FLAG_TEXT, offsetof(settings, labels), .value = "A,B,...",
-     .help = "Number the labels in this order. By default numbers keep their value, and names are "
-             "sorted."},
+     .help = "Number the labels in this order. By default they take the model's numbers, or else "
+             "numbers keep their value and names are sorted."},
     {"label_type", WP_FLAG_CHOICE, offsetof(settings, label_type), .initial = "auto",
      .choices = "auto|class|float",
-     .help = "Whether labels are classes or floats. With auto, a decimal makes them floats."},
+     .help = "Whether labels are classes or floats. With auto, a fraction makes them floats."},
     {"multi_label", WP_FLAG_BOOL, offsetof(settings, multi_label),
      .help = "Read each label as a set, such as 3,7 or ['a', 'b'], and write a vector of 0 and 1."},
     {0},
 };
 
 static const wp_flag LENGTH_FLAGS[] = {
-    {"max_seq_length", WP_FLAG_SIZE, offsetof(settings, shape.max_seq_length), .initial = "128",
-     .least = 1, .most = WP_MAX_SEQUENCE_LENGTH, .is_common = true,
-     .help = "The tokens in a record, special ones and padding included."},
+    {"max_seq_length", WP_FLAG_SIZE, offsetof(settings, shape.max_seq_length), .least = 1,
+     .most = WP_MAX_SEQUENCE_LENGTH, .is_common = true,
+     .help = "The tokens in a record, special ones and padding included. Longer texts are cut. "
+             "The default is the least of 128, 256, 384 and 512 that cuts none."},
     {"doc_stride", WP_FLAG_SIZE, offsetof(settings, shape.doc_stride), .least = 1,
      .most = WP_MAX_SEQUENCE_LENGTH,
      .help = "Cut a long text into windows that start this far apart, in place of truncating it."},

@@ -4,16 +4,15 @@
 // which are tokenized in parallel too, but join their row in order.
 #include "base/text.h"
 #include "basic/offsets.h"
+#include "commands/encode/array.h"
 #include "commands/encode/printer.h"
+#include "convert/lengths.h"
 #include "convert/texts.h"
-#include "output/npy.h"
 #include "output/samples.h"
 #include "storage/scratch.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-
-enum { DEFAULT_NPY_LENGTH = 128 };
 
 typedef struct settings {
     wp_filter_settings filter;
@@ -32,8 +31,8 @@ static const wp_flag flags[] = {
      .help = "Put [CLS] before each line, and [SEP] after it."},
     {"max_seq_length", WP_FLAG_SIZE, offsetof(settings, max_seq_length), .least = 1,
      .most = WP_MAX_SEQUENCE_LENGTH, .is_common = true,
-     .help = "Cut each row to this many tokens, special ones included. The default is no limit, "
-             "and 128 for npy."},
+     .help = "Cut each row to this many tokens, special ones included. By default none is cut, "
+             "and npy is as wide as its rows need, from 128 to 512."},
     {"offsets", WP_FLAG_CHOICE, offsetof(settings, offsets), .choices = "bytes|chars|utf16",
      .least = WP_BYTES, .initial = "chars", .help = "What the offsets of jsonl count."},
     {0},
@@ -44,6 +43,7 @@ typedef struct worker {
     size_t end_capacity;
     wp_tokens tokens;
     wp_printer rows;
+    wp_length_count lengths; // Of the batch's whole lines, if the array's width is to be chosen.
     uint64_t token_count;
     uint64_t unknown_count;
 } worker;
@@ -53,9 +53,24 @@ typedef struct encoding {
     wp_filter filter;
     wp_row_layout layout;
     worker *workers;
+    wp_row_array array; // For npy.
+    bool chooses_width; // Of that. `layout` then has the greatest.
+    wp_length_count lengths;
     wp_printer long_row;
     wp_scratch *waiting[WP_ROW_PARTS]; // The long row's later parts, until its first has ended.
 } encoding;
+
+// Each batch is padded only as far as its own rows need.
+static void choose_batch_width(const encoding *self, worker *mine, const wp_text_batch *batch)
+{
+    size_t specials = wp_template_length(&self->layout.specials);
+    mine->lengths = (wp_length_count){0};
+    for (size_t line = wp_text_batch_starts_with_part(batch); line < batch->count; line++) {
+        size_t tokens = mine->ends[line] - (line > 0 ? mine->ends[line - 1] : 0);
+        wp_length_count_add(&mine->lengths, specials + tokens, self->layout.max_length);
+    }
+    mine->rows.width = wp_usual_length(self->layout.tokenizer, mine->lengths.longest);
+}
 
 static bool tokenize(void *context, size_t index, const wp_text_batch *batch, wp_error *error)
 {
@@ -71,6 +86,9 @@ static bool tokenize(void *context, size_t index, const wp_text_batch *batch, wp
     if (self->filter.sink != NULL) {
         mine->token_count += tokens->count;
         mine->unknown_count += wp_count_unknown(tokenizer, tokens->ids, tokens->count);
+    }
+    if (self->chooses_width) {
+        choose_batch_width(self, mine, batch);
     }
     mine->rows.parts[0].length = 0;
     for (size_t line = wp_text_batch_starts_with_part(batch); line < batch->count; line++) {
@@ -102,6 +120,27 @@ static bool write_what_waited(encoding *self, wp_scratch **scratch, wp_error *er
     wp_scratch_free(*scratch);
     *scratch = NULL;
     return true;
+}
+
+// Once a row has proved too long, the rest are only counted, for the error.
+static bool add_to_array(encoding *self, const wp_printer *printer, wp_error *error)
+{
+    return self->lengths.too_long > 0 ||
+           wp_row_array_append(&self->array, wp_buffer_text(&printer->parts[0]), printer->width,
+                               error);
+}
+
+static bool end_long_array_row(encoding *self, wp_error *error)
+{
+    wp_printer *row = &self->long_row;
+    if (self->chooses_width) {
+        size_t tokens = wp_template_length(&self->layout.specials) + row->seen;
+        wp_length_count_add(&self->lengths, tokens, self->layout.max_length);
+        row->width = wp_usual_length(self->layout.tokenizer, tokens);
+    }
+    bool ok = wp_printer_end(row, error) && add_to_array(self, row, error);
+    row->parts[0].length = 0;
+    return ok;
 }
 
 static bool drain_long_row(encoding *self, wp_error *error)
@@ -144,6 +183,9 @@ static bool write_part(encoding *self, const worker *mine, const wp_text_batch *
     if (mine->tokens.unit != WP_NO_OFFSETS) {
         row->origin += wp_length_in(mine->tokens.unit, batch->texts[0]);
     }
+    if (self->layout.format == WP_ROWS_NPY) {
+        return batch->ends_in_text || end_long_array_row(self, error);
+    }
     return batch->ends_in_text ? drain_long_row(self, error) : end_long_row(self, error);
 }
 
@@ -151,8 +193,13 @@ static bool write_rows(void *context, size_t index, const wp_text_batch *batch, 
 {
     encoding *self = context;
     const worker *mine = &self->workers[index];
-    return (!wp_text_batch_starts_with_part(batch) || write_part(self, mine, batch, error)) &&
-           wp_filter_write(&self->filter, wp_buffer_text(&mine->rows.parts[0]), error);
+    if (wp_text_batch_starts_with_part(batch) && !write_part(self, mine, batch, error)) {
+        return false;
+    }
+    wp_length_count_join(&self->lengths, &mine->lengths);
+    return self->layout.format == WP_ROWS_NPY
+               ? add_to_array(self, &mine->rows, error)
+               : wp_filter_write(&self->filter, wp_buffer_text(&mine->rows.parts[0]), error);
 }
 
 static bool choose_layout(encoding *self, wp_error *error)
@@ -163,8 +210,9 @@ static bool choose_layout(encoding *self, wp_error *error)
     if (given->add_special_tokens) {
         layout->specials = *wp_tokenizer_template(layout->tokenizer, false);
     }
-    size_t usual_length = given->format == WP_ROWS_NPY ? DEFAULT_NPY_LENGTH : SIZE_MAX;
-    layout->max_length = given->max_seq_length != 0 ? given->max_seq_length : usual_length;
+    self->chooses_width = given->format == WP_ROWS_NPY && given->max_seq_length == 0;
+    size_t most = self->chooses_width ? wp_usual_length(layout->tokenizer, SIZE_MAX) : SIZE_MAX;
+    layout->max_length = given->max_seq_length != 0 ? given->max_seq_length : most;
     size_t specials = wp_template_length(&layout->specials);
     return layout->max_length > specials ||
            wp_fail(error, WP_ERROR_ARGUMENT,
@@ -173,13 +221,13 @@ static bool choose_layout(encoding *self, wp_error *error)
 }
 
 // With npy a single byte can become a whole padded row, so longer rows need smaller blocks.
-static size_t block_size(const wp_row_layout *layout)
+static size_t block_size(const encoding *self)
 {
     enum { MOST_OUTPUT = 8 << 20 };
-    if (layout->format != WP_ROWS_NPY) {
+    if (self->layout.format != WP_ROWS_NPY) {
         return WP_FILTER_BLOCK_SIZE;
     }
-    return wp_min(WP_FILTER_BLOCK_SIZE, MOST_OUTPUT / (layout->max_length * sizeof(int32_t)));
+    return wp_min(WP_FILTER_BLOCK_SIZE, MOST_OUTPUT / (self->array.width * sizeof(int32_t)));
 }
 
 static bool prepare(encoding *self, wp_error *error)
@@ -195,9 +243,16 @@ static bool prepare(encoding *self, wp_error *error)
         self->workers[i].rows = self->long_row;
         self->workers[i].tokens.unit = unit;
     }
-    const char room_for_header[WP_NPY_HEADER_SIZE] = "";
-    return self->layout.format != WP_ROWS_NPY ||
-           wp_filter_write(&self->filter, (wp_text){room_for_header, WP_NPY_HEADER_SIZE}, error);
+    if (self->layout.format != WP_ROWS_NPY) {
+        return true;
+    }
+    const wp_tokenizer *tokenizer = self->layout.tokenizer;
+    self->array = (wp_row_array){
+        .sink = self->filter.sink,
+        .padding = wp_tokenizer_padding(tokenizer),
+        .width = self->chooses_width ? wp_usual_length(tokenizer, 0) : self->layout.max_length,
+    };
+    return wp_row_array_start(&self->array, error);
 }
 
 typedef struct totals {
@@ -222,10 +277,6 @@ static totals add_up(const encoding *self)
 static void summarize(const encoding *self, totals sum)
 {
     wp_job *job = self->filter.job;
-    if (sum.truncated > 0 && self->settings->max_seq_length == 0) {
-        wp_job_warn(job, "%" PRIu64 " of %" PRIu64 " lines were cut to %d tokens; %s",
-                    sum.truncated, sum.lines, DEFAULT_NPY_LENGTH, "--max_seq_length sets that");
-    }
     if (self->filter.sink != NULL) {
         wp_job_summarize(job,
                          "%s: %" PRIu64 " lines (%" PRIu64 " truncated), %" PRIu64
@@ -237,19 +288,13 @@ static void summarize(const encoding *self, totals sum)
 
 static bool finish(encoding *self, wp_error *error)
 {
-    totals sum = add_up(self);
-    if (self->layout.format == WP_ROWS_NPY) {
-        char header[WP_NPY_HEADER_SIZE];
-        wp_npy_array array = {WP_TYPE_INT32, 2, {sum.lines, self->layout.max_length}};
-        wp_npy_format_header(&array, header);
-        if (!self->filter.sink->write_at(self->filter.sink, 0, header, sizeof header, error)) {
-            return false;
-        }
-    }
-    if (!wp_filter_publish(&self->filter, error)) {
+    if (!wp_length_count_check(&self->lengths, self->layout.max_length,
+                               "give --max_seq_length to cut them or to allow more", error) ||
+        (self->layout.format == WP_ROWS_NPY && !wp_row_array_finish(&self->array, error)) ||
+        !wp_filter_publish(&self->filter, error)) {
         return false;
     }
-    summarize(self, sum);
+    summarize(self, add_up(self));
     return true;
 }
 
@@ -263,6 +308,7 @@ static void release(encoding *self)
     }
     free(self->workers);
     wp_printer_free(&self->long_row);
+    wp_row_array_free(&self->array);
     for (size_t i = 0; i < WP_ROW_PARTS; i++) {
         wp_scratch_free(self->waiting[i]);
     }
@@ -279,8 +325,7 @@ static bool run(wp_job *job, void *given, wp_error *error)
     };
     bool ok =
         wp_filter_open(&self.filter, error) && choose_layout(&self, error) && prepare(&self, error);
-    wp_text_task task = {&self, tokenize, write_rows,
-                         .block_size = ok ? block_size(&self.layout) : 0};
+    wp_text_task task = {&self, tokenize, write_rows, .block_size = ok ? block_size(&self) : 0};
     ok = ok && wp_texts_run(&self.filter, &task, error) && finish(&self, error);
     release(&self);
     return ok;

@@ -1,1 +1,1 @@
-convert_sources += files('command.c', 'printer.c')
+convert_sources += files('array.c', 'command.c', 'printer.c')

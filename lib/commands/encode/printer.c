@@ -99,6 +99,7 @@ wp_printer wp_printer_of(const wp_row_layout *layout)
         .tokens = {layout->tokenizer, is_json ? WP_SPELL_JSON_TOKEN : WP_SPELL_TOKEN, separator,
                    NULL},
         .room = layout->max_length - wp_template_length(&layout->specials),
+        .width = layout->max_length,
     };
 }
 
@@ -230,7 +231,7 @@ bool wp_printer_end(wp_printer *printer, wp_error *error)
                end_list(&printer->parts[TOKENS], length, "],", error) &&
                end_list(&printer->parts[OFFSETS], length, "]}\n", error);
     case WP_ROWS_NPY:
-        return pad(printer, printer->layout->max_length - length, error);
+        return pad(printer, printer->width - length, error);
     case WP_ROWS_BIN:
         return true;
     default:

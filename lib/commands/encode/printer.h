@@ -44,6 +44,7 @@ typedef struct wp_printer {
     wp_spelling numbers;
     wp_spelling tokens;
     size_t room;     // For the text's own tokens.
+    size_t width;    // Of a row of npy. The caller may lower it, to any that holds the row.
     size_t seen;     // The tokens of this row so far, also those beyond the room.
     uint64_t origin; // Added to offsets, for a row that comes in pieces.
     uint64_t ended;

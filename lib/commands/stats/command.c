@@ -10,7 +10,6 @@
 
 enum {
     BERT_POSITIONS = 512,
-    MAX_QUERY_LENGTH = 64, // The default of `squad`.
     CONLL_SAMPLE_LINES = 200,
 };
 
@@ -112,10 +111,10 @@ static bool select_columns(void *context, wp_table *table, wp_selection *selecti
         return wp_fail(error, WP_ERROR_ARGUMENT, "stats takes one column as --label");
     }
     if (flags->text == NULL && is_natural_questions(&table->index)) {
-        wp_job_warn(self->filter.job,
-                    "%s looks like Natural Questions, but its documents are not measured, so the "
-                    "suggested length does not suit `nq`",
-                    table->name);
+        return wp_fail(error, WP_ERROR_DATA,
+                       "%s looks like Natural Questions, whose documents `stats` does not measure; "
+                       "use `inspect` on the records of `nq`, or name a column with --text",
+                       table->name);
     }
     bool ok = wp_columns_select(flags, table, flags->label != NULL, selection, error) &&
               (self->has_named_columns || name_columns(self, table, selection, error));
@@ -175,11 +174,12 @@ static bool count_lines(void *context, size_t index, const wp_text_batch *batch,
     counting *self = context;
     const wp_tokenized_texts *texts = &self->workers[index].texts;
     const wp_place *place = &batch->block.place;
-    if (place->line == 1 && place->column == 1 && looks_like_conll(batch)) {
-        wp_job_warn(self->filter.job,
-                    "%s looks like CoNLL, but its lines are measured and not its sentences, so the "
-                    "suggested length does not suit `tag`",
-                    batch->file);
+    bool is_guessed = self->settings->filter.table.format != WP_INPUT_LINES;
+    if (is_guessed && place->line == 1 && place->column == 1 && looks_like_conll(batch)) {
+        return wp_fail(error, WP_ERROR_DATA,
+                       "%s looks like CoNLL, whose sentences `stats` does not measure; use "
+                       "`inspect` on the records of `tag`, or give --input_format=lines",
+                       batch->file);
     }
     size_t specials = special_count(self, false);
     for (size_t i = 0; i < batch->count; i++) {
@@ -272,7 +272,7 @@ static bool count_questions(void *context, size_t index, wp_error *error)
              at < paragraph->first_question + paragraph->question_count; at++) {
             const wp_squad_question *question = &batch->questions[at];
             size_t length = wp_tokenized_length(&mine->texts, batch->paragraph_count + at);
-            wp_counts_add_example(&self->counts, shared + wp_min(length, MAX_QUERY_LENGTH));
+            wp_counts_add_example(&self->counts, shared + length);
             bool is_impossible = wp_squad_is_impossible(question);
             if ((is_impossible || question->answer_count > 0) &&
                 !wp_frequent_add(&self->counts.labels,

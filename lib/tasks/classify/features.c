@@ -114,15 +114,38 @@ static void fit(const wp_classify_shape *shape, const wp_tokenizer *tokenizer, s
     }
 }
 
+// Gives where the row's tokens start.
+static size_t find_tokens(const wp_classify_rows *rows, size_t row, size_t lengths[2])
+{
+    const size_t *ends = rows->ends + row * text_count(rows->shape);
+    size_t start = row == 0 ? 0 : ends[-1];
+    lengths[0] = ends[0] - start;
+    lengths[1] = rows->shape->is_pair ? ends[1] - ends[0] : 0;
+    return start;
+}
+
+size_t wp_classify_rows_need(const wp_classify_rows *rows, size_t row,
+                             const wp_tokenizer *tokenizer)
+{
+    size_t lengths[2];
+    find_tokens(rows, row, lengths);
+    size_t specials = special_count(tokenizer, lengths[1] > 0);
+    if (rows->shape->doc_stride == 0) {
+        return specials + lengths[0] + lengths[1];
+    }
+    // Only the first text of a pair can lose tokens, and only while it has over half of the room.
+    return specials + (lengths[1] > 0 ? lengths[0] + wp_min(lengths[0], lengths[1]) : 0);
+}
+
 // As in run_classifier.py, a second text without tokens makes the row a single text.
 static bool add_sample(const wp_classify_rows *rows, size_t row, wp_samples *samples,
                        wp_error *error)
 {
     const wp_classify_shape *shape = rows->shape;
-    const size_t *ends = rows->ends + row * text_count(shape);
-    size_t start = row == 0 ? 0 : ends[-1];
-    size_t end = ends[text_count(shape) - 1];
-    size_t lengths[2] = {ends[0] - start, end - ends[0]};
+    size_t lengths[2];
+    size_t start = find_tokens(rows, row, lengths);
+    size_t second_start = start + lengths[0];
+    size_t whole = lengths[0] + lengths[1];
     wp_sample sample = {
         .is_pair = lengths[1] > 0,
         .step = shape->doc_stride,
@@ -130,24 +153,29 @@ static bool add_sample(const wp_classify_rows *rows, size_t row, wp_samples *sam
         .strings = shape->kept_count > 0 ? rows->kept + row * shape->kept_count : NULL,
     };
     fit(shape, samples->schema->tokenizer, lengths);
-    samples->tally.truncated += lengths[0] + lengths[1] < end - start;
+    samples->tally.truncated += lengths[0] + lengths[1] < whole;
     const int32_t *ids = rows->tokens.ids;
     return wp_samples_store(samples, start == 0 ? ids : ids + start, lengths[0], &sample.first,
                             error) &&
            (!sample.is_pair ||
-            wp_samples_store(samples, ids + ends[0], lengths[1], &sample.second, error)) &&
+            wp_samples_store(samples, ids + second_start, lengths[1], &sample.second, error)) &&
            wp_samples_add(samples, &sample, error);
+}
+
+bool wp_classify_rows_tokenize(wp_classify_rows *rows, wp_encoder *encoder, wp_error *error)
+{
+    size_t texts = rows->count * text_count(rows->shape);
+    rows->tokens.count = 0;
+    return WP_RESERVE(rows->ends, rows->end_capacity, texts, error) &&
+           wp_tokenize(encoder, rows->texts, texts, &rows->tokens, rows->ends, error);
 }
 
 bool wp_classify_rows_convert(wp_classify_rows *rows, wp_encoder *encoder, wp_samples *samples,
                               wp_error *error)
 {
+    bool ok = wp_classify_rows_tokenize(rows, encoder, error);
     size_t count = rows->count;
-    size_t texts = count * text_count(rows->shape);
     rows->count = 0;
-    rows->tokens.count = 0;
-    bool ok = WP_RESERVE(rows->ends, rows->end_capacity, texts, error) &&
-              wp_tokenize(encoder, rows->texts, texts, &rows->tokens, rows->ends, error);
     for (size_t row = 0; ok && row < count; row++) {
         ok = add_sample(rows, row, samples, error);
     }

@@ -48,6 +48,12 @@ wp_value *wp_classify_rows_add(wp_classify_rows *rows, const wp_text *texts, int
 // Gives the latest row its kept cells, whose texts it borrows.
 bool wp_classify_rows_keep(wp_classify_rows *rows, const wp_cell *cells, wp_error *error);
 
+// For a caller that only measures. It tokenizes the rows, and then gives the least max_seq_length
+// at which one loses no token.
+bool wp_classify_rows_tokenize(wp_classify_rows *rows, wp_encoder *encoder, wp_error *error);
+size_t wp_classify_rows_need(const wp_classify_rows *rows, size_t row,
+                             const wp_tokenizer *tokenizer);
+
 // Adds a sample for each row, counts the truncated ones, and empties `rows`.
 bool wp_classify_rows_convert(wp_classify_rows *rows, wp_encoder *encoder, wp_samples *samples,
                               wp_error *error);

@@ -55,5 +55,5 @@ bool wp_classifier_open(wp_classifier *classifier, wp_job *job, wp_classify_sett
 void wp_classifier_free(wp_classifier *classifier)
 {
     wp_table_conversion_free(&classifier->tables);
-    wp_map_free(&classifier->labels.names);
+    wp_labels_free(&classifier->labels);
 }

@@ -1,6 +1,7 @@
 #include "tasks/classify/classifier.h"
 
 #include "base/text.h"
+#include "convert/lengths.h"
 #include "tasks/labels/label_list.h"
 
 enum {
@@ -13,18 +14,20 @@ enum {
     LONE_SURROGATE,
     RAGGED_ROW,
     UNLISTED_LABEL,
+    TOTAL_ROW,
 };
 
 static const wp_reason REASONS[] = {
     [NO_LABEL] = {"no_label", WP_SKIPPED, "the label is empty"},
     [EMPTY_TEXT] = {"empty_text", WP_KEPT, "the text is empty"},
-    [UNKNOWN_LABEL] = {"unknown_label", WP_KEPT, "the label is unknown, and was written as 0"},
+    [UNKNOWN_LABEL] = {"unknown_label", WP_KEPT, "the label is unknown, and was written as none"},
     [REPEATED_HEADER] = {"repeated_header", WP_COUNTED, "repeats of the header left out"},
     [TITLE_ROW] = {"title_row", WP_COUNTED, "rows above the header left out"},
     [BLANK_ROW] = {"blank_row", WP_COUNTED, "blank rows left out"},
     [LONE_SURROGATE] = {"lone_surrogate", WP_COUNTED, "lone surrogate escapes dropped"},
     [RAGGED_ROW] = {"ragged_row", WP_SKIPPED, "the row has too many or too few fields"},
     [UNLISTED_LABEL] = {"unlisted_label", WP_SKIPPED, "the label is unknown"},
+    [TOTAL_ROW] = {"total_row", WP_COUNTED, "rows of totals left out"},
     {0},
 };
 
@@ -48,6 +51,7 @@ typedef struct row {
     wp_samples *samples;
     wp_label_list *list;
     bool is_skipped;
+    bool lacks_label; // In a row to predict, where that is no fault.
     bool has_unknown_label;
 } row;
 
@@ -76,9 +80,12 @@ static bool fail_unknown_label(const row *self, wp_text label, wp_error *error)
         wp_error_set(
             error, WP_ERROR_DATA, 0,
             "the label \"%.*s\" is unknown: the labels are %s; --labels can list them all, "
-            "%sand --bad_rows=skip leaves such rows out",
+            "%s%sand --bad_rows=skip leaves such rows out",
             wp_quoted_length(label), label.data, known.data,
-            may_be_list && !labels->are_sets ? "--multi_label reads lists, " : "");
+            may_be_list && !labels->are_sets ? "--multi_label reads lists, " : "",
+            labels->kind == WP_LABELS_INTEGER && !labels->are_sets
+                ? "--label_type=float takes any number, "
+                : "");
         fail_in_row(self, error);
     }
     wp_buffer_free(&known);
@@ -88,16 +95,32 @@ static bool fail_unknown_label(const row *self, wp_text label, wp_error *error)
 // For a label that is empty or has no number. That is no fault in a row to predict.
 static bool miss_label(row *self, wp_text label, wp_error *error)
 {
+    bool is_missing =
+        label.length == 0 || wp_labels_take_as_missing(&self->classifier->labels, label);
     if (self->rows->split == WP_SPLIT_PREDICT) {
-        self->has_unknown_label |= label.length > 0;
+        self->lacks_label = true;
+        self->has_unknown_label |= !is_missing;
         return true;
     }
-    if (label.length == 0) {
+    if (is_missing) {
         return skip(self, NO_LABEL, error);
     }
     return self->rows->input->table.options.bad_rows == WP_BAD_ROWS_SKIP
                ? skip(self, UNLISTED_LABEL, error)
                : fail_unknown_label(self, label, error);
+}
+
+static bool has_huggingface_names(const wp_classifier *classifier)
+{
+    return wp_output_names_of(&classifier->settings->tables.output) == WP_NAMES_HUGGINGFACE;
+}
+
+// What the losses of these libraries pass over.
+static wp_value ignored_label(const wp_classifier *classifier)
+{
+    int ignored = has_huggingface_names(classifier) ? -100 : -1;
+    return classifier->shape.label_type == WP_TYPE_FLOAT32 ? (wp_value){.real = ignored}
+                                                           : (wp_value){.integer = ignored};
 }
 
 static bool read_labels(row *self, wp_value *values, wp_error *error)
@@ -111,7 +134,7 @@ static bool read_labels(row *self, wp_value *values, wp_error *error)
             return fail_in_row(self, error);
         }
         if (label.length == 0 || !wp_labels_value(&classifier->labels, label, &values[i])) {
-            values[i] = (wp_value){0};
+            values[i] = ignored_label(classifier);
             ok = miss_label(self, label, error);
         } else if (classifier->shape.label_type != wp_labels_type(&classifier->labels)) {
             values[i].real = (double)values[i].integer;
@@ -126,10 +149,8 @@ static bool read_label_set(row *self, wp_value *values, wp_error *error)
     size_t class_count = classifier->shape.label_count;
     wp_text cell = wp_text_strip(self->cells[WP_FIRST_LABEL_CELL].text);
     memset(values, 0, class_count * sizeof *values);
-    if (cell.length == 0) {
-        return miss_label(self, cell, error);
-    }
-    bool ok = wp_label_list_read(self->list, cell, error) || fail_in_row(self, error);
+    bool ok = (wp_label_list_read(self->list, cell, error) || fail_in_row(self, error)) &&
+              (cell.length > 0 || miss_label(self, cell, error));
     for (size_t i = 0; ok && !self->is_skipped && i < self->list->count; i++) {
         wp_value number;
         if (wp_labels_value(&classifier->labels, self->list->items[i], &number) &&
@@ -138,6 +159,9 @@ static bool read_label_set(row *self, wp_value *values, wp_error *error)
         } else {
             ok = miss_label(self, self->list->items[i], error);
         }
+    }
+    for (size_t i = 0; self->lacks_label && i < class_count; i++) {
+        values[i] = ignored_label(classifier);
     }
     return ok;
 }
@@ -175,6 +199,10 @@ static bool convert_rows(void *context, void *own, const wp_rows *rows, wp_encod
     worker *self = own;
     self->rows.shape = &classifier->shape;
     for (wp_table_row each = {0}; wp_rows_next(rows, &each);) {
+        if (each.line == rows->input->total_line) {
+            samples->tally.reasons[TOTAL_ROW]++;
+            continue;
+        }
         row current = {
             .classifier = classifier,
             .rows = rows,
@@ -193,7 +221,16 @@ static bool convert_rows(void *context, void *own, const wp_rows *rows, wp_encod
     samples->tally.reasons[TITLE_ROW] += batch->title_rows;
     samples->tally.reasons[BLANK_ROW] += batch->blank_rows;
     samples->tally.reasons[LONE_SURROGATE] += batch->lone_surrogates;
-    return wp_classify_rows_convert(&self->rows, encoder, samples, error);
+    if (!wp_classify_rows_convert(&self->rows, encoder, samples, error)) {
+        return false;
+    }
+    if (samples->tally.truncated > 0 && !classifier->may_cut) {
+        classifier->met_long_row = true;
+        return wp_fail(error, WP_ERROR_LIMIT,
+                       "%s has a row of over %zu tokens; give --max_seq_length",
+                       rows->input->table.name, classifier->shape.max_seq_length);
+    }
+    return true;
 }
 
 static void describe(void *context, wp_manifest_part part, wp_json_writer *writer)
@@ -220,17 +257,11 @@ static void describe(void *context, wp_manifest_part part, wp_json_writer *write
     }
 }
 
-static bool has_huggingface_names(const wp_classifier *classifier)
-{
-    return wp_output_names_of(&classifier->settings->tables.output) == WP_NAMES_HUGGINGFACE;
-}
-
 static bool shape_labels(wp_classifier *classifier, wp_error *error)
 {
     const wp_labels *labels = &classifier->labels;
     uint64_t classes = wp_labels_class_count(labels);
-    bool has_negative = labels->kind == WP_LABELS_INTEGER && labels->least < 0;
-    if (labels->are_sets && (classes == 0 || classes > WP_MAX_SET_CLASSES || has_negative)) {
+    if (labels->are_sets && (classes == 0 || classes > WP_MAX_SET_CLASSES)) {
         return wp_fail(error, WP_ERROR_DATA,
                        "%s: --multi_label needs from 1 to %d classes, numbered from 0; list them "
                        "with --labels",
@@ -238,8 +269,7 @@ static bool shape_labels(wp_classifier *classifier, wp_error *error)
     }
     wp_classify_shape *shape = &classifier->shape;
     // The loss that transformers takes for several answers of yes or no needs floats.
-    bool are_switches =
-        classifier->label_columns > 1 && classes > 0 && classes <= 2 && !has_negative;
+    bool are_switches = classifier->label_columns > 1 && classes > 0 && classes <= 2;
     shape->label_type = are_switches && has_huggingface_names(classifier) ? WP_TYPE_FLOAT32
                                                                           : wp_labels_type(labels);
     shape->is_vector = labels->are_sets;
@@ -262,7 +292,8 @@ static bool summarize_choices(const wp_classifier *classifier, wp_error *error)
     }
     if (ok && classifier->labels.kind != WP_LABELS_NONE) {
         ok = wp_buffer_printf(&line, error, "; the labels are ") &&
-             wp_labels_describe(&classifier->labels, &line, error);
+             wp_labels_describe(&classifier->labels, &line, error) &&
+             wp_buffer_printf(&line, error, "%s", wp_label_source_remark(classifier->label_source));
     }
     if (ok) {
         wp_job_summarize(classifier->tables.job, "%s", line.data);
@@ -271,11 +302,8 @@ static bool summarize_choices(const wp_classifier *classifier, wp_error *error)
     return ok;
 }
 
-bool wp_classifier_convert(wp_classifier *classifier, wp_error *error)
+static bool convert_splits(wp_classifier *classifier, wp_error *error)
 {
-    if (!shape_labels(classifier, error)) {
-        return false;
-    }
     wp_classify_shape *shape = &classifier->shape;
     // Model Garden needs an id for each row to predict, and so do shares, whose records come in no
     // set order. But `datasets` refuses splits whose columns differ.
@@ -296,6 +324,42 @@ bool wp_classifier_convert(wp_classifier *classifier, wp_error *error)
     };
     shape->kept_count = wp_list_count(task.keep);
     return wp_classify_schema(shape, classifier->tables.tokenizer, &task.schema, error) &&
-           wp_table_conversion_run(&classifier->tables, &task, error) &&
+           wp_table_conversion_run(&classifier->tables, &task, error);
+}
+
+// Most data fits the shortest length, and measuring would tokenize it twice. So the rows are
+// measured only once one has proved too long. A share cannot take back what it has handed on.
+static bool convert_without_cutting(wp_classifier *classifier, wp_error *error)
+{
+    if (wp_job_share(classifier->tables.job) == NULL) {
+        bool ok = convert_splits(classifier, error);
+        if (ok || !classifier->met_long_row || error->status != WP_ERROR_LIMIT) {
+            return ok;
+        }
+    }
+    return wp_classifier_choose_length(classifier, error) && convert_splits(classifier, error);
+}
+
+static void start_length(wp_classifier *classifier)
+{
+    const wp_table_conversion *tables = &classifier->tables;
+    wp_classify_shape *shape = &classifier->shape;
+    if (shape->doc_stride == 0) {
+        shape->doc_stride = wp_min(wp_trained_count(tables, "doc_stride"), WP_MAX_SEQUENCE_LENGTH);
+    }
+    classifier->may_cut =
+        shape->max_seq_length != 0 || wp_trained_count(tables, "truncated_examples") > 0;
+    if (shape->max_seq_length == 0) {
+        shape->max_seq_length = tables->trained_length != 0 ? tables->trained_length
+                                                            : wp_usual_length(tables->tokenizer, 0);
+    }
+}
+
+bool wp_classifier_convert(wp_classifier *classifier, wp_error *error)
+{
+    start_length(classifier);
+    return shape_labels(classifier, error) &&
+           (classifier->may_cut ? convert_splits(classifier, error)
+                                : convert_without_cutting(classifier, error)) &&
            summarize_choices(classifier, error);
 }

@@ -1,25 +1,81 @@
 #include "tasks/labels/labels.h"
 
-#include "base/number.h"
 #include "base/text.h"
 #include "input/names.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 void wp_labels_init(wp_labels *labels)
 {
     *labels = (wp_labels){.least = INT64_MAX, .greatest = INT64_MIN, .shortest_set = SIZE_MAX};
     wp_map_init(&labels->names);
+    wp_map_init(&labels->forms);
 }
 
-bool wp_labels_learn_name(wp_labels *labels, wp_text label, wp_error *error)
+void wp_labels_free(wp_labels *labels)
 {
-    size_t number = 0;
+    wp_map_free(&labels->names);
+    wp_map_free(&labels->forms);
+    free(labels->name_details);
+    free(labels->form_details);
+}
+
+// Hands over all that `labels` holds, and leaves only what the flags have set.
+static wp_labels take_content(wp_labels *labels)
+{
+    wp_labels taken = *labels;
+    wp_labels_init(labels);
+    labels->type = taken.type;
+    labels->are_sets = taken.are_sets;
+    labels->are_tags = taken.are_tags;
+    return taken;
+}
+
+void wp_labels_clear(wp_labels *labels)
+{
+    wp_labels forgotten = take_content(labels);
+    wp_labels_free(&forgotten);
+}
+
+// ---- Names
+
+static bool add_name(wp_labels *labels, wp_text label, wp_label_place place, wp_error *error)
+{
+    wp_form_buffer buffer;
+    size_t known_forms = labels->forms.count;
+    size_t name = labels->names.count;
+    size_t form = 0;
+    if (!WP_RESERVE(labels->name_details, labels->name_capacity, name + 1, error) ||
+        !WP_RESERVE(labels->form_details, labels->form_capacity, known_forms + 1, error) ||
+        !wp_map_add(&labels->forms, wp_label_plain_form(label, &buffer), &form, error) ||
+        !wp_map_add(&labels->names, label, &name, error)) {
+        return false;
+    }
+    labels->name_details[name] = (wp_label_name){.first_place = place, .uses = 1, .form = form};
+    if (form == known_forms) {
+        labels->form_details[form] = (wp_label_form){.name = name};
+    } else {
+        labels->form_details[form].is_shared = true;
+    }
+    wp_value value;
     labels->kind = WP_LABELS_NAMED;
-    return wp_map_add(&labels->names, label, &number, error);
+    labels->has_words |= wp_label_kind_of(label, true, &value) == WP_LABELS_NAMED &&
+                         !wp_label_is_missing_mark(label);
+    return true;
+}
+
+bool wp_labels_learn_name(wp_labels *labels, wp_text label, wp_label_place place, wp_error *error)
+{
+    labels->uses++;
+    size_t name = wp_map_find(&labels->names, label);
+    if (name == WP_NOT_IN_MAP) {
+        return add_name(labels, label, place, error);
+    }
+    labels->name_details[name].uses++;
+    return true;
 }
 
 bool wp_labels_set_list(wp_labels *labels, const char *list, wp_error *error)
@@ -33,55 +89,88 @@ bool wp_labels_set_list(wp_labels *labels, const char *list, wp_error *error)
             return wp_fail(error, WP_ERROR_ARGUMENT, "--labels has \"%.*s\" twice",
                            wp_quoted_length(label), label.data);
         }
-        if (!wp_labels_learn_name(labels, label, error)) {
+        if (!wp_labels_learn_name(labels, label, (wp_label_place){0}, error)) {
             return false;
         }
     }
     return true;
 }
 
-// Takes a comma for the point too, as spreadsheets write it in much of the world.
-static bool parse_decimal(wp_text label, double *value)
+typedef struct spelling {
+    wp_text text;
+    const wp_label_name *details;
+} spelling;
+
+// The order of bytes is that of code points, which Python's sorted() follows.
+static int compare_spellings(const void *left, const void *right)
 {
-    char copy[64];
-    const char *comma = memchr(label.data, ',', label.length);
-    if (comma != NULL && comma != label.data + label.length - 1 && label.length <= sizeof copy) {
-        memcpy(copy, label.data, label.length);
-        copy[comma - label.data] = '.';
-        label.data = copy;
-    }
-    return wp_parse_double(label, value) && fabs(*value) <= FLT_MAX;
+    return wp_text_compare(((const spelling *)left)->text, ((const spelling *)right)->text);
 }
 
-static bool is_all_digits(wp_text label)
+bool wp_labels_sort(wp_labels *labels, wp_error *error)
 {
-    size_t at = 0;
-    while (at < label.length && label.data[at] >= '0' && label.data[at] <= '9') {
-        at++;
+    size_t count = labels->forms.count;
+    spelling *commonest = calloc(wp_max(count, 1), sizeof *commonest);
+    if (commonest == NULL) {
+        return wp_fail_memory(error);
     }
-    return at == label.length;
+    for (size_t i = 0; i < labels->names.count; i++) {
+        const wp_label_name *name = &labels->name_details[i];
+        spelling *best = &commonest[name->form];
+        if (best->details == NULL || name->uses > best->details->uses) {
+            *best = (spelling){wp_map_key(&labels->names, i), name};
+        }
+    }
+    qsort(commonest, count, sizeof *commonest, compare_spellings);
+    wp_labels unsorted = take_content(labels);
+    labels->uses = unsorted.uses;
+    labels->shortest_set = unsorted.shortest_set;
+    labels->longest_set = unsorted.longest_set;
+    bool ok = true;
+    for (const spelling *each = commonest; ok && each < commonest + count; each++) {
+        ok = each->details == NULL || wp_labels_take_as_missing(&unsorted, each->text) ||
+             add_name(labels, each->text, each->details->first_place, error);
+    }
+    free(commonest);
+    wp_labels_free(&unsorted);
+    return ok;
 }
 
-// Digits too many for an integer are a code, which a float would spoil.
-wp_label_kind wp_label_kind_of(wp_text label, wp_value *value)
+size_t wp_labels_find(const wp_labels *labels, wp_text label)
 {
-    if (wp_parse_integer(label, &value->integer)) {
-        return WP_LABELS_INTEGER;
+    size_t name = wp_map_find(&labels->names, label);
+    if (name != WP_NOT_IN_MAP) {
+        return name;
     }
-    return !is_all_digits(label) && parse_decimal(label, &value->real) ? WP_LABELS_DECIMAL
-                                                                       : WP_LABELS_NAMED;
+    wp_form_buffer buffer;
+    size_t form = wp_map_find(&labels->forms, wp_label_plain_form(label, &buffer));
+    if (form == WP_NOT_IN_MAP || labels->form_details[form].is_shared) {
+        return WP_NOT_IN_MAP;
+    }
+    return labels->form_details[form].name;
+}
+
+// ---- Numbers
+
+static void sight(wp_label_sighting *sighting, wp_text label, wp_label_place place)
+{
+    if (sighting->place.file == NULL) {
+        sighting->place = place;
+        (void)snprintf(sighting->text, sizeof sighting->text, "%.*s", wp_quoted_length(label),
+                       label.data);
+    }
 }
 
 // As in 1,500, but not 0,500 or 1,50.
-static bool may_be_thousands(wp_text decimal, double value)
+static bool may_be_thousands(wp_text number, double value)
 {
     const size_t group = strlen(",000");
-    return decimal.length > group && decimal.data[decimal.length - group] == ',' &&
-           fabs(value) >= 1 && fabs(value) < 1000;
+    return number.length > group && number.data[number.length - group] == ',' && fabs(value) >= 1 &&
+           fabs(value) < 1000;
 }
 
 // Section 3.10 is not section 3.1, but their floats are equal.
-static void note_ending(wp_labels *labels, wp_text decimal, double value)
+static void note_ending(wp_labels *labels, wp_text decimal, double value, wp_label_place place)
 {
     uint64_t bit = value >= 0 && value < 64 ? (uint64_t)1 << (unsigned)value : 0;
     if (decimal.length > 2 && memcmp(decimal.data + decimal.length - 2, ".1", 2) == 0) {
@@ -89,75 +178,67 @@ static void note_ending(wp_labels *labels, wp_text decimal, double value)
     } else if (decimal.length > 3 && memcmp(decimal.data + decimal.length - 3, ".10", 3) == 0) {
         labels->ending_in_10 |= bit;
     }
+    if ((labels->ending_in_1 & labels->ending_in_10) != 0) {
+        sight(&labels->twin, decimal, place);
+    }
 }
 
-bool wp_labels_learn_number(wp_labels *labels, wp_text label, char separator)
+static void widen_range(wp_labels *labels, wp_text label, int64_t integer, wp_label_place place)
 {
-    wp_value value;
-    wp_label_kind kind = wp_label_kind_of(label, &value);
-    if (kind == WP_LABELS_NAMED ||
-        (kind == WP_LABELS_DECIMAL && (labels->type == WP_LABEL_TYPE_CLASS || labels->are_sets))) {
-        return false;
+    labels->uses++;
+    labels->least = integer < labels->least ? integer : labels->least;
+    labels->greatest = integer > labels->greatest ? integer : labels->greatest;
+    if (integer < 0) {
+        sight(&labels->negative, label, place);
     }
-    if (kind == WP_LABELS_INTEGER) {
-        labels->least = value.integer < labels->least ? value.integer : labels->least;
-        labels->greatest = value.integer > labels->greatest ? value.integer : labels->greatest;
-    } else {
-        bool has_comma = memchr(label.data, ',', label.length) != NULL;
-        labels->has_comma |= has_comma;
-        labels->has_doubtful_comma |= has_comma && separator != ';';
-        note_ending(labels, label, value.real);
-        labels->has_fraction |= value.real != floor(value.real);
-        labels->has_clear_decimal |= !may_be_thousands(label, value.real);
+}
+
+bool wp_labels_learn_number(wp_labels *labels, wp_text label, wp_label_place place)
+{
+    bool wants_classes =
+        labels->type == WP_LABEL_TYPE_CLASS || labels->are_sets || labels->are_tags;
+    wp_value value;
+    wp_label_kind kind = wp_label_kind_of(label, !wants_classes || place.separator == ';', &value);
+    if (kind == WP_LABELS_NAMED || (kind == WP_LABELS_DECIMAL && wants_classes)) {
+        return wp_label_is_missing_mark(label);
+    }
+    double real = kind == WP_LABELS_INTEGER ? (double)value.integer : value.real;
+    if (place.separator != ';' && memchr(label.data, ',', label.length) != NULL) {
+        sight(&labels->comma, label, place);
+        labels->has_decimal_comma |= !may_be_thousands(label, real);
+    }
+    if (kind == WP_LABELS_DECIMAL) {
+        note_ending(labels, label, real, place);
+    } else if (!labels->is_range_closed) {
+        widen_range(labels, label, value.integer, place);
     }
     labels->kind = kind > labels->kind ? kind : labels->kind;
     return true;
 }
 
-// The order of bytes is that of code points, which Python's sorted() follows.
-static int compare_names(const void *left_name, const void *right_name)
-{
-    return wp_text_compare(*(const wp_text *)left_name, *(const wp_text *)right_name);
-}
-
-bool wp_labels_sort(wp_labels *labels, wp_error *error)
-{
-    wp_text *names = calloc(wp_max(labels->names.count, 1), sizeof *names);
-    if (names == NULL) {
-        return wp_fail_memory(error);
-    }
-    wp_map unsorted = labels->names;
-    for (size_t i = 0; i < unsorted.count; i++) {
-        names[i] = wp_map_key(&unsorted, i);
-    }
-    qsort(names, unsorted.count, sizeof *names, compare_names);
-    wp_map_init(&labels->names);
-    bool ok = true;
-    for (size_t i = 0; ok && i < unsorted.count; i++) {
-        ok = wp_labels_learn_name(labels, names[i], error);
-    }
-    free(names);
-    wp_map_free(&unsorted);
-    return ok;
-}
+// ---- Both
 
 bool wp_labels_value(const wp_labels *labels, wp_text label, wp_value *value)
 {
     switch (labels->kind) {
     case WP_LABELS_NAMED: {
-        size_t number = wp_map_find(&labels->names, label);
+        size_t number = wp_labels_find(labels, label);
         value->integer = (int64_t)number;
         return number != WP_NOT_IN_MAP;
     }
     case WP_LABELS_DECIMAL:
-        return parse_decimal(label, &value->real);
+        return wp_label_real(label, &value->real);
     case WP_LABELS_INTEGER:
-        return wp_parse_integer(label, &value->integer) &&
-               (value->integer == (int32_t)value->integer ||
-                wp_labels_type(labels) == WP_TYPE_INT64);
+        return wp_label_kind_of(label, true, value) == WP_LABELS_INTEGER &&
+               value->integer >= labels->least && value->integer <= labels->greatest;
     default:
         return false;
     }
+}
+
+bool wp_labels_take_as_missing(const wp_labels *labels, wp_text label)
+{
+    return !labels->has_words && wp_label_is_missing_mark(label);
 }
 
 uint64_t wp_labels_class_count(const wp_labels *labels)
@@ -174,7 +255,7 @@ wp_number_type wp_labels_type(const wp_labels *labels)
     if (labels->kind == WP_LABELS_DECIMAL || labels->are_sets) {
         return WP_TYPE_FLOAT32;
     }
-    bool is_wide = labels->least < INT32_MIN || labels->greatest > INT32_MAX;
+    bool is_wide = labels->greatest > INT32_MAX;
     return labels->kind == WP_LABELS_INTEGER && is_wide ? WP_TYPE_INT64 : WP_TYPE_INT32;
 }
 

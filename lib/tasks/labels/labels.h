@@ -1,19 +1,11 @@
-// What the labels of a conversion are, and the number that each stands for.
+// What the labels of a conversion are, and the number that each stands for. Labels are stripped
+// and not empty.
 #ifndef WP_TASKS_LABELS_LABELS_H
 #define WP_TASKS_LABELS_LABELS_H
 
 #include "base/map.h"
-#include "job/job.h"
 #include "json/writer.h"
-#include "output/samples.h"
-
-// Each kind takes in all before it.
-typedef enum wp_label_kind {
-    WP_LABELS_NONE,
-    WP_LABELS_INTEGER,
-    WP_LABELS_DECIMAL,
-    WP_LABELS_NAMED,
-} wp_label_kind;
+#include "tasks/labels/spelling.h"
 
 // The values of --label_type.
 typedef enum wp_label_type {
@@ -25,46 +17,95 @@ typedef enum wp_label_type {
 // A set is a vector with a place for each class, in every record.
 enum { WP_MAX_SET_CLASSES = 1 << 20 };
 
+// Where a label stands. `file` is NULL for one that came from no row.
+typedef struct wp_label_place {
+    const char *file;
+    size_t line;
+    char separator; // The table's.
+} wp_label_place;
+
+// The first number of some sort, for an error to quote. Without a file, there was none.
+typedef struct wp_label_sighting {
+    wp_label_place place;
+    char text[32];
+} wp_label_sighting;
+
+typedef struct wp_label_name {
+    wp_label_place first_place;
+    uint64_t uses;
+    size_t form; // Its number in `forms`.
+} wp_label_name;
+
+// The name that a plain form stands for.
+typedef struct wp_label_form {
+    size_t name;
+    bool is_shared; // Several names have it, so it stands for none.
+} wp_label_form;
+
 typedef struct wp_labels {
     wp_label_type type;
     bool are_sets; // --multi_label.
+    bool are_tags;
     wp_label_kind kind;
+
     int64_t least; // Of the integers.
     int64_t greatest;
-    wp_map names; // The only part that needs freeing.
+    bool is_range_closed; // Further integers do not widen it.
 
-    // For the warnings.
-    bool has_fraction;
-    bool has_comma;
-    bool has_doubtful_comma; // One in a table whose separator is not the semicolon.
-    bool has_clear_decimal;  // One that cannot be an integer with a comma between its thousands.
+    wp_map names;
+    wp_label_name *name_details;
+    size_t name_capacity;
+    wp_map forms;
+    wp_label_form *form_details;
+    size_t form_capacity;
+    bool has_words; // A name that is neither a number nor a mark for "missing".
+
+    // What wp_labels_check goes by.
+    uint64_t uses;
+    wp_label_sighting negative;
+    wp_label_sighting comma; // In a table whose separator is not the semicolon.
+    bool has_decimal_comma;  // One that cannot stand between thousands.
+    wp_label_sighting twin;  // Such as 3.10 beside 3.1.
+    uint64_t ending_in_1;    // A bit for the whole part of each label such as 3.1,
+    uint64_t ending_in_10;   // and such as 3.10.
     size_t shortest_set;     // In items as they are listed, repeats too.
     size_t longest_set;
-    uint64_t ending_in_1;  // A bit for the whole part of each label such as 3.1,
-    uint64_t ending_in_10; // and such as 3.10.
 } wp_labels;
 
 void wp_labels_init(wp_labels *labels);
+void wp_labels_free(wp_labels *labels);
+
+// Forgets all labels. `type`, `are_sets` and `are_tags` stay.
+void wp_labels_clear(wp_labels *labels);
 
 // From --labels, which numbers them by position.
 bool wp_labels_set_list(wp_labels *labels, const char *list, wp_error *error);
 
-// Labels are stripped and not empty, here and below.
-wp_label_kind wp_label_kind_of(wp_text label, wp_value *value);
+// Widens the kind to take in a number, and passes over a mark for "missing". It returns false for
+// any other label, and for a decimal where classes are wanted.
+bool wp_labels_learn_number(wp_labels *labels, wp_text label, wp_label_place place);
 
-// Widens the kind to take in a number. It returns false for a label that is not one, and for a
-// decimal where classes are wanted. `separator` is that of the label's table.
-bool wp_labels_learn_number(wp_labels *labels, wp_text label, char separator);
+// A new name gets the next number.
+bool wp_labels_learn_name(wp_labels *labels, wp_text label, wp_label_place place, wp_error *error);
 
-// Names get their numbers from wp_labels_sort, once all are known.
-bool wp_labels_learn_name(wp_labels *labels, wp_text label, wp_error *error);
+// Numbers learned names by their code points. The spellings of one class merge into the commonest,
+// and on a tie the first.
 bool wp_labels_sort(wp_labels *labels, wp_error *error);
 
-// Warns of learned labels that may not mean what they are taken for.
-bool wp_labels_warn(const wp_labels *labels, wp_job *job, wp_error *error);
+// Fails for learned labels that can be read in two ways, and names the flag that settles it.
+bool wp_labels_check(const wp_labels *labels, wp_error *error);
+
+// Fails if the training rows, which were read from `file`, are several and have a single class.
+bool wp_labels_check_variety(const wp_labels *labels, const char *file, wp_error *error);
+
+// The number of a name in any spelling, or WP_NOT_IN_MAP.
+size_t wp_labels_find(const wp_labels *labels, wp_text label);
 
 // False for a label that has no number.
 bool wp_labels_value(const wp_labels *labels, wp_text label, wp_value *value);
+
+// Among numbers, a mark such as NA is as good as an empty cell.
+bool wp_labels_take_as_missing(const wp_labels *labels, wp_text label);
 
 // 0 unless the labels are classes that are numbered from 0.
 uint64_t wp_labels_class_count(const wp_labels *labels);

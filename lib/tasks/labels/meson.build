@@ -1,1 +1,7 @@
-convert_sources += files('label_list.c', 'labels.c')
+convert_sources += files(
+  'doubts.c',
+  'label_list.c',
+  'labels.c',
+  'sources.c',
+  'spelling.c',
+)

@@ -174,6 +174,7 @@ static bool number_tag(wp_tag_converter *self, wp_text tag, int32_t *number, wp_
 {
     *number = wp_tag_number(&self->cache, self->tags, tag);
     if (*number != WP_NO_TAG) {
+        *number = *number == WP_IGNORED_TAG ? ignored_label(self->shape) : *number;
         return true;
     }
     *number = 0;

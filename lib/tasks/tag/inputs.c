@@ -130,6 +130,9 @@ bool wp_tagger_open(wp_tagger *tagger, wp_job *job, wp_tag_settings *settings, w
     if (!wp_table_conversion_start(tables, job, "tag", &settings->tables, error)) {
         return false;
     }
+    if (tables->trained_length != 0) {
+        tagger->shape.max_seq_length = tables->trained_length;
+    }
     wp_table_options *options = &tables->options;
     options->recognize = recognize;
     const wp_tag_columns *named = &settings->columns;

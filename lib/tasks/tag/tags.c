@@ -1,6 +1,5 @@
 #include "tasks/tag/tags.h"
 
-#include "base/number.h"
 #include "base/text.h"
 
 #include <stdlib.h>
@@ -13,18 +12,21 @@ bool wp_tag_spell(wp_buffer *name, char position, wp_text label, wp_error *error
            wp_buffer_append(name, label.data, label.length, error);
 }
 
-bool wp_tag_set_finish(wp_tag_set *tags, wp_error *error)
+bool wp_tag_set_finish(wp_tag_set *tags, bool is_sorted, wp_error *error)
 {
+    tags->takes_places = tags->labels.kind != WP_LABELS_NAMED || !is_sorted;
     const wp_map *names = &tags->labels.names;
     tags->inside = calloc(wp_max(names->count, 1), sizeof *tags->inside);
     wp_buffer inside = {0};
     bool ok = tags->inside != NULL || wp_fail_memory(error);
     for (size_t i = 0; ok && i < names->count; i++) {
         wp_text name = wp_map_key(names, i);
+        wp_value value;
+        tags->takes_places &= wp_label_kind_of(name, false, &value) != WP_LABELS_INTEGER;
         size_t number = WP_NOT_IN_MAP;
         if (wp_text_starts_with(name, wp_text_of("B-"))) {
             ok = wp_tag_spell(&inside, 'I', wp_text_slice(name, 2, name.length), error);
-            number = ok ? wp_map_find(names, wp_buffer_text(&inside)) : number;
+            number = ok ? wp_labels_find(&tags->labels, wp_buffer_text(&inside)) : number;
         }
         tags->inside[i] = (int32_t)(number != WP_NOT_IN_MAP ? number : i);
     }
@@ -34,7 +36,7 @@ bool wp_tag_set_finish(wp_tag_set *tags, wp_error *error)
 
 void wp_tag_set_free(wp_tag_set *tags)
 {
-    wp_map_free(&tags->labels.names);
+    wp_labels_free(&tags->labels);
     free(tags->inside);
 }
 
@@ -57,17 +59,25 @@ int32_t wp_tag_find(wp_tag_cache *cache, const wp_map *names, wp_text name)
     return (int32_t)number;
 }
 
+bool wp_tag_is_ignored(wp_text tag)
+{
+    return wp_text_is(tag, "-100") || wp_text_is(tag, "-100.0");
+}
+
 int32_t wp_tag_number(wp_tag_cache *cache, const wp_tag_set *tags, wp_text tag)
 {
-    const wp_map *names = &tags->labels.names;
-    int32_t found = names->count > 0 ? wp_tag_find(cache, names, tag) : WP_NO_TAG;
-    int64_t number = 0;
-    if (found != WP_NO_TAG || !wp_parse_integer(tag, &number)) {
+    const wp_labels *labels = &tags->labels;
+    int32_t found = labels->names.count > 0 ? wp_tag_find(cache, &labels->names, tag) : WP_NO_TAG;
+    if (found != WP_NO_TAG || tag.length == 0) {
         return found;
     }
-    // Among names that are numbers themselves, a place in the list would be taken by mistake.
-    int64_t first = 0;
-    bool is_place = names->count == 0 || !wp_parse_integer(wp_map_key(names, 0), &first);
-    uint64_t count = names->count > 0 ? names->count : WP_MAX_TAGS;
-    return is_place && (uint64_t)number < count ? (int32_t)number : WP_NO_TAG;
+    wp_value value;
+    if (tags->takes_places && wp_label_kind_of(tag, false, &value) == WP_LABELS_INTEGER) {
+        if ((uint64_t)value.integer < wp_labels_class_count(labels)) {
+            return (int32_t)value.integer;
+        }
+    } else if (labels->kind == WP_LABELS_NAMED && wp_labels_value(labels, tag, &value)) {
+        return (int32_t)value.integer;
+    }
+    return wp_tag_is_ignored(tag) ? WP_IGNORED_TAG : WP_NO_TAG;
 }

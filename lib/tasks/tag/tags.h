@@ -3,19 +3,22 @@
 #define WP_TASKS_TAG_TAGS_H
 
 #include "base/text.h"
-#include "tasks/labels/labels.h"
+#include "tasks/labels/sources.h"
 
 enum { WP_MAX_TAGS = 1 << 16 };
 
 #define WP_NO_TAG (-1)
+#define WP_IGNORED_TAG (-2)
 
 typedef struct wp_tag_set {
     wp_labels labels; // Names, integers that keep their value, or none.
     int32_t *inside;  // For each name, the number of I-X if it is B-X, and otherwise its own.
+    wp_label_source source;
+    bool takes_places; // Whether an integer among names stands for the name with that number.
 } wp_tag_set;
 
-// Call it once the labels are known.
-bool wp_tag_set_finish(wp_tag_set *tags, wp_error *error);
+// Call it once the labels are known. `is_sorted` says that their order is ours and not the user's.
+bool wp_tag_set_finish(wp_tag_set *tags, bool is_sorted, wp_error *error);
 void wp_tag_set_free(wp_tag_set *tags);
 
 // The tag for the later pieces of a word.
@@ -58,7 +61,10 @@ static inline int32_t wp_tag_recall(const wp_tag_cache *cache, wp_text name)
 // WP_NO_TAG if the map lacks the name.
 int32_t wp_tag_find(wp_tag_cache *cache, const wp_map *names, wp_text name);
 
-// The same for a name or a number of the set, which is stripped.
+// Whether it is -100, which data for transformers gives a word that is not to be learned from.
+bool wp_tag_is_ignored(wp_text tag);
+
+// The number of a tag of the set in any spelling, WP_IGNORED_TAG or WP_NO_TAG. It is stripped.
 int32_t wp_tag_number(wp_tag_cache *cache, const wp_tag_set *tags, wp_text tag);
 
 #endif

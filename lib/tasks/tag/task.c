@@ -148,7 +148,8 @@ static bool summarize_choices(const wp_tagger *tagger, wp_error *error)
     if (ok && input->selection.columns[WP_TAGS_CELL] != WP_NO_COLUMN) {
         ok = describe_column(input, is_text ? ", spans" : ", tags", WP_TAGS_CELL, &line, error) &&
              wp_buffer_printf(&line, error, "; the tags are ") &&
-             wp_labels_describe(&tagger->tags.labels, &line, error);
+             wp_labels_describe(&tagger->tags.labels, &line, error) &&
+             wp_buffer_printf(&line, error, "%s", wp_label_source_remark(tagger->tags.source));
     }
     if (ok) {
         wp_job_summarize(tagger->tables.job, "%s", line.data);
