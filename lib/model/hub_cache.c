@@ -201,21 +201,23 @@ static bool is_bare_encoder(wp_text config)
 
 // transformers never asks for sentence_bert_config.json, so most caches neither have it nor mark
 // it. To need it of every model would refuse them all.
-static bool may_be_sentence_model(const wp_model_files *files)
+static bool may_be_sentence_model(const char *id, const wp_model_files *files)
 {
-    return holds(&files->name, "modules.json") ||
+    return wp_text_starts_with(wp_text_of(id), wp_text_of("sentence-transformers/")) ||
+           holds(&files->name, "modules.json") ||
            is_bare_encoder(wp_buffer_text(&files->contents[WP_FILE_MODEL_CONFIG]));
 }
 
 // NULL if there is none. The other files of a tokenizer come in one download with its config.
-static const char *missing_file(const wp_model_files *files, const wp_buffer *marks)
+static const char *missing_file(const char *id, const wp_model_files *files, const wp_buffer *marks)
 {
     static const wp_model_file needed[] = {WP_FILE_TOKENIZER_CONFIG, WP_FILE_MODEL_CONFIG,
                                            WP_FILE_SENTENCE_CONFIG};
     for (size_t i = 0; i < WP_COUNT_OF(needed); i++) {
         const char *name = wp_model_file_names[needed[i]];
         bool is_known = files->contents[needed[i]].data != NULL || holds(marks, name);
-        if (!is_known && (needed[i] != WP_FILE_SENTENCE_CONFIG || may_be_sentence_model(files))) {
+        if (!is_known &&
+            (needed[i] != WP_FILE_SENTENCE_CONFIG || may_be_sentence_model(id, files))) {
             return name;
         }
     }
@@ -229,7 +231,7 @@ static bool check_snapshot(const search *self)
     bool succeeded = folder_of_commit(self, ".no_exist", self->commit.data, &marks) &&
                      wp_buffer_printf(&top, self->error, "%s/snapshots/%s", self->folder.data,
                                       self->commit.data);
-    const char *missing = succeeded ? missing_file(self->files, &marks) : NULL;
+    const char *missing = succeeded ? missing_file(self->model->id, self->files, &marks) : NULL;
     // A download of the whole model leaves no marks. It alone fetches this file, which all have.
     if (missing != NULL && !holds(&top, ".gitattributes")) {
         succeeded = wp_fail(self->error, WP_ERROR_NOT_FOUND,

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from importlib.util import find_spec
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from wordpiece import _core
@@ -38,7 +40,7 @@ def locate(
     if _is_path(name):
         return os.path.join(name, subfolder) if subfolder else name
     cache = None if cache_dir is None else os.path.expanduser(cache_dir)
-    if not force_download:
+    if local_files_only or not force_download:
         try:
             return _core.cached_folder(name, cache, revision, subfolder)
         except FileNotFoundError as error:
@@ -47,15 +49,7 @@ def locate(
             if find_spec("huggingface_hub") is None:
                 error.add_note("To download it, pip install huggingface_hub")
                 raise
-    _download(
-        name,
-        subfolder,
-        cache_dir=cache,
-        revision=revision,
-        token=token,
-        force_download=force_download,
-        local_files_only=local_files_only,
-    )
+    _download(name, subfolder, revision, token, cache_dir=cache, force_download=force_download)
     return _core.cached_folder(name, cache, revision, subfolder)
 
 
@@ -67,8 +61,10 @@ def tokenizer_json(name: str, revision: str, token: str | None) -> bytes:
     except FileNotFoundError:
         if find_spec("huggingface_hub") is None:
             raise
-        source = _fetch(name, "tokenizer.json", revision=revision, token=token) or ""
-    contents = _core.find_files(os.fsencode(source))[2] if source else {}
+        hub = import_module("huggingface_hub")
+        with _asking_for(name):
+            source = hub.hf_hub_download(name, "tokenizer.json", revision=revision, token=token)
+    _, _, contents = _core.find_files(os.fsencode(source))
     if "tokenizer.json" not in contents:
         raise FileNotFoundError(f"{name} has no tokenizer.json: load it with wordpiece.Tokenizer")
     return contents["tokenizer.json"]
@@ -81,8 +77,8 @@ def try_download(name: str) -> str | None:
     if find_spec("huggingface_hub") is None:
         return "To download a model by name, pip install huggingface_hub"
     try:
-        _download(name, None)
-    except Exception as error:  # Those of its HTTP library differ by release.
+        _download(name)
+    except OSError as error:
         cause = error.__cause__ or error
         return f"The download failed: {' '.join(str(cause).split())}"
     return None
@@ -93,35 +89,39 @@ def _is_path(name: str) -> bool:
     return os.path.exists(name) or "://" in name or name.endswith((".txt", ".json"))
 
 
-def _download(name: str, subfolder: str | None, **options: Any) -> None:
-    # One by one, because offline, snapshot_download gives whatever part the cache has.
-    paths = {file: _fetch(name, file, subfolder=subfolder, **options) for file in _MODEL_FILES}
-    vocabulary = paths["tokenizer.json"] or paths["vocab.txt"]
-    if vocabulary is None:
-        raise FileNotFoundError(f"{name} has no tokenizer.json and no vocab.txt")
-    # huggingface_hub marks an absent file only if the reply names a commit, as a mirror's may not.
-    snapshot = Path(vocabulary).parents[len(Path(subfolder or "").parts)]
-    marks = snapshot.parents[1] / ".no_exist" / snapshot.name / (subfolder or "")
-    for file, path in paths.items():
-        if path is None:
-            marks.mkdir(parents=True, exist_ok=True)
-            (marks / file).touch()
+def _download(
+    name: str,
+    subfolder: str | None = None,
+    revision: str | None = None,
+    token: str | bool | None = None,
+    **options: Any,
+) -> None:
+    hub = import_module("huggingface_hub")
+    wanted = {PurePosixPath(subfolder or "", file).as_posix() for file in _MODEL_FILES}
+    with _asking_for(name):
+        # Offline this fails, where snapshot_download would give whatever part the cache has.
+        listed = hub.model_info(name, revision=revision, token=token).siblings
+        present = wanted & {file.rfilename for file in listed}
+        if not present:
+            raise FileNotFoundError("it has no tokenizer files")
+        snapshot = Path(
+            hub.snapshot_download(
+                name, allow_patterns=sorted(present), revision=revision, token=token, **options
+            )
+        )
+    # That call leaves no marks, which tell a file that does not exist from one not yet fetched.
+    for file in wanted - present:
+        mark = snapshot.parents[1] / ".no_exist" / snapshot.name / file
+        mark.parent.mkdir(parents=True, exist_ok=True)
+        mark.touch()
 
 
-def _fetch(name: str, file: str, **options: Any) -> str | None:
-    """The file's path in the cache, or None if the hub says that the model has no such file."""
-    hub, errors = import_module("huggingface_hub"), import_module("huggingface_hub.errors")
+@contextmanager
+def _asking_for(name: str) -> Iterator[None]:
     try:
-        return str(hub.hf_hub_download(name, file, **options))
-    except (
-        errors.HFValidationError,
-        errors.RepositoryNotFoundError,
-        errors.RevisionNotFoundError,
-        errors.LocalEntryNotFoundError,
-    ) as error:
+        yield
+    except Exception as error:  # The classes differ by release, and by its HTTP library.
         raise FileNotFoundError(
-            f"{name} is no file, no folder and no whole model in the Hugging Face cache, and the "
-            f"hub did not serve its {file}: {error}"
+            f"{name}: no such vocabulary. It is no file, no folder, no whole model in the Hugging "
+            f"Face cache, and the hub did not serve it: {error}"
         ) from error
-    except errors.EntryNotFoundError:
-        return None

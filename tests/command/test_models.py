@@ -269,10 +269,12 @@ def test_a_half_cached_model_is_refused(encode, tmp_path, documents, missing, pr
     assert encode("a/b", "rain", env=env) == ("rain", "")
 
 
-def test_a_cached_model_with_a_head_needs_no_sentence_config(encode, tmp_path):
+def test_a_cached_model_with_a_head_needs_no_sentence_config_unless_by_its_owner(encode, tmp_path):
     config = {"architectures": ["BertForTokenClassification"]}
     save(tmp_path / "hub/models--a--b/snapshots/1", TOKENS, tokenizer_config={}, config=config)
     assert encode("a/b", "rain", env=hub_at(tmp_path)) == ("rain", "")
+    (tmp_path / "hub/models--a--b").rename(tmp_path / "hub/models--sentence-transformers--b")
+    assert "only part" in encode("sentence-transformers/b", "", env=hub_at(tmp_path), status=1)[1]
 
 
 def test_many_unknown_tokens_in_a_small_file(squad):
@@ -352,6 +354,12 @@ def test_the_length_in_the_folder(squad, tmp_path, file, key):
     assert squad(f"--model={model}", "--max_seq_length=256") == ""
     assert "allows 256 tokens" in squad(f"--model={model}", "--max_seq_length=257", status=2)
     assert squad(f"--model={model}/vocab.txt", "--max_seq_length=257") == ""
+
+
+def test_the_default_length_of_pretrain_is_within_the_model(wordpiece, tmp_path):
+    model = save(tmp_path / "model", TOKENS, config={"max_position_embeddings": 64})
+    flags = ["--input_file=-", f"--model={model}", f"--output_dir={tmp_path}/out"]
+    assert b"max_seq_length: 64" in wordpiece("pretrain", *flags, stdin="rain\n\noslo\n").stderr
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ import wordpiece as wp
 
 COMMAND = Path(sysconfig.get_path("scripts"), "wordpiece")
 ROWS = [
-    {"text": f"Déjà vu, for the {i}th time" * (i % 5) if i % 7 else None, "label": i % 3}
+    {"text": f"Déjà vu, for the {i}th time in a row" * (i % 5) if i % 7 else None, "label": i % 3}
     for i in range(9000)
 ]
 QUESTIONS = [
@@ -210,7 +210,7 @@ def test_commands_that_read_texts_take_tables():
     assert command("encode --text=body rows.parquet").stdout == "101 7592 2088 102\n101 7592 102\n"
     wp.chunk(frame, text="body", output="chunks", quiet=True)
     assert len(Path("chunks").read_text().splitlines()) == 2
-    with pytest.raises(ValueError, match="<table> is a table, but"):
+    with pytest.raises(ValueError, match="<table> is a Parquet or Arrow table"):
         wp.chunk(frame, output="chunks")
 
 

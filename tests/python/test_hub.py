@@ -16,27 +16,21 @@ MPNET = {
     "tokenizer_config.json": '{"tokenizer_class": "MPNetTokenizer"}',
     "config.json": '{"architectures": ["MPNetModel"]}',
 }
-# It serves one model, and like a mirror, it leaves no mark for a file that is absent.
+# It serves one model.
 HUB = f"""
-import os, pathlib
-from huggingface_hub import errors
+import os, pathlib, types
 
-def hf_hub_download(name, file, **options):
+def model_info(name, **options):
     if name != "a/b":
-        raise errors.RepositoryNotFoundError("404 for " + name)
-    if file not in {MPNET!r}:
-        raise errors.EntryNotFoundError
-    path = pathlib.Path(os.environ["HF_HUB_CACHE"], "models--a--b/snapshots/1", file)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text({MPNET!r}[file])
-    return str(path)
-"""
-ERRORS = """
-class HFValidationError(Exception): pass
-class RepositoryNotFoundError(Exception): pass
-class RevisionNotFoundError(Exception): pass
-class EntryNotFoundError(Exception): pass
-class LocalEntryNotFoundError(EntryNotFoundError): pass
+        raise RuntimeError("404 for " + name)
+    return types.SimpleNamespace(siblings=[types.SimpleNamespace(rfilename=f) for f in {MPNET!r}])
+
+def snapshot_download(name, allow_patterns, **options):
+    folder = pathlib.Path(os.environ["HF_HUB_CACHE"], "models--a--b/snapshots/1")
+    folder.mkdir(parents=True, exist_ok=True)
+    for file in allow_patterns:
+        (folder / file).write_text({MPNET!r}[file])
+    return str(folder)
 """
 
 
@@ -53,7 +47,7 @@ def cached(cache, **options):
 @pytest.fixture
 def with_hub(tmp_path):
     """Runs a program that finds the stand-in, and a cache of its own."""
-    write(tmp_path / "site/huggingface_hub", {"__init__.py": HUB, "errors.py": ERRORS})
+    write(tmp_path / "site", {"huggingface_hub.py": HUB})
     env = os.environ | {"PYTHONPATH": f"{tmp_path}/site", "HF_HUB_CACHE": str(tmp_path)}
     return lambda *command: subprocess.run(
         command, env=env, input="rain\n", text=True, capture_output=True

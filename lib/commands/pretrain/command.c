@@ -1,5 +1,6 @@
 // The `pretrain` command.
 #include "commands/pretrain/paths.h"
+#include "convert/model_checks.h"
 #include "tasks/pretrain/task.h"
 
 typedef wp_pretraining_settings settings;
@@ -53,8 +54,11 @@ static bool run(wp_job *job, void *own, wp_error *error)
     wp_tokenizer *tokenizer = NULL;
     bool ok = wp_pretraining_paths_read(&paths, &chosen->output, error) &&
               wp_conversion_new(&plan, &conversion, error) &&
-              wp_job_load_tokenizer(job, plan.tokenizer, &tokenizer, error) &&
-              wp_pretraining_run(job, chosen, tokenizer, conversion, error);
+              wp_job_load_tokenizer(job, plan.tokenizer, &tokenizer, error);
+    if (ok) {
+        wp_fit_default_length(job, tokenizer, &chosen->masking.max_seq_length);
+        ok = wp_pretraining_run(job, chosen, tokenizer, conversion, error);
+    }
     wp_conversion_free(conversion);
     wp_tokenizer_free(tokenizer);
     wp_pretraining_paths_free(&paths);

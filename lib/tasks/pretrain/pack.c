@@ -57,9 +57,6 @@ bool wp_pack(const wp_documents *corpus, size_t room, wp_samples *samples, wp_er
         .room = room,
         .separator = wp_tokenizer_special_id(samples->schema->tokenizer, WP_SPECIAL_SEP),
     };
-    if (self.separator == WP_NO_ID) {
-        return wp_fail(error, WP_ERROR_ARGUMENT, "the vocabulary has no [SEP] to end a document");
-    }
     self.row = calloc(room, sizeof *self.row);
     bool ok = self.row != NULL || wp_fail_memory(error);
     for (size_t document = 0; ok && document < corpus->documents.count; document++) {
