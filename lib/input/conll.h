@@ -1,8 +1,9 @@
-// CoNLL and CoNLL-U as a table. A line is a word, and a row is the sentence up to a blank line.
+// Columns of words as a table: CoNLL, CoNLL-U, and separated values with a word in each row. A row
+// of the table is a sentence, which ends at a blank line or where a column gives a new number.
 //
-// The words are in the column "tokens", and the likely tags in "tags", or "upos" in CoNLL-U. Where
-// lines are numbered, "sent_id" has the comment of that name. A cell holds the field of the
-// sentence's first word, and wp_conll_fields_of gives those of all.
+// A selection starts with the words and the tags. Where lines are numbered, the column "sent_id"
+// has the comment of that name. A cell holds the field of the sentence's first word, and
+// wp_conll_fields_of gives those of all.
 #ifndef WP_INPUT_CONLL_H
 #define WP_INPUT_CONLL_H
 
@@ -11,8 +12,19 @@
 // For `text_format` in the options. It takes all text that does not start as a table of sentences.
 extern const wp_table_format wp_conll_format;
 
-// A column whose values, such as B-PER, look more like tags than those of "tags", or WP_NO_COLUMN.
-size_t wp_conll_likelier_tags(const wp_table *table);
+// What the header or the values say of the columns.
+typedef struct wp_conll_roles {
+    size_t words;
+    size_t tags;       // WP_NO_COLUMN if none looks like them.
+    size_t rival_tags; // Another that looks as much like them, or WP_NO_COLUMN.
+    bool is_prose;     // The lines are plain text.
+} wp_conll_roles;
+
+wp_conll_roles wp_conll_roles_of(const wp_table *table);
+
+// Adds to the error how many sentences of a batch have such a fault or, if they are few, that they
+// can be skipped. It is false.
+bool wp_fail_counting_faults(size_t faults, size_t sentences, wp_error *error);
 
 typedef struct wp_conll_fields {
     const wp_text *items;

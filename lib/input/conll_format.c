@@ -34,9 +34,23 @@ static const wp_conll_layout *layout_of(const wp_table *table)
     return &((const conll_table *)table->state)->layout;
 }
 
-size_t wp_conll_likelier_tags(const wp_table *table)
+wp_conll_roles wp_conll_roles_of(const wp_table *table)
 {
-    return layout_of(table)->likelier_tags;
+    return layout_of(table)->roles;
+}
+
+bool wp_fail_counting_faults(size_t faults, size_t sentences, wp_error *error)
+{
+    enum { FEW_IS_ONE_IN = 20 };
+    wp_error cause = *error;
+    if (faults == 1 || faults * FEW_IS_ONE_IN <= sentences) {
+        return wp_fail(error, cause.status, "%s; --bad_rows=skip leaves such sentences out",
+                       cause.message);
+    }
+    return wp_fail(error, cause.status,
+                   "%s; %zu of the %zu sentences around it are at fault too, so check the columns "
+                   "and the flags",
+                   cause.message, faults - 1, sentences - 1);
 }
 
 static bool open_table(wp_table *table, wp_error *error)
@@ -53,15 +67,51 @@ static bool open_table(wp_table *table, wp_error *error)
 
 // ---- Reading
 
+// The latest value of each column that groups the words. Start from zero.
+typedef struct group {
+    wp_text values[WP_CONLL_MOST_GROUPINGS];
+} group;
+
+// Takes a line's fields, and says whether they have a new value. An empty one says nothing.
+static bool changes_group(const wp_conll_layout *layout, const wp_text *fields, size_t count,
+                          group *latest)
+{
+    bool has_changed = false;
+    for (size_t i = 0; i < layout->grouping_count && layout->groupings[i] < count; i++) {
+        wp_text value =
+            wp_text_strip(wp_conll_unquote(layout->dialect, fields[layout->groupings[i]]));
+        if (value.length > 0) {
+            has_changed |= latest->values[i].length > 0 && !wp_text_equal(value, latest->values[i]);
+            latest->values[i] = value;
+        }
+    }
+    return has_changed;
+}
+
+// Going up, a change of group shows at the last line with the earlier value. The cut is then above
+// the line that gave the later one.
 static size_t cut_after_sentence(const void *context, wp_text text)
 {
-    for (size_t end = wp_cut_after_line(context, text); end > 0;) {
-        size_t start = wp_cut_after_line(context, wp_text_slice(text, 0, end - 1));
-        wp_text line = wp_text_slice(text, start, end);
-        if (wp_conll_take_line(&line).length == 0) {
+    const wp_conll_layout *layout = context;
+    group below = {0};
+    size_t group_start = 0;
+    for (size_t end = wp_cut_after_line(NULL, text), start = 0; end > 0; end = start) {
+        start = wp_cut_after_line(NULL, wp_text_slice(text, 0, end - 1));
+        wp_text rest = wp_text_slice(text, start, end);
+        wp_text line = wp_conll_take_line(layout->dialect, &rest);
+        if (layout->grouping_count == 0 && line.length == 0) {
             return end;
         }
-        end = start;
+        bool is_comment = layout->roles.words > 0 && wp_text_starts_with(line, wp_text_of("#"));
+        if (layout->grouping_count > 0 && !is_comment) {
+            wp_text fields[WP_CONLL_MOST_FIELDS];
+            size_t count = wp_conll_split(layout->dialect, line, fields);
+            group before = below;
+            if (changes_group(layout, fields, count, &below)) {
+                return group_start;
+            }
+            group_start = memcmp(&before, &below, sizeof below) != 0 ? start : group_start;
+        }
     }
     return 0;
 }
@@ -73,6 +123,7 @@ static bool read_batch(wp_table *table, size_t size, wp_table_batch *batch, bool
     reader->source = table->text;
     reader->size = size;
     reader->cut = cut_after_sentence;
+    reader->context = layout_of(table);
     reader->limited = true;
     bool ok = wp_block_read(reader, &((conll_batch *)batch->state)->block, error);
     *ended = reader->ended;
@@ -88,6 +139,11 @@ typedef struct parser {
     wp_cell *cells; // Of the open sentence. NULL between sentences.
     wp_text id;
     size_t line;
+    group group;
+    size_t faults;  // Sentences with a ragged line,
+    wp_error fault; // and the error for the first.
+    // The first bytes of lines that may be no word: a BOM, a comment, -DOCSTART- or the header.
+    bool needs_care[256];
     // The fields of the latest words, and after each word's its sentence's id. Storing straight to
     // the lists would load their pointers for every line.
     wp_text pending[4 * WP_CONLL_MOST_FIELDS];
@@ -164,9 +220,10 @@ static wp_text *next_fields(parser *self)
     return self->pending + self->pending_words * width;
 }
 
-static bool is_word(const wp_conll_layout *layout, wp_text first_field)
+static bool is_word(bool is_numbered, wp_text first_field)
 {
-    return !layout->is_numbered || !wp_conll_numbers_no_word(first_field);
+    return !is_numbered || first_field.length < strlen("1-2") ||
+           !wp_conll_numbers_no_word(first_field);
 }
 
 // A cell holds the field of its sentence's first word.
@@ -184,21 +241,94 @@ static void fill_cells(wp_table_batch *batch, const wp_selection *selection)
     }
 }
 
-static bool refuse_line(parser *self, size_t count, size_t expected, wp_error *error)
+static void mark_ragged(parser *self, size_t count)
 {
-    if (self->table->options.bad_rows != WP_BAD_ROWS_SKIP) {
-        return wp_fail(error, WP_ERROR_DATA,
-                       "%s, line %zu: this line has %zu column%s, but most have %zu; "
-                       "--bad_rows=skip leaves such sentences out",
-                       self->table->name, self->line, count, wp_plural(count), expected);
+    if (self->faults == 0) {
+        wp_error_set(&self->fault, WP_ERROR_DATA, 0,
+                     "%s, line %zu: this line has %zu column%s, but most have %zu",
+                     self->table->name, self->line, count, wp_plural(count),
+                     layout_of(self->table)->field_count);
     }
     if (self->cells[0].kind != WP_CELL_RAGGED) {
         self->batch->lines[self->batch->row_count - 1] = self->line; // For the report.
+        self->faults++;
     }
     for (size_t i = 0; i < self->selection->count; i++) {
         self->cells[i].kind = WP_CELL_RAGGED;
     }
-    return true;
+}
+
+// Where words come first, # is one like any other, as in a tweet.
+static bool is_comment(const parser *self, wp_text line, const wp_text *fields, size_t count)
+{
+    const wp_conll_layout *layout = layout_of(self->table);
+    if (!wp_text_starts_with(fields[0], wp_text_of("#")) || layout->roles.words > 0) {
+        return wp_text_starts_with(fields[0], wp_text_of("#"));
+    }
+    if (self->cells != NULL) {
+        return false;
+    }
+    bool has_equals = memchr(line.data, '=', line.length) != NULL;
+    bool lacks_tag =
+        count != layout->field_count ||
+        (layout->has_entity_tags && !wp_conll_is_entity_tag(fields[layout->roles.tags]));
+    if (!wp_text_starts_with(line, wp_text_of("# ")) &&
+        !wp_text_starts_with(line, wp_text_of("## "))) {
+        return has_equals && lacks_tag;
+    }
+    return lacks_tag || has_equals || wp_text_starts_with(line, wp_text_of("# id ")) ||
+           wp_text_strip(fields[0]).length > strlen("##");
+}
+
+// As where files were joined.
+static bool repeats_header(const parser *self, const wp_text *fields, size_t count)
+{
+    const wp_conll_layout *layout = layout_of(self->table);
+    bool is_same = layout->header_line > 0 && count > 1 && count == layout->field_count;
+    for (size_t i = 0; is_same && i < count; i++) {
+        is_same = wp_text_equal(wp_text_strip(fields[i]), self->table->names[i]);
+    }
+    return is_same;
+}
+
+// Further columns may vary, as long as it is plain that the tag is in its place. Between spaces,
+// words after a last tag such as B-Full are the rest of its name.
+static bool fit_to_width(const parser *self, wp_text line, wp_text *fields, size_t count)
+{
+    const wp_conll_layout *layout = layout_of(self->table);
+    char separator = layout->dialect.separator;
+    size_t words = self->selection->columns[0];
+    size_t tags = self->selection->columns[1] != WP_NO_COLUMN ? self->selection->columns[1] : words;
+    if (wp_max(words, tags) >= wp_min(count, layout->field_count)) {
+        return false;
+    }
+    for (size_t i = count; i < layout->field_count; i++) {
+        fields[i] = wp_text_of("");
+    }
+    bool is_last = tags + 1 == layout->field_count;
+    if (separator == ' ' && is_last && count > tags + 1 && wp_conll_has_position(fields[tags]) &&
+        !wp_conll_is_entity_tag(fields[tags + 1])) {
+        fields[tags].length = (size_t)(line.data + line.length - fields[tags].data);
+        return fields[tags + 1].length > 0 && (uint8_t)fields[tags + 1].data[0] >= 'A';
+    }
+    bool cannot_shift = separator == '\t' || (separator != ' ' && count < layout->field_count);
+    return wp_conll_is_entity_tag(wp_text_strip(fields[tags])) || (cannot_shift && !is_last);
+}
+
+// A field only gets shorter, so it stays where it is in the batch's text.
+static void unquote(wp_conll_dialect dialect, wp_text *field)
+{
+    wp_text content = wp_conll_unquote(dialect, *field);
+    if (content.length == field->length) {
+        return;
+    }
+    char *out = (char *)content.data;
+    size_t length = 0;
+    for (size_t at = 0; at < content.length; at++) {
+        at += content.data[at] == '"';
+        out[length++] = content.data[at];
+    }
+    *field = (wp_text){out, length};
 }
 
 // As in "# sent_id = 7", with or without the spaces.
@@ -215,33 +345,55 @@ static bool parse_line(parser *self, wp_text line, wp_error *error)
 {
     const wp_conll_layout *layout = layout_of(self->table);
     if (wp_conll_ends_sentence(line)) {
+        if (layout->grouping_count == 0) {
+            end_sentence(self);
+        }
+        return true;
+    }
+    if (self->line <= layout->header_line) {
+        self->batch->title_rows += self->line < layout->header_line && line.data[0] != '#';
+        return true;
+    }
+    if (line.data[0] == '#' && layout->roles.words > 0) { // Comments are long, so spare the split.
+        read_comment(self, line);
+        return true;
+    }
+    wp_text *fields = next_fields(self);
+    size_t count = wp_conll_split(layout->dialect, line, fields);
+    size_t stored = wp_min(count, WP_CONLL_MOST_FIELDS);
+    if (memchr(line.data, '"', line.length) != NULL) {
+        for (size_t i = 0; i < stored; i++) {
+            unquote(layout->dialect, &fields[i]);
+        }
+    }
+    if (is_comment(self, line, fields, count)) {
+        read_comment(self, line);
+        return true;
+    }
+    if (repeats_header(self, fields, count)) {
+        self->batch->repeated_headers++;
+        self->group = (group){0};
         end_sentence(self);
         return true;
     }
-    if (self->line == layout->title_line) {
-        self->batch->title_rows++;
-        return true;
-    }
-    if (wp_conll_is_comment(layout, line, self->cells == NULL)) {
-        read_comment(self, line);
-        return true;
+    if (changes_group(layout, fields, stored, &self->group)) {
+        end_sentence(self);
     }
     if (self->cells == NULL && !start_sentence(self, error)) {
         return false;
     }
-    wp_text *fields = next_fields(self);
-    size_t count = wp_conll_split(line, layout->has_tabs, fields);
-    if (count != layout->field_count) {
-        return refuse_line(self, count, layout->field_count, error);
+    if (count != layout->field_count && !fit_to_width(self, line, fields, stored)) {
+        mark_ragged(self, count);
+        return true;
     }
     conll_batch *words = self->batch->state;
-    fields[count] = self->id;
+    fields[layout->field_count] = self->id;
     words->lines[words->word_count + self->pending_words] = self->line;
-    self->pending_words += is_word(layout, fields[0]);
+    self->pending_words += is_word(layout->is_numbered, fields[0]);
     return true;
 }
 
-// Finds each space and control character in turn, from a bit mask of 64 bytes.
+// Finds each space, control character and quote in turn, from a bit mask of 64 bytes.
 typedef struct blank_finder {
     const char *block;
     const char *end;
@@ -257,7 +409,8 @@ static inline bool load_blanks(blank_finder *self)
         return false;
     }
     for (size_t at = 0; at < BLANK_BLOCK; at += WP_LANES) {
-        self->bits |= (uint64_t)wp_lane_bits(wp_bytes_at(self->block + at) <= ' ') << at;
+        wp_bytes bytes = wp_bytes_at(self->block + at);
+        self->bits |= (uint64_t)wp_lane_bits((bytes <= ' ') | (bytes == '"')) << at;
     }
     return true;
 }
@@ -300,20 +453,13 @@ static inline const char *split_plain_line(blank_finder *blanks, const char *sta
     return *end == '\n' ? end + 1 : NULL;
 }
 
-// Whether a line inside a sentence may be a comment or -DOCSTART-, or start with a BOM.
-static inline bool may_be_no_word(const wp_conll_layout *layout, const char *line)
-{
-    return line[0] == '\xEF' || (line[0] == '#' && layout->is_numbered) ||
-           (line[0] == '-' && line[1] == 'D');
-}
-
 // Nearly every line is a plain one inside a sentence. This takes as many as there are, as
 // parse_line would, and returns the rest.
 static inline __attribute__((always_inline)) wp_text
-take_plain_lines(parser *self, wp_conll_layout layout, wp_text rest)
+take_plain_lines(parser *self, size_t field_count, bool is_numbered, wp_text rest)
 {
-    char separator = layout.has_tabs ? '\t' : ' ';
-    size_t width = pending_width(&layout);
+    char separator = layout_of(self->table)->dialect.separator;
+    size_t width = field_count + 1;
     wp_text *fields = next_fields(self);
     const wp_text *last = self->pending + WP_COUNT_OF(self->pending) - width;
     conll_batch *words = self->batch->state;
@@ -323,12 +469,12 @@ take_plain_lines(parser *self, wp_conll_layout layout, wp_text rest)
     const char *line = rest.data;
     blank_finder blanks = {rest.data, .end = rest.data + rest.length};
     for (bool has_block = load_blanks(&blanks); has_block && fields <= last; number++) {
-        const char *next = split_plain_line(&blanks, line, layout.field_count, separator, fields);
-        if (next == NULL || may_be_no_word(&layout, line)) {
+        const char *next = split_plain_line(&blanks, line, field_count, separator, fields);
+        if (next == NULL || self->needs_care[(uint8_t)line[0]]) {
             break;
         }
-        if (is_word(&layout, fields[0])) {
-            fields[layout.field_count] = self->id;
+        if (is_word(is_numbered, fields[0])) {
+            fields[field_count] = self->id;
             fields += width;
             lines[count++] = number;
         }
@@ -343,9 +489,12 @@ take_plain_lines(parser *self, wp_conll_layout layout, wp_text rest)
 static wp_text go_on_with_sentence(parser *self, wp_text rest)
 {
     const wp_conll_layout *layout = layout_of(self->table);
+    if (layout->grouping_count > 0 || layout->dialect.separator > ' ') {
+        return rest;
+    }
     return layout->field_count == 2 && !layout->is_numbered
-               ? take_plain_lines(self, (wp_conll_layout){2, .has_tabs = layout->has_tabs}, rest)
-               : take_plain_lines(self, *layout, rest);
+               ? take_plain_lines(self, 2, false, rest)
+               : take_plain_lines(self, layout->field_count, layout->is_numbered, rest);
 }
 
 static bool parse_batch(const wp_table *table, const wp_selection *selection, wp_table_batch *batch,
@@ -353,12 +502,22 @@ static bool parse_batch(const wp_table *table, const wp_selection *selection, wp
 {
     conll_batch *words = batch->state;
     parser self = {table, selection, batch, .id = {"", 0}, .line = words->block.place.line};
+    const wp_conll_layout *layout = layout_of(table);
+    self.needs_care[0xEF] = self.needs_care['-'] = true;
+    self.needs_care['#'] = layout->roles.words > 0;
+    if (layout->header_line > 0 && table->names[0].length > 0) {
+        self.needs_care[(uint8_t)table->names[0].data[0]] = true;
+    }
     batch->title_rows = 0;
     bool ok = start_lists(words, selection->count, error);
     for (wp_text rest = wp_buffer_text(&words->block.text); ok && rest.length > 0;) {
-        ok = parse_line(&self, wp_conll_take_line(&rest), error);
+        ok = parse_line(&self, wp_conll_take_line(layout->dialect, &rest), error);
         self.line++;
         rest = ok && self.cells != NULL ? go_on_with_sentence(&self, rest) : rest;
+    }
+    if (ok && self.faults > 0 && table->options.bad_rows != WP_BAD_ROWS_SKIP) {
+        *error = self.fault;
+        return wp_fail_counting_faults(self.faults, batch->row_count, error);
     }
     if (ok) {
         end_sentence(&self);
@@ -420,7 +579,7 @@ bool wp_conll_has_only_known(const wp_table *table, const wp_table_batch *batch,
 {
     const wp_conll_layout *layout = layout_of(table);
     wp_text text = wp_buffer_text(&((const conll_batch *)batch->state)->block.text);
-    skimmer self = {text, layout->has_tabs ? '\t' : ' ', is_known, context};
+    skimmer self = {text, layout->dialect.separator, is_known, context};
     bool ok = column == layout->field_count - 1;
     for (size_t at = 0; ok && at <= text.length;) {
         if (at < 2 || text.length - at < BLANK_BLOCK) {

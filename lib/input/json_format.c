@@ -162,18 +162,41 @@ static bool gather_keys(wp_table *table, json_batch *rows, size_t prefix, key_se
     return !json->failed;
 }
 
+// spaCy's training data has rows such as ["Oslo", {"entities": []}]. The string is their "text".
+// This takes it, and leaves the parser at the object. Any other row stays unread.
+static bool enter_pair(wp_json *json, wp_text *text)
+{
+    wp_json_cursor row = json->cursor;
+    if (wp_json_peek(json) != WP_JSON_ARRAY) {
+        return false;
+    }
+    bool is_pair = wp_json_enter(json, WP_JSON_ARRAY) && wp_json_element(json) &&
+                   wp_json_peek(json) == WP_JSON_STRING && wp_json_string(json, text) &&
+                   wp_json_element(json) && wp_json_peek(json) == WP_JSON_OBJECT;
+    if (!is_pair && !json->failed) {
+        json->cursor = row;
+    }
+    return is_pair;
+}
+
 static bool gather_row(wp_table *table, json_batch *rows, size_t index, wp_text wanted,
                        wp_error *error)
 {
     ((json_table *)table->state)->row++;
     key_search search = {.wanted = wanted};
-    wp_json_batch_open(&rows->values, index, &rows->parser, error);
+    wp_json *json = &rows->parser;
+    wp_json_batch_open(&rows->values, index, json, error);
+    wp_text text;
+    if (enter_pair(json, &text) && !gather_key(table, wp_text_of("text"), true, &search, error)) {
+        return false;
+    }
+    wp_json_cursor object = json->cursor;
     bool ok = gather_keys(table, rows, 0, &search);
     if (!ok || !search.has_variant) {
         return ok;
     }
     search.is_second_look = true;
-    wp_json_batch_open(&rows->values, index, &rows->parser, error);
+    json->cursor = object;
     return gather_keys(table, rows, 0, &search);
 }
 
@@ -331,6 +354,20 @@ static bool read_object(const wp_table *table, const wp_selection *selection, js
     return !json->failed;
 }
 
+static bool read_row(const wp_table *table, const wp_selection *selection, json_batch *rows,
+                     wp_cell *cells)
+{
+    wp_text text;
+    if (enter_pair(&rows->parser, &text)) {
+        bool is_exact = false;
+        size_t column = find_path(table, wp_text_of("text"), &is_exact);
+        if (column != WP_NO_COLUMN && rows->uses[column].cell != WP_NO_COLUMN) {
+            cells[rows->uses[column].cell] = (wp_cell){WP_CELL_TEXT, text};
+        }
+    }
+    return read_object(table, selection, rows, 0, cells);
+}
+
 static bool parse_batch(const wp_table *table, const wp_selection *selection, wp_table_batch *batch,
                         wp_error *error)
 {
@@ -343,7 +380,7 @@ static bool parse_batch(const wp_table *table, const wp_selection *selection, wp
     for (size_t row = 0; row < rows->values.count; row++) {
         wp_json_batch_open(&rows->values, row, json, error);
         wp_cell *cells = wp_table_add_row(batch, selection->count, json->origin.line, error);
-        if (cells == NULL || !read_object(table, selection, rows, 0, cells)) {
+        if (cells == NULL || !read_row(table, selection, rows, cells)) {
             return false;
         }
         // A column may be selected twice.

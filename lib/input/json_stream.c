@@ -446,7 +446,11 @@ static bool next_row(wp_json_stream *stream, bool *found, wp_error *error)
             if (!next_byte(stream, &byte, error)) {
                 return false;
             }
-            if (byte != '[') {
+            // An array that starts with a string is a row itself, as are spaCy's pairs.
+            if (byte == '[' && !look_ahead(stream, 2, error)) {
+                return false;
+            }
+            if (byte != '[' || wp_text_starts_with(unread(stream), wp_text_of("[\""))) {
                 *found = unread(stream).length > 0;
                 return true;
             }

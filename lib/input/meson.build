@@ -4,6 +4,8 @@ convert_sources += files(
   'blocks.c',
   'conll_format.c',
   'conll_layout.c',
+  'conll_lines.c',
+  'conll_sample.c',
   'csv.c',
   'csv_format.c',
   'csv_header.c',

@@ -134,23 +134,36 @@ static bool take_scalar_type(translation *self)
 static void translate_value(translation *self)
 {
     static const char *const words[][2] = {{"True", "true"}, {"False", "false"}, {"None", "null"}};
+    uint64_t tuples = 0; // A bit for each open parenthesis, which is set unless it is a call's.
     for (bool follows_value = false; self->rest.length > 0;) {
         char next = self->rest.data[0];
         if (take_prefix(self, "array(") || take_scalar_type(self)) {
+            tuples <<= 1;
             continue;
         }
         if (take_prefix(self, "dtype=")) {
             take_until(self, ")");
             continue;
         }
-        if (wp_json_is_space(next) || next == ',' || next == ')') {
+        if (wp_json_is_space(next) || next == ',') {
             take(self, 1);
+            continue;
+        }
+        if (take_prefix(self, ")")) {
+            put(self, wp_text_of(tuples & 1 ? "]" : ""));
+            follows_value |= tuples & 1;
+            tuples >>= 1;
             continue;
         }
         if (follows_value && !is_one_of(next, "]}:")) {
             *self->out++ = ',';
         }
-        follows_value = !is_one_of(next, "[{:");
+        follows_value = !is_one_of(next, "([{:");
+        if (take_prefix(self, "(")) {
+            *self->out++ = '[';
+            tuples = tuples << 1 | 1;
+            continue;
+        }
         if (is_one_of(next, "'\"")) {
             translate_string(self);
             continue;

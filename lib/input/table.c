@@ -28,7 +28,7 @@ static bool prepare_text(wp_table *table, wp_error *error)
     wp_text start = {bytes, 0};
     bool ok = (bytes != NULL || wp_fail_memory(error)) &&
               wp_source_fill(table->text, bytes, WP_TABLE_SAMPLE_SIZE, &start.length, error);
-    if (ok && other->probe(start)) {
+    if (ok && other->probe(start, &table->options)) {
         table->format = other;
     }
     free(bytes);

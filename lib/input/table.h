@@ -191,7 +191,7 @@ struct wp_table_format {
     size_t state_size; // Of `table->state`, which starts zeroed.
     size_t batch_size; // Of `batch->state`, likewise.
     // For `text_format` in the options: whether text that starts so is in this format.
-    bool (*probe)(wp_text start);
+    bool (*probe)(wp_text start, const wp_table_options *options);
     // Finds the columns. A format of text reads `table->text`. The table is rewound afterwards.
     bool (*open)(wp_table *table, wp_error *error);
     // Adds the column if the rows have it, and leaves the table rewound. May be NULL.

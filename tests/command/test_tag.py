@@ -24,9 +24,13 @@ def conll(line="{word}\t{tag}\n", before="", after="\n", sentences=SENTENCES):
     )
 
 
+def tag_run(wordpiece, folder):
+    return Run(lambda _, *flags, **more: wordpiece("tag", *flags, **more), folder)
+
+
 @pytest.fixture
 def run(wordpiece, tmp_path):
-    return Run(lambda _, *flags, **more: wordpiece("tag", *flags, **more), tmp_path)
+    return tag_run(wordpiece, tmp_path)
 
 
 def labels(run, split="train"):
@@ -102,7 +106,8 @@ def test_run_ner_cuts_and_says_so(run):
 @pytest.mark.parametrize("recipe", ["model_garden", "run_ner"])
 def test_later_pieces_are_inside_if_that_tag_exists(run, recipe):
     flags = (f"--recipe={recipe}", "--label_all_tokens", "--labels=O,B-X,I-X,B-Y")
-    assert labels(run(*flags, train="a.b B-X\na. B-Y\nb. O\n")) == [[1, 2, 2, 3, 3, 0, 0]]
+    ignored = -100 if recipe == "run_ner" else -1
+    assert labels(run(*flags, train="a.b B-X\na. B-Y\nb. O\n")) == [[1, 2, 2, 3, ignored, 0, 0]]
 
 
 def test_huggingface_names_ignore_with_minus_100(run):
@@ -114,7 +119,7 @@ def test_numbers_keep_their_value_and_labels_names_them(run):
     rows = json_lines([{"tokens": ["a.", "b"], "ner_tags": [1, 10]}])
     assert labels(run(train=rows)) == [[1, -1, 10]]
     assert run.manifest()["meta_data"]["num_labels"] == 11
-    assert "--labels" in run("--label_all_tokens", train=rows).messages
+    assert "--labels" in run("--label_all_tokens", train=rows, status=1).messages
     rows = rows.replace("10", "0")
     assert labels(run("--labels=O,B-X,I-X", "--label_all_tokens", train=rows)) == [[1, 2, 0]]
 
@@ -132,7 +137,7 @@ def test_words_to_predict_need_no_tags(run):
         ([[2, 10, "X"], [11, 12, "X"]], "O B-X I-X B-X", []),
         ([{"start": 1, "end": 8, "label": "X"}], "O B-X O O", []),
         ([{"start_offset": 0, "end_offset": 1, "labels": ["X"]}], "B-X O O O", []),
-        ([[3, 9, "X"]], "O B-X I-X O", ["span_inside_word"]),
+        ([[3, 9, "X"]], "O B-X I-X O", ["span_inside_piece"]),
         ([[8, 12, "X"], [2, 7, "X"], [2, 10, "X"]], "O B-X I-X O", ["spans_overlap"]),
         ([[1, 2, "X"], [4, 4, "X"]], "O O O O", ["span_without_word"]),
         ([], "O O O O", []),
@@ -141,7 +146,9 @@ def test_words_to_predict_need_no_tags(run):
 def test_spans_become_bio_tags(run, spans, expected, reasons):
     names = ["O", "B-X", "I-X"]
     row = {"text": "😀 cafés is a", "spans": spans}
-    (found,) = labels(run(f"--labels={','.join(names)}", train=json_lines([row])))
+    (found,) = labels(
+        run(f"--labels={','.join(names)}", "--offsets=chars", train=json_lines([row]))
+    )
     assert " ".join(names[tag] for tag in found if tag >= 0) == expected
     assert [reason for _, reason in reported(run)] == reasons
 
@@ -182,40 +189,15 @@ def test_a_fault_has_its_file_and_line_or_is_skipped(run, content, message, reas
     ("content", "message"),
     [
         ("", "is empty"),
-        ('"a"\t"O"\n', "is in quotes"),
         ("tokens,tags\n['a' ... 'b'],['O' ... 'O']\n", "line 2: expected a list of words"),
         ("a\nb\n", "has no tags"),
-        (GOOD_TEXT + '{"text": "a", "spans": [[0, 1]]}', "line 2: expected a list of spans"),
+        (GOOD_TEXT + '{"spans": [[0, 1, "X"]]}', 'line 2: this row has no key "text"'),
+        (GOOD_TEXT + '{"text": "a", "spans": [[0, 1]]}', 'line 2: span 1 has no "label"'),
         ('{"tokens": [["a"]], "tags": ["O"]}', "line 1: expected a list of words"),
     ],
 )
 def test_what_is_no_tagged_text_is_refused(run, content, message):
     assert message in run(train=content, status=1).messages
-
-
-def test_tags_in_another_column_are_pointed_out(run):
-    assert "column 2: this looks more like the tags" in run(train="a B-X NN\n").messages
-    assert "column 3: this looks" in run(train="1 a B-X B-Y\n2 b I-X O\n").messages
-    assert "looks" not in run("--tags=2", train="a B-X NN\n").messages
-    assert run.manifest()["labels"] == ["B-X"]
-
-
-WORD_ROWS = "sentence_id,words,labels\n" + "".join(f"{i // 3},a,O\n" for i in range(12))
-KAGGLE = "Sentence #,Word,POS,Tag\nSentence: 1,In,IN,O\n,London,NNP,B-geo\n"
-
-
-@pytest.mark.parametrize(
-    ("flags", "content", "cause"),
-    [
-        ([], WORD_ROWS, "one word in each row"),
-        (["--eval_fraction=.5"], WORD_ROWS, "one word in each row"),
-        (["--tokens=Word", "--tags=Tag"], KAGGLE, "one word in each row"),
-        ([], WORD_ROWS.replace(",", "\t"), "seems to number sentences"),
-        ([], "EU rejects it\nPeter is here\nWe like Paris\n", "look like plain text"),
-    ],
-)
-def test_a_layout_that_is_misread_gets_one_warning(run, flags, content, cause):
-    assert run(*flags, train=content).messages.count(cause) == 1
 
 
 @pytest.mark.parametrize(
@@ -327,10 +309,6 @@ def test_the_report_gives_the_line_that_is_ragged(run):
 def test_the_id_of_a_sentence_may_be_spaced_in_any_way(run, comment):
     run("--keep=sent_id", train=conll(CONLLU, before=f"{comment}\n# sent_ids = b\n"))
     assert run.feature("sent_id") == ["a=1", "a=1"]
-
-
-def test_commas_do_not_separate_conll(run):
-    assert "a tab or a space" in run(train="Paris,B-LOC\nis,O\n\nRome,B-LOC\n", status=1).messages
 
 
 def test_texts_without_the_key_of_the_spans_are_counted(run):

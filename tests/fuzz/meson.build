@@ -13,6 +13,7 @@ foreach name : [
   'table',
   'literal',
   'conll',
+  'spans',
   'arrow',
   'nq',
   'record',

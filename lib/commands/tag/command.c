@@ -4,19 +4,6 @@
 
 typedef wp_tag_settings settings;
 
-static const wp_flag COLUMN_FLAGS[] = {
-    {"tokens", WP_FLAG_COLUMN, offsetof(settings, columns.tokens),
-     .help =
-         "The column of the words, by name or by number from 1. The default is the obvious one."},
-    {"tags", WP_FLAG_COLUMN, offsetof(settings, columns.tags), .is_common = true,
-     .help = "The column of their tags."},
-    {"text", WP_FLAG_COLUMN, offsetof(settings, columns.text), .is_common = true,
-     .help = "The column of a text that is not split into words."},
-    {"spans", WP_FLAG_COLUMN, offsetof(settings, columns.spans),
-     .help = "The column of that text's labelled ranges of characters."},
-    {0},
-};
-
 static const wp_flag RECORD_FLAGS[] = {
     {"recipe", WP_FLAG_CHOICE, offsetof(settings, shape.recipe), .initial = "model_garden",
      .choices = "model_garden|run_ner",
@@ -28,7 +15,7 @@ static const wp_flag RECORD_FLAGS[] = {
      .help = "Number the tags in this order. By default numbers keep their value, and names are "
              "sorted."},
     {"label_all_tokens", WP_FLAG_BOOL, offsetof(settings, shape.label_all_tokens),
-     .help = "Tag the later pieces of a word too, with I-X for B-X."},
+     .help = "Tag the later pieces of a word too, so that one entity stays one: I-X follows B-X."},
     {0},
 };
 
@@ -57,7 +44,8 @@ static bool run(wp_job *job, void *own, wp_error *error)
 const wp_command wp_tag_command = {
     .name = "tag",
     .summary = "Convert tagged words, such as named entities, to features",
-    .description = "Reads CoNLL, CoNLL-U, rows of words and tags, or rows of text and character "
+    .description = "Reads a word and its tag on each line, as in CoNLL, rows of words and tags, or "
+                   "rows of text and "
                    "spans. Writes the features of token classification to train.tf_record, "
                    "eval.tf_record and predict.tf_record. The layout is found from the content.",
     .example = "wordpiece tag --train_file=train.conll --vocab_file=bert-base-cased \\\n"
@@ -68,7 +56,8 @@ const wp_command wp_tag_command = {
             {"Input", wp_classifier_split_flags, offsetof(settings, tables.splits)},
             {NULL, wp_holdout_flags, offsetof(settings, tables.holdout)},
             {NULL, wp_table_flags, offsetof(settings, tables.table)},
-            {"Columns", COLUMN_FLAGS, 0},
+            {"Columns", wp_tag_column_flags, offsetof(settings, columns)},
+            {NULL, wp_span_unit_flags, offsetof(settings, shape.offsets)},
             {NULL, wp_keep_flags, offsetof(settings, columns.keep)},
             {"Records", RECORD_FLAGS, 0},
             {"Tokenizer", wp_tokenizer_flags, offsetof(settings, tables.tokenizer)},

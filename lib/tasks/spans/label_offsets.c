@@ -219,15 +219,11 @@ static finding find_only_place(const search *self)
 
 static wp_label cover(const wp_squad_context *context, finding found)
 {
-    size_t first = wp_context_tokens_before(context, found.start);
-    size_t end = wp_context_tokens_before(context, found.end);
-    while (first > 0 && context->tokens.spans[first - 1].end > found.start) {
-        first--;
-    }
-    if (first >= end) {
+    wp_token_run run = wp_tokens_covering(&context->tokens, found.start, found.end);
+    if (run.first >= run.end) {
         return (wp_label){.reason = WP_SQUAD_EMPTY_ANSWER};
     }
-    return (wp_label){found.reason, (int32_t)first, (int32_t)end - 1};
+    return (wp_label){found.reason, (int32_t)run.first, (int32_t)run.end - 1};
 }
 
 wp_label wp_label_by_offsets(const wp_squad_context *context, wp_text answer, int64_t answer_start)

@@ -24,14 +24,28 @@ size_t wp_context_offset(const wp_squad_context *context, size_t character)
     return offset;
 }
 
-size_t wp_context_tokens_before(const wp_squad_context *context, size_t offset)
+static size_t tokens_before(const wp_tokens *tokens, size_t offset)
 {
-    const wp_span *spans = context->tokens.spans;
+    const wp_span *spans = tokens->spans;
     size_t first = 0;
-    size_t count = context->tokens.count;
+    size_t count = tokens->count;
     // Halving the count either way lets the compiler do without a branch.
     for (; count > 1; count -= count / 2) {
         first += spans[first + count / 2].start < offset ? count / 2 : 0;
     }
     return first + (count == 1 && spans[first].start < offset);
+}
+
+size_t wp_context_tokens_before(const wp_squad_context *context, size_t offset)
+{
+    return tokens_before(&context->tokens, offset);
+}
+
+wp_token_run wp_tokens_covering(const wp_tokens *tokens, size_t start, size_t end)
+{
+    wp_token_run run = {.first = tokens_before(tokens, start), .end = tokens_before(tokens, end)};
+    while (run.first > 0 && tokens->spans[run.first - 1].end > start) {
+        run.first--;
+    }
+    return run;
 }

@@ -47,6 +47,14 @@ size_t wp_context_offset(const wp_squad_context *context, size_t character);
 // How many tokens start before a byte.
 size_t wp_context_tokens_before(const wp_squad_context *context, size_t offset);
 
+typedef struct wp_token_run {
+    size_t first;
+    size_t end; // Not part of it. The run is empty unless this is above `first`.
+} wp_token_run;
+
+// The smallest run of tokens that covers the bytes from `start` up to `end`.
+wp_token_run wp_tokens_covering(const wp_tokens *tokens, size_t start, size_t end);
+
 typedef struct wp_label {
     wp_squad_reason reason;
     int32_t start; // Tokens of the context. The end is part of the answer.

@@ -1,1 +1,1 @@
-convert_sources += files('label_offsets.c', 'labels.c')
+convert_sources += files('label_offsets.c', 'labels.c', 'reader.c', 'units.c')

@@ -1,8 +1,8 @@
 #include "tasks/tag/features.h"
 
 #include "base/text.h"
+#include "tasks/spans/labels.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 const wp_reason wp_tag_reasons[] = {
@@ -11,12 +11,18 @@ const wp_reason wp_tag_reasons[] = {
     [WP_TAG_UNEVEN_LISTS] = {"uneven_lists", WP_SKIPPED, "the words and tags differ in number"},
     [WP_TAG_UNLISTED] = {"unlisted_tag", WP_SKIPPED, "a tag is unknown"},
     [WP_TAG_SPAN_OUT_OF_RANGE] = {"span_out_of_range", WP_SKIPPED, "a span is not in the text"},
+    [WP_TAG_REJECTED] = {"not_accepted", WP_SKIPPED,
+                         "the text is marked reject or ignore, or has no annotation"},
     [WP_TAG_NO_WORDS] = {"no_words", WP_SKIPPED, "the sentence has no words"},
     [WP_TAG_UNKNOWN] = {"unknown_tag", WP_KEPT, "a tag is unknown, and was written as 0"},
     [WP_TAG_SPANS_OVERLAP] = {"spans_overlap", WP_REPAIRED,
                               "spans overlap, and the later or shorter one was left out"},
-    [WP_TAG_SPAN_INSIDE_WORD] = {"span_inside_word", WP_REPAIRED,
-                                 "a span starts or ends inside a word, and took all of it"},
+    [WP_TAG_SPAN_INSIDE_PIECE] = {"span_inside_piece", WP_REPAIRED,
+                                  "a span starts or ends inside a piece, and took all of it"},
+    [WP_TAG_SPANS_RECOUNTED] = {"spans_recounted", WP_REPAIRED,
+                                "the spans count in another unit, or include their end"},
+    [WP_TAG_OTHER_OPINION] = {"several_annotations", WP_KEPT,
+                              "the text has several annotations, and the first was taken"},
     [WP_TAG_SPAN_WITHOUT_WORD] = {"span_without_word", WP_REPAIRED,
                                   "a span holds no word, and was left out"},
     [WP_TAG_TRUNCATED] = {"truncated", WP_KEPT, "the sentence was cut at --max_seq_length"},
@@ -72,9 +78,11 @@ bool wp_tag_schema(const wp_tag_shape *shape, const wp_tokenizer *tokenizer, wp_
 void wp_tag_converter_free(wp_tag_converter *converter)
 {
     wp_buffer_free(&converter->name);
+    wp_span_placer_free(&converter->placer);
     wp_tokens_free(&converter->tokens);
     free(converter->token_starts);
     free(converter->numbers);
+    free(converter->places);
     free(converter->ids);
     free(converter->labels);
 }
@@ -99,6 +107,7 @@ static bool skip(wp_tag_converter *self, wp_tag_reason reason)
 // For a fault that the error describes.
 static bool skip_or_fail(wp_tag_converter *self, wp_tag_reason reason)
 {
+    self->could_skip = true;
     return self->shape->bad_rows == WP_BAD_ROWS_SKIP && skip(self, reason);
 }
 
@@ -130,26 +139,6 @@ bool wp_tag_tokenize_batch(wp_tag_converter *converter, const wp_text *words, si
     return converter->has_batch;
 }
 
-// The words of a text are those that the tokenizer finds.
-static bool tokenize_text(wp_tag_converter *self, wp_text text, wp_encoder *encoder,
-                          wp_error *error)
-{
-    wp_tokens *tokens = &self->tokens;
-    tokens->count = 0;
-    tokens->unit = WP_CODE_POINTS;
-    if (!wp_tokenize(encoder, &text, 1, tokens, NULL, error) ||
-        !reserve_starts(self, tokens->count, error)) {
-        return false;
-    }
-    self->word_count = 0;
-    for (size_t end = 1; end <= tokens->count; end++) {
-        if (end == tokens->count || tokens->words[end] != tokens->words[end - 1]) {
-            self->token_starts[++self->word_count] = end;
-        }
-    }
-    return true;
-}
-
 // ---- A tag for each word
 
 static bool miss_tag(wp_tag_converter *self, wp_text tag, wp_error *error)
@@ -162,8 +151,7 @@ static bool miss_tag(wp_tag_converter *self, wp_text tag, wp_error *error)
     bool ok = wp_labels_describe(&self->tags->labels, &known, error);
     if (ok) {
         wp_error_set(error, WP_ERROR_DATA, 0,
-                     "the tag \"%.*s\" is unknown: the tags are %s; --labels can list them all, "
-                     "and --bad_rows=skip leaves such sentences out",
+                     "the tag \"%.*s\" is unknown: the tags are %s; --labels can list them all",
                      wp_quoted_length(tag), tag.data, known.data);
     }
     wp_buffer_free(&known);
@@ -189,10 +177,8 @@ static bool tag_words(wp_tag_converter *self, const wp_sentence *sentence, wp_en
         return skip(self, WP_TAG_NO_TAGS);
     }
     if (sentence->tag_count != 0 && sentence->tag_count != count) {
-        wp_error_set(error, WP_ERROR_DATA, 0,
-                     "the sentence has %zu word%s but %zu tag%s; --bad_rows=skip leaves such "
-                     "sentences out",
-                     count, wp_plural(count), sentence->tag_count, wp_plural(sentence->tag_count));
+        wp_error_set(error, WP_ERROR_DATA, 0, "the sentence has %zu word%s but %zu tag%s", count,
+                     wp_plural(count), sentence->tag_count, wp_plural(sentence->tag_count));
         return skip_or_fail(self, WP_TAG_UNEVEN_LISTS);
     }
     if (!WP_RESERVE(self->numbers, self->number_capacity, count, error)) {
@@ -214,6 +200,8 @@ static bool tag_words(wp_tag_converter *self, const wp_sentence *sentence, wp_en
     return true;
 }
 
+// ---- A text with spans
+
 // By start, and the longest first.
 static int compare_spans(const void *left_span, const void *right_span)
 {
@@ -228,89 +216,122 @@ static int compare_spans(const void *left_span, const void *right_span)
     return wp_text_compare(left->label, right->label);
 }
 
-static bool check_spans(wp_tag_converter *self, const wp_sentence *sentence, wp_error *error)
+// Gives the tokens from `*next` up to `end` to new words, which are the tokenizer's but for the
+// first.
+static void add_words(wp_tag_converter *self, size_t *next, size_t end, int32_t first_tag,
+                      int32_t later_tag)
 {
-    wp_text text = sentence->words[0];
-    int64_t length = 0;
-    for (size_t at = 0; sentence->span_count > 0 && at < text.length; at++) {
-        length += ((uint8_t)text.data[at] & 0xC0) != 0x80;
-    }
-    for (size_t i = 0; i < sentence->span_count; i++) {
-        wp_labelled_span span = sentence->spans[i];
-        if (span.start < 0 || span.start > span.end || span.end > length) {
-            wp_error_set(error, WP_ERROR_DATA, 0,
-                         "the span from %" PRId64 " to %" PRId64 " is not in the text, which has "
-                         "%" PRId64 " characters; --bad_rows=skip leaves such rows out",
-                         span.start, span.end, length);
-            return skip_or_fail(self, WP_TAG_SPAN_OUT_OF_RANGE);
+    const int32_t *words = self->tokens.words;
+    for (size_t token = *next; token < end; token++) {
+        if (token == *next || words[token] != words[token - 1]) {
+            self->token_starts[self->word_count] = token;
+            self->numbers[self->word_count++] = token == *next ? first_tag : later_tag;
         }
     }
+    *next = end;
+}
+
+static bool number_span_tag(wp_tag_converter *self, char position, wp_text label, int32_t *number,
+                            wp_error *error)
+{
+    return wp_tag_spell(&self->name, position, label, error) &&
+           number_tag(self, wp_buffer_text(&self->name), number, error);
+}
+
+// The tokens of `run` are the next to be added.
+static bool add_entity(wp_tag_converter *self, wp_text label, bool continues, wp_token_run run,
+                       wp_error *error)
+{
+    int32_t first = 0;
+    int32_t later = 0;
+    bool is_one_word = self->tokens.words[run.first] == self->tokens.words[run.end - 1];
+    if (!number_span_tag(self, continues ? 'I' : 'B', label, &first, error) ||
+        (!is_one_word && !number_span_tag(self, 'I', label, &later, error))) {
+        return false;
+    }
+    add_words(self, &run.first, run.end, first, later);
     return true;
 }
 
-static wp_span word_span(const wp_tag_converter *self, size_t word)
-{
-    const wp_span *spans = self->tokens.spans;
-    return (wp_span){spans[self->starts[word]].start, spans[self->starts[word + 1] - 1].end};
-}
-
-static bool tag_span(wp_tag_converter *self, wp_labelled_span span, size_t first, size_t *end,
-                     wp_error *error)
-{
-    size_t word = first;
-    for (; word < self->word_count && word_span(self, word).start < span.end; word++) {
-        if (word > first + 1) {
-            self->numbers[word] = self->numbers[word - 1];
-        } else if (!wp_tag_spell(&self->name, word == first ? 'B' : 'I', span.label, error) ||
-                   !number_tag(self, wp_buffer_text(&self->name), &self->numbers[word], error)) {
-            return false;
-        }
-    }
-    if (word_span(self, first).start < span.start || word_span(self, word - 1).end > span.end) {
-        note(self, WP_TAG_SPAN_INSIDE_WORD);
-    }
-    *end = word;
-    return true;
-}
-
-static bool tag_spans(wp_tag_converter *self, const wp_sentence *sentence, wp_error *error)
+static bool tag_spans(wp_tag_converter *self, const wp_sentence *sentence, int32_t outside,
+                      wp_error *error)
 {
     if (sentence->span_count > 1) {
         qsort(sentence->spans, sentence->span_count, sizeof *sentence->spans, compare_spans);
     }
-    bool ok = true;
-    for (size_t i = 0, first = 0, tagged = 0; ok && i < sentence->span_count; i++) {
+    const wp_span *pieces = self->tokens.spans;
+    wp_labelled_span latest = {0};
+    size_t next = 0;
+    for (size_t i = 0; i < sentence->span_count; i++) {
         wp_labelled_span span = sentence->spans[i];
-        while (first < self->word_count && word_span(self, first).end <= span.start) {
-            first++;
-        }
-        if (first == self->word_count || span.start == span.end ||
-            word_span(self, first).start >= span.end) {
+        wp_token_run run = wp_tokens_covering(&self->tokens, (size_t)span.start, (size_t)span.end);
+        if (span.start == span.end || run.first >= run.end) {
             note(self, WP_TAG_SPAN_WITHOUT_WORD);
-        } else if (first < tagged) {
-            note(self, WP_TAG_SPANS_OVERLAP);
-        } else {
-            ok = tag_span(self, span, first, &tagged, error);
+            continue;
         }
+        if (span.start < latest.end || run.end <= next) {
+            note(self, WP_TAG_SPANS_OVERLAP);
+            continue;
+        }
+        if (pieces[run.first].start < span.start || pieces[run.end - 1].end > span.end) {
+            note(self, WP_TAG_SPAN_INSIDE_PIECE);
+        }
+        run.first = wp_max(run.first, next);
+        bool continues =
+            span.continues && run.first == next && wp_text_equal(span.label, latest.label);
+        add_words(self, &next, run.first, outside, outside);
+        if (!add_entity(self, span.label, continues, run, error)) {
+            return false;
+        }
+        next = run.end;
+        latest = span;
     }
-    return ok;
+    add_words(self, &next, self->tokens.count, outside, outside);
+    self->token_starts[self->word_count] = next;
+    return true;
 }
 
 static bool tag_text(wp_tag_converter *self, const wp_sentence *sentence, wp_encoder *encoder,
                      wp_error *error)
 {
-    int32_t outside = 0;
-    bool has_tags = self->tags->labels.names.count > 0;
-    if (!check_spans(self, sentence, error) ||
-        (has_tags && !number_tag(self, wp_text_of("O"), &outside, error)) ||
-        !tokenize_text(self, sentence->words[0], encoder, error) ||
-        !WP_RESERVE(self->numbers, self->number_capacity, self->word_count, error)) {
+    if (sentence->is_rejected && !self->is_predicting) {
+        return skip(self, WP_TAG_REJECTED);
+    }
+    wp_placing placing;
+    if (!wp_place_spans(&self->placer, sentence->words[0], self->shape->offsets, sentence->spans,
+                        sentence->span_count, &placing, error) ||
+        placing == WP_PLACED_TWO_WAYS) {
         return false;
     }
-    for (size_t word = 0; word < self->word_count; word++) {
-        self->numbers[word] = outside;
+    if (placing == WP_PLACED_NOWHERE) {
+        return skip_or_fail(self, WP_TAG_SPAN_OUT_OF_RANGE);
     }
-    return is_skipped(self) || tag_spans(self, sentence, error);
+    if (placing == WP_PLACED_BY_REPAIR) {
+        note(self, WP_TAG_SPANS_RECOUNTED);
+    }
+    if (sentence->has_other_opinion) {
+        note(self, WP_TAG_OTHER_OPINION);
+    }
+    wp_tokens *tokens = &self->tokens;
+    tokens->count = 0;
+    tokens->unit = WP_BYTES;
+    int32_t outside = 0;
+    bool has_tags = self->tags->labels.names.count > 0;
+    return (!has_tags || number_tag(self, wp_text_of("O"), &outside, error)) &&
+           wp_tokenize(encoder, sentence->words, 1, tokens, NULL, error) &&
+           reserve_starts(self, tokens->count, error) &&
+           WP_RESERVE(self->numbers, self->number_capacity, tokens->count, error) &&
+           tag_spans(self, sentence, outside, error);
+}
+
+bool wp_tag_label(wp_tag_converter *converter, const wp_sentence *sentence, wp_encoder *encoder,
+                  wp_error *error)
+{
+    converter->reasons = 0;
+    converter->fault_word = 0;
+    converter->could_skip = false;
+    converter->word_count = 0;
+    return (sentence->is_text ? tag_text : tag_words)(converter, sentence, encoder, error);
 }
 
 // ---- Records
@@ -323,18 +344,40 @@ typedef struct record {
     wp_value values[2]; // The numbers of the sentence, and of this record in it.
 } record;
 
+// Gives its tag to all pieces of a word that has several.
+static void spread_tag(const wp_tag_converter *self, int32_t *labels, size_t count)
+{
+    int32_t tag = labels[0];
+    bool is_named = (size_t)tag < self->tags->labels.names.count;
+    wp_piece_tags pieces = is_named ? self->tags->pieces[tag] : (wp_piece_tags){tag, tag, tag};
+    labels[0] = pieces.first;
+    for (size_t i = 1; i < count; i++) {
+        int32_t later = i + 1 < count ? pieces.middle : pieces.last;
+        labels[i] = later >= 0 ? later : ignored_label(self->shape);
+    }
+}
+
 // The word has at least one token.
 static inline void add_word(wp_tag_converter *self, record *open, const int32_t *ids, size_t count,
-                            int32_t tag)
+                            size_t word)
 {
     size_t first = open->length;
+    if (self->wants_places) {
+        self->places[word] = (wp_word_place){
+            .record = (uint32_t)open->values[1].integer,
+            .position = (uint32_t)first,
+            .length = (uint32_t)count,
+        };
+    }
     open->length += count;
     self->ids[first] = ids[0];
-    self->labels[first] = tag;
+    self->labels[first] = self->numbers[word];
     for (size_t i = 1; i < count; i++) {
         self->ids[first + i] = ids[i];
-        self->labels[first + i] = self->shape->label_all_tokens ? wp_tag_inside(self->tags, tag)
-                                                                : ignored_label(self->shape);
+        self->labels[first + i] = ignored_label(self->shape);
+    }
+    if (count > 1 && self->shape->label_all_tokens) {
+        spread_tag(self, self->labels + first, count);
     }
 }
 
@@ -359,7 +402,7 @@ static bool cut_at_length(wp_tag_converter *self, record *open, wp_error *error)
             tally->reasons[WP_TAG_WORDS_CUT]++;
         } else {
             add_word(self, open, self->tokens.ids + self->starts[word],
-                     wp_min(count, open->room - open->length), self->numbers[word]);
+                     wp_min(count, open->room - open->length), word);
         }
     }
     if (self->starts[self->word_count] - self->starts[0] > open->room) {
@@ -386,10 +429,18 @@ static bool split_between_words(wp_tag_converter *self, const wp_sentence *sente
         if (open->length + count > open->room && !close_record(self, open, error)) {
             return false;
         }
-        add_word(self, open, is_unknown ? &unknown : self->tokens.ids + start, count,
-                 self->numbers[word]);
+        add_word(self, open, is_unknown ? &unknown : self->tokens.ids + start, count, word);
     }
     return open->length > 0 ? close_record(self, open, error) : skip(self, WP_TAG_NO_WORDS);
+}
+
+static bool clear_places(wp_tag_converter *self, wp_error *error)
+{
+    if (!WP_RESERVE(self->places, self->place_capacity, self->word_count + 1, error)) {
+        return false;
+    }
+    memset(self->places, 0, self->word_count * sizeof *self->places);
+    return true;
 }
 
 bool wp_tag_convert(wp_tag_converter *converter, const wp_sentence *sentence, int64_t number,
@@ -397,11 +448,10 @@ bool wp_tag_convert(wp_tag_converter *converter, const wp_sentence *sentence, in
 {
     const wp_tag_shape *shape = converter->shape;
     size_t room = shape->max_seq_length - special_count(samples->schema->tokenizer);
-    converter->reasons = 0;
-    converter->fault_word = 0;
-    if (!WP_RESERVE(converter->ids, converter->id_capacity, room, error) ||
-        !WP_RESERVE(converter->labels, converter->label_capacity, room, error) ||
-        !(sentence->is_text ? tag_text : tag_words)(converter, sentence, encoder, error)) {
+    if (!wp_tag_label(converter, sentence, encoder, error) ||
+        (converter->wants_places && !clear_places(converter, error)) ||
+        !WP_RESERVE(converter->ids, converter->id_capacity, room, error) ||
+        !WP_RESERVE(converter->labels, converter->label_capacity, room, error)) {
         return false;
     }
     record open = {samples, kept, room, .values = {{.integer = number}}};

@@ -1,14 +1,41 @@
-#include "base/number.h"
 #include "base/text.h"
 #include "convert/kept.h"
+#include "convert/model_checks.h"
 #include "input/conll.h"
 #include "tasks/tag/tagger.h"
+
+const wp_flag wp_tag_column_flags[] = {
+    {"tokens", WP_FLAG_COLUMN, offsetof(wp_tag_columns, tokens),
+     .help =
+         "The column of the words, by name or by number from 1. The default is the obvious one."},
+    {"tags", WP_FLAG_COLUMN, offsetof(wp_tag_columns, tags), .is_common = true,
+     .help = "The column of their tags."},
+    {"text", WP_FLAG_COLUMN, offsetof(wp_tag_columns, text), .is_common = true,
+     .help = "The column of a text that is not split into words."},
+    {"spans", WP_FLAG_COLUMN, offsetof(wp_tag_columns, spans),
+     .help = "The column of that text's labelled ranges of characters."},
+    {0},
+};
+
+const wp_flag wp_span_unit_flags[] = {
+    {"offsets", WP_FLAG_CHOICE, 0, .initial = "auto",
+     .choices = "auto|chars|utf16|bytes|crlf|utf16_crlf",
+     .help = "What the spans count. With auto, their own texts or the edges of words decide."},
+    {0},
+};
 
 static const char *const WORDS[] = {"tokens", "words", NULL};
 static const char *const TAGS[] = {"ner_tags", "tags", "ner",      "labels",
                                    "label",    "upos", "pos_tags", NULL};
-static const char *const TEXTS[] = {"text", "sentence", NULL};
-static const char *const SPANS[] = {"spans", "entities", "ents", "labels", "label", NULL};
+static const char *const TEXTS[] = {"text", "sentence", "text_a", NULL};
+// spaCy has "spans" beside its entities, for groups that may overlap.
+static const char *const SPANS[] = {"ents",   "spans", "entities", "annotations",
+                                    "labels", "label", NULL};
+
+// Where Label Studio's export has them.
+#define STUDIO_DATA "data"
+#define STUDIO_TEXT "data.text"
+#define STUDIO_SPANS "annotations"
 
 static const char *choose(const char *given, const char *const *obvious, const wp_name_index *names)
 {
@@ -20,23 +47,35 @@ static const char *choose(const char *given, const char *const *obvious, const w
 
 // The names of a sentence's two columns, either of which may be NULL.
 typedef struct roles {
-    bool is_text;
+    wp_sentence_layout layout;
     const char *words;
     const char *tags;
 } roles;
 
-// Prodigy's rows have `tokens` too, beside their text and spans, but no tags.
+// Either may be under such a name.
+static bool may_name_tags_or_spans(const char *name)
+{
+    return name != NULL && strncmp(name, "label", strlen("label")) == 0;
+}
+
 static roles find_roles(const wp_tag_columns *flags, const wp_name_index *names)
 {
-    roles words = {false, choose(flags->tokens, WORDS, names), choose(flags->tags, TAGS, names)};
-    roles text = {true, choose(flags->text, TEXTS, names), choose(flags->spans, SPANS, names)};
+    roles words = {WP_WORDS_AND_TAGS, choose(flags->tokens, WORDS, names),
+                   choose(flags->tags, TAGS, names)};
+    roles text = {WP_TEXT_AND_SPANS, choose(flags->text, TEXTS, names),
+                  choose(flags->spans, SPANS, names)};
+    if (wp_name_index_has(names, STUDIO_DATA) && wp_name_index_has(names, STUDIO_SPANS)) {
+        text.layout = WP_TEXT_AND_ANNOTATIONS;
+        text.words = text.words != NULL ? text.words : STUDIO_TEXT;
+    }
     if (flags->text != NULL || flags->spans != NULL) {
         return text;
     }
+    // Prodigy's rows have `tokens` too, beside their text and spans, but no tags.
     bool has_spans = text.words != NULL && text.tags != NULL;
-    if (flags->tokens != NULL || flags->tags != NULL ||
-        (words.words != NULL ? words.tags != NULL || !has_spans
-                             : words.tags != NULL && text.tags == NULL)) {
+    bool prefers_words = words.words != NULL ? words.tags != NULL || !has_spans
+                                             : words.tags != NULL && text.tags == NULL;
+    if (flags->tokens != NULL || flags->tags != NULL || prefers_words) {
         words.words = words.words != NULL ? words.words : text.words;
         return words;
     }
@@ -50,7 +89,103 @@ static size_t recognize(const void *flags, const wp_name_index *names)
                                                  : 0;
 }
 
-static bool select_columns(void *context, wp_table_input *input, wp_error *error)
+// ---- A sentence in each row
+
+// By the first row that has any.
+static bool tell_tags_from_spans(wp_table_input *input, wp_error *error)
+{
+    wp_table_batch batch = {0};
+    bool ended = false;
+    bool ok = wp_table_read(&input->table, WP_TABLE_SAMPLE_SIZE, &batch, &ended, error) &&
+              wp_table_parse(&input->table, &input->selection, &batch, error);
+    for (size_t row = 0; ok && row < batch.row_count; row++) {
+        wp_cell cell = batch.cells[row * input->selection.count + WP_TAGS_CELL];
+        if (wp_text_strip(cell.text).length > 0) {
+            input->layout = wp_cell_has_tags(cell) ? WP_WORDS_AND_TAGS : input->layout;
+            break;
+        }
+    }
+    wp_table_batch_free(&batch);
+    wp_table_rewind(&input->table);
+    return ok;
+}
+
+static bool select_from_rows(const wp_tag_columns *flags, wp_table_input *input, wp_error *error)
+{
+    wp_table *table = &input->table;
+    size_t *columns = input->selection.columns;
+    bool needs_tags = input->split != WP_SPLIT_PREDICT;
+    roles found = find_roles(flags, &table->index);
+    input->layout = found.layout;
+    if (found.words == NULL || (found.tags == NULL && needs_tags)) {
+        wp_error_set(error, WP_ERROR_DATA, 0,
+                     "no column is obviously the %s, so give --tokens and --tags, or --text and "
+                     "--spans",
+                     found.words == NULL ? "words" : "tags");
+        return wp_table_fail_listing(table, error);
+    }
+    if (!wp_table_select_texts(table, wp_text_of(found.words), &columns[WP_WORDS_CELL], error) ||
+        (found.tags != NULL && !wp_table_select(table, wp_text_of(found.tags), needs_tags,
+                                                &columns[WP_TAGS_CELL], error))) {
+        return false;
+    }
+    if (found.layout == WP_WORDS_AND_TAGS) {
+        return true;
+    }
+    bool has_verdicts = needs_tags && wp_name_index_has(&table->index, "answer");
+    bool may_be_tags = flags->spans == NULL && may_name_tags_or_spans(found.tags);
+    return (!has_verdicts ||
+            wp_table_select(table, wp_text_of("answer"), true, &columns[WP_VERDICT_CELL], error)) &&
+           (!may_be_tags || tell_tags_from_spans(input, error));
+}
+
+// ---- A word in each row
+
+static bool refuse_without_tags(const wp_table *table, wp_conll_roles found, wp_error *error)
+{
+    if (table->column_count == 1) {
+        return wp_fail(error, WP_ERROR_DATA,
+                       "%s has no tags: each line needs a word and its tag, with a tab, a space, a "
+                       "comma or a semicolon between them",
+                       table->name);
+    }
+    if (found.rival_tags != WP_NO_COLUMN) {
+        return wp_fail(error, WP_ERROR_DATA,
+                       "%s: columns %zu and %zu both look like the tags; choose with --tags",
+                       table->name, found.tags + 1, found.rival_tags + 1);
+    }
+    return wp_fail(error, WP_ERROR_DATA,
+                   "%s: no column looks like tags; give its name or number with --tags",
+                   table->name);
+}
+
+static bool select_from_words(const wp_tag_columns *flags, wp_table_input *input, wp_error *error)
+{
+    wp_table *table = &input->table;
+    wp_conll_roles found = wp_conll_roles_of(table);
+    if (found.is_prose && flags->tokens == NULL && flags->tags == NULL) {
+        return wp_fail(error, WP_ERROR_DATA,
+                       "%s looks like plain text; put its sentences in a table under \"text\", or "
+                       "if each line is a word with its tag, give --tokens and --tags",
+                       table->name);
+    }
+    size_t *words = &input->selection.columns[WP_WORDS_CELL];
+    size_t *tags = &input->selection.columns[WP_TAGS_CELL];
+    bool needs_tags = input->split != WP_SPLIT_PREDICT;
+    *words = found.words;
+    *tags = found.rival_tags == WP_NO_COLUMN ? found.tags : WP_NO_COLUMN;
+    if ((flags->tokens != NULL &&
+         !wp_table_select(table, wp_text_of(flags->tokens), true, words, error)) ||
+        (flags->tags != NULL &&
+         !wp_table_select(table, wp_text_of(flags->tags), needs_tags, tags, error))) {
+        return false;
+    }
+    return *tags != WP_NO_COLUMN || !needs_tags || refuse_without_tags(table, found, error);
+}
+
+// ---- Opening
+
+bool wp_tag_select_columns(void *context, wp_table_input *input, wp_error *error)
 {
     const wp_tag_columns *flags = context;
     wp_table *table = &input->table;
@@ -62,50 +197,34 @@ static bool select_columns(void *context, wp_table_input *input, wp_error *error
     if (table->column_count == 0) {
         return true;
     }
-    roles found = find_roles(flags, &table->index);
-    input->layout = found.is_text ? WP_TEXT_AND_SPANS : WP_WORDS_AND_TAGS;
-    bool needs_tags = input->split != WP_SPLIT_PREDICT;
-    if (table->format == &wp_conll_format && table->column_count == 1 && needs_tags) {
-        return wp_fail(error, WP_ERROR_DATA,
-                       "%s has no tags: CoNLL needs a tab or a space between a word and its tag",
-                       table->name);
-    }
-    if (found.words == NULL || (found.tags == NULL && needs_tags)) {
-        wp_error_set(error, WP_ERROR_DATA, 0,
-                     "no column is obviously the %s, so give --tokens and --tags, or --text and "
-                     "--spans",
-                     found.words == NULL ? "words" : "tags");
-        return wp_table_fail_listing(table, error);
-    }
-    size_t *columns = input->selection.columns;
-    if (!wp_table_select(table, wp_text_of(found.words), true, &columns[WP_WORDS_CELL], error) ||
-        (found.tags != NULL && !wp_table_select(table, wp_text_of(found.tags), needs_tags,
-                                                &columns[WP_TAGS_CELL], error))) {
+    if (!(table->format == &wp_conll_format ? select_from_words : select_from_rows)(flags, input,
+                                                                                    error)) {
         return false;
     }
+    size_t *columns = input->selection.columns;
     if (columns[WP_WORDS_CELL] == columns[WP_TAGS_CELL]) {
-        wp_error_set(error, WP_ERROR_DATA, 0, "column %zu would be both the words and the tags",
+        wp_error_set(error, WP_ERROR_DATA, 0,
+                     "column %zu would be both the words and the tags, so give --tokens and --tags",
                      columns[WP_TAGS_CELL] + 1);
         return wp_table_fail_listing(table, error);
     }
-    size_t likelier = table->format == &wp_conll_format && flags->tags == NULL
-                          ? wp_conll_likelier_tags(table)
-                          : WP_NO_COLUMN;
-    return (likelier == WP_NO_COLUMN ||
-            wp_table_warn(table, error,
-                          "column %zu: this looks more like the tags than column %zu, which is "
-                          "used; choose with --tokens and --tags",
-                          likelier + 1, columns[WP_TAGS_CELL] + 1)) &&
-           wp_kept_select(flags->keep, table, columns + WP_FIRST_KEPT_CELL, error);
+    return wp_kept_select(flags->keep, table, columns + WP_FIRST_KEPT_CELL, error);
 }
 
-// Each of these flags describes a file of CSV or TSV.
+// Only the reader of separated values knows other quotes and escapes.
 static bool may_be_conll(const wp_tag_columns *flags, const wp_table_options *options)
 {
-    int64_t number = 0;
-    return flags->text == NULL && flags->spans == NULL && !options->is_header_certain &&
-           options->separator == 0 && options->quoting == WP_QUOTING_AUTO &&
-           (flags->tokens == NULL || wp_parse_integer(wp_text_of(flags->tokens), &number));
+    return flags->text == NULL && flags->spans == NULL && options->quote == '"' &&
+           options->escape == 0 && options->separator != WP_NO_SEPARATOR;
+}
+
+void wp_tag_table_options(const wp_tag_columns *columns, wp_table_options *options)
+{
+    options->recognize = recognize;
+    options->context = columns;
+    options->needs_all_columns = (columns->tokens != NULL && columns->tags != NULL) ||
+                                 (columns->text != NULL && columns->spans != NULL);
+    options->text_format = may_be_conll(columns, options) ? &wp_conll_format : NULL;
 }
 
 // Each recipe has its own tokenizer, unless flags say otherwise.
@@ -133,14 +252,9 @@ bool wp_tagger_open(wp_tagger *tagger, wp_job *job, wp_tag_settings *settings, w
     if (tables->trained_length != 0) {
         tagger->shape.max_seq_length = tables->trained_length;
     }
-    wp_table_options *options = &tables->options;
-    options->recognize = recognize;
-    const wp_tag_columns *named = &settings->columns;
-    options->context = named;
-    options->needs_all_columns = (named->tokens != NULL && named->tags != NULL) ||
-                                 (named->text != NULL && named->spans != NULL);
-    options->text_format = may_be_conll(named, options) ? &wp_conll_format : NULL;
-    return wp_table_conversion_open(tables, select_columns, &settings->columns, error);
+    wp_fit_default_length(job, tables->tokenizer, &tagger->shape.max_seq_length);
+    wp_tag_table_options(&settings->columns, &tables->options);
+    return wp_table_conversion_open(tables, wp_tag_select_columns, &settings->columns, error);
 }
 
 void wp_tagger_free(wp_tagger *tagger)
@@ -154,8 +268,16 @@ bool wp_row_sentence(const wp_rows *rows, const wp_table_row *row, wp_sentence_r
 {
     const wp_table_input *input = rows->input;
     if (input->table.format != &wp_conll_format) {
-        bool is_text = input->layout == WP_TEXT_AND_SPANS;
-        return wp_sentence_read(reader, row->cells, is_text, sentence, error) ||
+        if (row->cells[WP_WORDS_CELL].kind == WP_CELL_ABSENT &&
+            row->cells[WP_TAGS_CELL].text.length > 0 &&
+            input->table.options.bad_rows != WP_BAD_ROWS_SKIP) {
+            wp_text key = input->table.names[input->selection.columns[WP_WORDS_CELL]];
+            wp_error_set(error, WP_ERROR_DATA, 0, "this row has no key \"%.*s\"",
+                         wp_quoted_length(key), key.data);
+            return wp_rows_fail_at(rows, row->line, error);
+        }
+        return wp_sentence_read(reader, row->cells, (wp_sentence_layout)input->layout, sentence,
+                                error) ||
                wp_rows_fail_at(rows, row->line, error);
     }
     wp_conll_fields words = wp_conll_fields_of(&rows->batch, row->index, WP_WORDS_CELL);

@@ -3,21 +3,22 @@
 #define WP_TASKS_TAG_SENTENCE_H
 
 #include "input/table.h"
-#include "json/parser.h"
+#include "tasks/spans/reader.h"
 
 // The order of a selection. The kept columns come last.
 enum {
-    WP_WORDS_CELL, // Or the text,
-    WP_TAGS_CELL,  // and its spans.
+    WP_WORDS_CELL,   // Or the text,
+    WP_TAGS_CELL,    // and its spans.
+    WP_VERDICT_CELL, // Prodigy's "answer".
     WP_FIRST_KEPT_CELL,
 };
 
-// In characters. The end is not part of it.
-typedef struct wp_labelled_span {
-    int64_t start;
-    int64_t end;
-    wp_text label;
-} wp_labelled_span;
+// The `layout` of a table.
+typedef enum wp_sentence_layout {
+    WP_WORDS_AND_TAGS,
+    WP_TEXT_AND_SPANS,
+    WP_TEXT_AND_ANNOTATIONS, // Label Studio's, in which a text may still be waiting for one.
+} wp_sentence_layout;
 
 typedef struct wp_sentence {
     bool is_text;
@@ -29,6 +30,8 @@ typedef struct wp_sentence {
     size_t tag_count;
     wp_labelled_span *spans;
     size_t span_count;
+    bool is_rejected;       // By its annotator, or not annotated yet. It has no spans.
+    bool has_other_opinion; // Further annotations were left out.
 } wp_sentence;
 
 typedef struct wp_list_reader {
@@ -41,16 +44,18 @@ typedef struct wp_list_reader {
 
 // Start from zero. A sentence is valid until the next is read.
 typedef struct wp_sentence_reader {
-    wp_list_reader lists[WP_FIRST_KEPT_CELL];
-    wp_labelled_span *spans;
-    size_t span_capacity;
+    wp_list_reader lists[WP_TAGS_CELL + 1];
+    wp_span_list spans;
 } wp_sentence_reader;
 
 void wp_sentence_reader_free(wp_sentence_reader *reader);
 
 // A list is JSON, or as Python or NumPy prints it. Words and tags may also be a text with spaces
 // between them. Errors have no place.
-bool wp_sentence_read(wp_sentence_reader *reader, const wp_cell *cells, bool is_text,
+bool wp_sentence_read(wp_sentence_reader *reader, const wp_cell *cells, wp_sentence_layout layout,
                       wp_sentence *sentence, wp_error *error);
+
+// Whether a cell that is not empty has a tag for each word, rather than spans.
+bool wp_cell_has_tags(wp_cell cell);
 
 #endif

@@ -188,8 +188,9 @@ bool wp_tagger_choose_tags(wp_tagger *tagger, wp_error *error)
     bool ok = list != NULL ? wp_labels_set_list(labels, list, error)
                            : choose_unlisted(&tagger->tags, &tagger->tables, error);
     if (ok && labels->kind == WP_LABELS_INTEGER && tagger->shape.label_all_tokens) {
-        wp_job_warn(tagger->tables.job, "the tags are numbers, so --label_all_tokens cannot turn "
-                                        "B-X into I-X; name them with --labels");
+        return wp_fail(error, WP_ERROR_DATA,
+                       "the tags are numbers, so --label_all_tokens cannot tell which begin an "
+                       "entity; name them with --labels");
     }
     bool is_sorted = list == NULL && tagger->tags.source == WP_LABELS_FROM_ROWS;
     return ok && wp_tag_set_finish(&tagger->tags, is_sorted, error);

@@ -17,6 +17,15 @@ typedef struct wp_tag_columns {
     const char *keep;
 } wp_tag_columns;
 
+extern const wp_flag wp_tag_column_flags[]; // For a wp_tag_columns,
+extern const wp_flag wp_span_unit_flags[];  // and for a wp_span_unit.
+
+// Adds what a table of sentences needs to the options from the flags. The columns are borrowed.
+void wp_tag_table_options(const wp_tag_columns *columns, wp_table_options *options);
+
+// A wp_column_selector, whose context is the wp_tag_columns.
+bool wp_tag_select_columns(void *context, wp_table_input *input, wp_error *error);
+
 typedef struct wp_tag_settings {
     wp_table_settings tables;
     wp_tag_columns columns;
@@ -24,17 +33,15 @@ typedef struct wp_tag_settings {
     wp_tag_shape shape;
 } wp_tag_settings;
 
-// The `layout` of a table.
-enum { WP_WORDS_AND_TAGS, WP_TEXT_AND_SPANS };
-
 // Its steps are below, in order. It must not move between them.
 typedef struct wp_tagger {
     const wp_tag_settings *settings;
     wp_table_conversion tables;
     wp_tag_set tags;
     wp_tag_shape shape;
-    atomic_size_t rows;      // Those of this table that are converted,
-    atomic_size_t word_rows; // and those of them that have a lone word in place of a list.
+    atomic_size_t rows;         // Those of this table that are converted,
+    atomic_size_t word_rows;    // and those of them that have a lone word in place of a list.
+    const char *table_of_words; // The first table in which nearly all do.
 } wp_tagger;
 
 // Opens the tables and selects their columns. Free it whatever the outcome.

@@ -16,28 +16,20 @@ bool wp_tag_set_finish(wp_tag_set *tags, bool is_sorted, wp_error *error)
 {
     tags->takes_places = tags->labels.kind != WP_LABELS_NAMED || !is_sorted;
     const wp_map *names = &tags->labels.names;
-    tags->inside = calloc(wp_max(names->count, 1), sizeof *tags->inside);
-    wp_buffer inside = {0};
-    bool ok = tags->inside != NULL || wp_fail_memory(error);
-    for (size_t i = 0; ok && i < names->count; i++) {
-        wp_text name = wp_map_key(names, i);
+    for (size_t i = 0; i < names->count; i++) {
         wp_value value;
-        tags->takes_places &= wp_label_kind_of(name, false, &value) != WP_LABELS_INTEGER;
-        size_t number = WP_NOT_IN_MAP;
-        if (wp_text_starts_with(name, wp_text_of("B-"))) {
-            ok = wp_tag_spell(&inside, 'I', wp_text_slice(name, 2, name.length), error);
-            number = ok ? wp_labels_find(&tags->labels, wp_buffer_text(&inside)) : number;
-        }
-        tags->inside[i] = (int32_t)(number != WP_NOT_IN_MAP ? number : i);
+        tags->takes_places &=
+            wp_label_kind_of(wp_map_key(names, i), false, &value) != WP_LABELS_INTEGER;
     }
-    wp_buffer_free(&inside);
-    return ok;
+    tags->pieces = calloc(wp_max(names->count, 1), sizeof *tags->pieces);
+    return tags->pieces != NULL ? wp_find_piece_tags(names, tags->pieces, error)
+                                : wp_fail_memory(error);
 }
 
 void wp_tag_set_free(wp_tag_set *tags)
 {
     wp_labels_free(&tags->labels);
-    free(tags->inside);
+    free(tags->pieces);
 }
 
 int32_t wp_tag_find(wp_tag_cache *cache, const wp_map *names, wp_text name)

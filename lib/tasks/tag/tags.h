@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "tasks/labels/sources.h"
+#include "tasks/tag/schemes.h"
 
 enum { WP_MAX_TAGS = 1 << 16 };
 
@@ -11,8 +12,8 @@ enum { WP_MAX_TAGS = 1 << 16 };
 #define WP_IGNORED_TAG (-2)
 
 typedef struct wp_tag_set {
-    wp_labels labels; // Names, integers that keep their value, or none.
-    int32_t *inside;  // For each name, the number of I-X if it is B-X, and otherwise its own.
+    wp_labels labels;      // Names, integers that keep their value, or none.
+    wp_piece_tags *pieces; // For each name.
     wp_label_source source;
     bool takes_places; // Whether an integer among names stands for the name with that number.
 } wp_tag_set;
@@ -20,12 +21,6 @@ typedef struct wp_tag_set {
 // Call it once the labels are known. `is_sorted` says that their order is ours and not the user's.
 bool wp_tag_set_finish(wp_tag_set *tags, bool is_sorted, wp_error *error);
 void wp_tag_set_free(wp_tag_set *tags);
-
-// The tag for the later pieces of a word.
-static inline int32_t wp_tag_inside(const wp_tag_set *tags, int32_t tag)
-{
-    return (size_t)tag < tags->labels.names.count ? tags->inside[tag] : tag;
-}
 
 // Replaces the content with a name such as B-PER, whose `position` is B.
 bool wp_tag_spell(wp_buffer *name, char position, wp_text label, wp_error *error);

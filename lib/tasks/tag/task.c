@@ -15,17 +15,23 @@ static void release(void *own)
     wp_tag_converter_free(&self->converter);
 }
 
-static void warn_of_word_rows(void *context, const wp_table_input *input)
+static void look_for_word_rows(void *context, const wp_table_input *input)
 {
     wp_tagger *tagger = context;
     size_t rows = atomic_exchange(&tagger->rows, 0);
     size_t word_rows = atomic_exchange(&tagger->word_rows, 0);
-    if (word_rows > 1 && 10 * word_rows >= 9 * rows) {
-        wp_job_warn(tagger->tables.job,
-                    "%s has one word in each row, so each word became a sentence; save it as "
-                    "CoNLL, with a blank line after each sentence",
-                    input->table.name);
+    if (word_rows > 1 && 10 * word_rows >= 9 * rows && tagger->table_of_words == NULL) {
+        tagger->table_of_words = input->table.name;
     }
+}
+
+static bool check_word_rows(const wp_tagger *tagger, wp_error *error)
+{
+    return tagger->table_of_words == NULL ||
+           wp_fail(error, WP_ERROR_DATA,
+                   "%s has one word in each row, which would each become a sentence; save it as "
+                   "CSV with a column sentence_id, or give --input_format=conll if it is one",
+                   tagger->table_of_words);
 }
 
 static bool report(wp_samples *samples, size_t line, uint32_t reasons, wp_error *error)
@@ -35,6 +41,20 @@ static bool report(wp_samples *samples, size_t line, uint32_t reasons, wp_error 
         ok = wp_samples_report_line(samples, line, (size_t)__builtin_ctz(reasons), error);
     }
     return ok;
+}
+
+// Skipping is good advice only if it would lose little, so this tries the rest of the batch.
+static bool fail_counting_faults(worker *self, const wp_rows *rows, wp_table_row row,
+                                 wp_encoder *encoder, wp_error *error)
+{
+    size_t faults = 1;
+    while (wp_rows_next(rows, &row)) {
+        wp_error later;
+        wp_sentence sentence;
+        faults += !wp_row_sentence(rows, &row, &self->reader, &sentence, &later) ||
+                  !wp_tag_label(&self->converter, &sentence, encoder, &later);
+    }
+    return wp_fail_counting_faults(faults, rows->batch.row_count, error);
 }
 
 static bool convert_row(worker *self, const wp_rows *rows, const wp_table_row *row,
@@ -54,14 +74,15 @@ static bool convert_row(worker *self, const wp_rows *rows, const wp_table_row *r
     }
     self->word_rows += sentence.word_count == 1 && !sentence.is_text && sentence.lines == NULL &&
                        wp_text_equal(sentence.words[0], wp_text_strip(cells[WP_WORDS_CELL].text));
-    samples->tally.reasons[WP_TAG_SPANS_ABSENT] += sentence.is_text &&
+    samples->tally.reasons[WP_TAG_SPANS_ABSENT] += sentence.is_text && !sentence.is_rejected &&
                                                    !self->converter.is_predicting &&
                                                    cells[WP_TAGS_CELL].kind == WP_CELL_ABSENT;
     if (!wp_tag_convert(&self->converter, &sentence, (int64_t)row->number, kept, encoder, samples,
                         error)) {
         size_t line =
             sentence.lines != NULL ? sentence.lines[self->converter.fault_word] : row->line;
-        return wp_rows_fail_at(rows, line, error);
+        wp_rows_fail_at(rows, line, error);
+        return self->converter.could_skip && fail_counting_faults(self, rows, *row, encoder, error);
     }
     return report(samples, row->line, self->converter.reasons, error);
 }
@@ -113,6 +134,9 @@ static void describe(void *context, wp_manifest_part part, wp_json_writer *write
         wp_json_put_string(wp_json_key(writer, "task_type"), "tagging");
         wp_json_put_count(writer, "num_labels", wp_labels_class_count(&tagger->tags.labels));
         wp_labels_put_names(&tagger->tags.labels, wp_json_key(writer, "label_list"));
+        const int64_t length = (int64_t)tagger->shape.max_seq_length;
+        wp_json_put_string(wp_json_key(writer, "label_type"), "int");
+        wp_json_put_integers(wp_json_key(writer, "label_shape"), &length, 1);
     } else {
         const wp_tag_columns *columns = &tagger->settings->columns;
         bool is_run_ner = tagger->shape.recipe == WP_RECIPE_RUN_NER;
@@ -123,6 +147,8 @@ static void describe(void *context, wp_manifest_part part, wp_json_writer *write
         wp_json_put_string(wp_json_key(writer, "tags"), columns->tags);
         wp_json_put_string(wp_json_key(writer, "text"), columns->text);
         wp_json_put_string(wp_json_key(writer, "spans"), columns->spans);
+        wp_json_put_string(wp_json_key(writer, "offsets"),
+                           wp_span_unit_name(tagger->shape.offsets));
         wp_json_put_string(wp_json_key(writer, "keep"), columns->keep);
     }
 }
@@ -142,7 +168,7 @@ static bool describe_column(const wp_table_input *input, const char *role, size_
 static bool summarize_choices(const wp_tagger *tagger, wp_error *error)
 {
     const wp_table_input *input = tagger->tables.first_input;
-    bool is_text = input->layout == WP_TEXT_AND_SPANS;
+    bool is_text = input->layout != WP_WORDS_AND_TAGS;
     wp_buffer line = {0};
     bool ok = describe_column(input, is_text ? "text" : "words", WP_WORDS_CELL, &line, error);
     if (ok && input->selection.columns[WP_TAGS_CELL] != WP_NO_COLUMN) {
@@ -168,11 +194,11 @@ bool wp_tagger_convert(wp_tagger *tagger, wp_error *error)
         .worker_size = sizeof(worker),
         .needs_numbers = tagger->shape.recipe == WP_RECIPE_MODEL_GARDEN,
         .convert = convert_rows,
-        .finish_table = warn_of_word_rows,
+        .finish_table = look_for_word_rows,
         .release = release,
         .describe = describe,
     };
     return wp_tag_schema(&tagger->shape, tagger->tables.tokenizer, &task.schema, error) &&
            wp_table_conversion_run(&tagger->tables, &task, error) &&
-           summarize_choices(tagger, error);
+           check_word_rows(tagger, error) && summarize_choices(tagger, error);
 }
