@@ -16,6 +16,7 @@ subdir('model')
 subdir('encode')
 subdir('qa')
 subdir('chunk')
+subdir('entities')
 if has_converters
   convert_dependencies += dependency('iconv')
   subdir('storage')

@@ -17,6 +17,7 @@ python.extension_module(
     'extension/column.c',
     'extension/command.c',
     'extension/credentials.c',
+    'extension/entities.c',
     'extension/flat.c',
     'extension/hub.c',
     'extension/inputs.c',

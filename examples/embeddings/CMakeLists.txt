@@ -7,7 +7,9 @@ find_package(onnxruntime REQUIRED)
 find_path(ONNXRUNTIME_HEADERS onnxruntime_cxx_api.h
   PATH_SUFFIXES onnxruntime onnxruntime/core/session)
 
-add_executable(embeddings embeddings.cpp)
-target_compile_features(embeddings PRIVATE cxx_std_17)
-target_include_directories(embeddings SYSTEM PRIVATE ${ONNXRUNTIME_HEADERS})
-target_link_libraries(embeddings PRIVATE wordpiece::wordpiece onnxruntime::onnxruntime)
+foreach(program embeddings entities)
+  add_executable(${program} ${program}.cpp)
+  target_compile_features(${program} PRIVATE cxx_std_17)
+  target_include_directories(${program} SYSTEM PRIVATE ${ONNXRUNTIME_HEADERS})
+  target_link_libraries(${program} PRIVATE wordpiece::wordpiece onnxruntime::onnxruntime)
+endforeach()

@@ -6,6 +6,7 @@
 #include <wordpiece/batch.h>
 #include <wordpiece/chunk.h>
 #include <wordpiece/encoder.h>
+#include <wordpiece/entities.h>
 #include <wordpiece/qa.h>
 #include <wordpiece/record.h>
 #include <wordpiece/tokenizer.h>

@@ -392,6 +392,51 @@ class QuestionAnswerer
     wp_qa_shape shape{};
 };
 
+// For one thread at a time.
+class EntityFinder
+{
+  public:
+    // Without tags, they are the model's id2label.
+    explicit EntityFinder(const Tokenizer &model, const std::vector<std::string_view> &tags = {})
+        : handle(make_handle(model, tags))
+    {
+    }
+
+    wp_entity_finder *get() const
+    {
+        return handle.get();
+    }
+
+    // The window must have offsets, and `logits` is [window.length][tag_count]. The result is valid
+    // until the next call.
+    const std::vector<wp_entity> &find(const wp_encoding &window, const float *logits,
+                                       std::size_t tag_count)
+    {
+        wp_tag_logits given{sizeof given, window.length,   tag_count,
+                            logits,       window.word_ids, window.offsets};
+        const wp_entity *found = nullptr;
+        std::size_t count = 0;
+        detail::call(wp_find_entities, get(), &given, &found, &count);
+        entities.assign(found, found + count);
+        return entities;
+    }
+
+  private:
+    static detail::Owner<wp_entity_finder> make_handle(const Tokenizer &model,
+                                                       const std::vector<std::string_view> &tags)
+    {
+        std::vector<wp_text> names(tags.size());
+        for (std::size_t i = 0; i < tags.size(); i++) {
+            names[i] = detail::text_of(tags[i]);
+        }
+        return detail::make(wp_entity_finder_free, wp_entity_finder_new, model.get(), names.data(),
+                            names.size());
+    }
+
+    detail::Owner<wp_entity_finder> handle;
+    std::vector<wp_entity> entities;
+};
+
 } // namespace wordpiece
 
 #endif

@@ -28,6 +28,7 @@ extern PyMethodDef wp_py_list_functions[];
 extern PyMethodDef wp_py_array_functions[];
 extern PyMethodDef wp_py_flat_functions[];
 extern PyMethodDef wp_py_chunk_functions[];
+extern PyMethodDef wp_py_entity_functions[];
 extern PyMethodDef wp_py_qa_functions[];
 extern PyMethodDef wp_py_job_functions[];
 extern PyMethodDef wp_py_shard_functions[];

@@ -10,7 +10,7 @@ PyMODINIT_FUNC PyInit__core(void)
     PyMethodDef *const tables[] = {
         wp_py_model_functions, wp_py_hub_functions,   wp_py_input_functions, wp_py_list_functions,
         wp_py_array_functions, wp_py_qa_functions,    wp_py_job_functions,   wp_py_column_functions,
-        wp_py_flat_functions,  wp_py_chunk_functions, wp_py_shard_functions,
+        wp_py_flat_functions,  wp_py_chunk_functions, wp_py_shard_functions, wp_py_entity_functions,
     };
     wp_py_credentials_init();
     PyObject *module = PyModule_Create(&definition);

@@ -4,6 +4,7 @@ from wordpiece._batches import Batch
 from wordpiece._chunks import Chunk
 from wordpiece._core import VERSION as __version__
 from wordpiece._encoding import BatchEncoding, CharSpan, Encoding, TokenSpan
+from wordpiece._entities import Entity
 from wordpiece._full_tokenizer import FullTokenizer
 from wordpiece._jobs import answers, chunk, classify, nq, pretrain, score, squad, stats, tag, train
 from wordpiece._qa import Answer, Answers, QuestionWindows
@@ -17,6 +18,7 @@ __all__ = [
     "CharSpan",
     "Chunk",
     "Encoding",
+    "Entity",
     "FullTokenizer",
     "QuestionWindows",
     "TokenSpan",

@@ -84,6 +84,19 @@ def chunk(
     model: _Model, inputs: _Inputs, max_tokens: int, overlap: int, /
 ) -> list[tuple[int, int, int]]: ...
 
+# entities.c
+def entities(
+    model: _Model,
+    texts: _Inputs,
+    tags: _Inputs,
+    logits: NDArray[np.float32],
+    length: int,
+    tag_count: int,
+    cuts_left: bool,
+    pads_left: bool,
+    /,
+) -> list[list[tuple[str, int, int, float]]]: ...
+
 # qa.c
 def question_windows(question: _Question, /) -> NDArray[np.int64]: ...
 def question_answers(

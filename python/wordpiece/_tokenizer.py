@@ -25,6 +25,7 @@ from wordpiece._arguments import (
 from wordpiece._batches import Batching
 from wordpiece._chunks import Chunking
 from wordpiece._encoding import BatchEncoding, encode_to_tensors, first_row
+from wordpiece._entities import Entity, find_entities
 from wordpiece._model import PADDING, Model, PathLike, Rules
 from wordpiece._pretrained import Pretrained
 from wordpiece._qa import Question, QuestionWindows
@@ -319,6 +320,17 @@ class Tokenizer(Pretrained, Chunking, Batching):
         )
         lengths = (max_seq_length, max_query_length or 0, doc_stride or 0, doc_overlap or 0)
         return QuestionWindows._of(Question(self, question, context, lengths), return_tensors)
+
+    def entities(
+        self, text: str | Sequence[str], logits: Any, tags: Sequence[str] = ()
+    ) -> list[Entity] | list[list[Entity]]:
+        """The entities of a text, or of each in a list, from logits of [texts, length, tags].
+
+        As transformers' pipeline with aggregation_strategy="first". `tags` replace id2label.
+        """
+        if isinstance(text, str):
+            return find_entities(self, [text], logits, tags)[0]
+        return find_entities(self, text, logits, tags)
 
     def pad(
         self,

@@ -60,6 +60,18 @@ static void check_question(const wordpiece::Tokenizer &tokenizer)
     REQUIRE(std::string_view(best.data, best.length) == "1932");
 }
 
+static void check_entities(const wordpiece::Tokenizer &tokenizer)
+{
+    wordpiece::Encoder encoder(tokenizer);
+    wordpiece::EntityFinder finder(tokenizer, {"O", "B-LOC"});
+    wp_encode_options options{};
+    options.offsets = WP_BYTES;
+    const float logits[] = {0, 0, 9, 0, 0, 9, 0, 0};
+    const auto &found = finder.find(encoder.encode("in Paris", options), logits, 2);
+    REQUIRE(found.size() == 1 && std::string_view(found[0].label.data) == "LOC");
+    REQUIRE(found[0].span.start == 3 && found[0].span.end == 8);
+}
+
 static wp_status status_of_loading(const char *name)
 {
     try {
@@ -90,6 +102,7 @@ int main() // NOLINT(bugprone-exception-escape): that fails the test, as it shou
     REQUIRE(tokenizer.labels().empty());
     check_chunks(tokenizer);
     check_question(tokenizer);
+    check_entities(tokenizer);
     REQUIRE(status_of_loading("no such model") == WP_ERROR_NOT_FOUND);
     std::cout << wp_version() << '\n';
 }

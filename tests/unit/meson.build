@@ -10,6 +10,7 @@ subdir('model')
 subdir('encode')
 subdir('qa')
 subdir('chunk')
+subdir('entities')
 if has_converters
   subdir('storage')
   subdir('input')

@@ -72,6 +72,7 @@ typedef struct trial {
     wp_batch *batch;
     wp_chunker *chunker;
     wp_qa *qa;
+    wp_entity_finder *finder;
     wp_record_codec *codec;
     wp_error error;
     size_t failures;
@@ -119,12 +120,15 @@ static void open_handles(trial *self)
     INSIST(self, wp_batch_new(self->tokenizer, self->threads, &self->batch, error));
     INSIST(self, wp_chunker_new(self->tokenizer, &self->chunker, error));
     INSIST(self, wp_qa_new(self->tokenizer, &self->qa, error));
+    const wp_text tags[] = {wp_text_of("B-X"), wp_text_of("I-Y")};
+    INSIST(self, wp_entity_finder_new(self->tokenizer, tags, 2, &self->finder, error));
     INSIST(self, wp_record_codec_new(&self->codec, error));
 }
 
 static void close_handles(trial *self)
 {
     wp_record_codec_free(self->codec);
+    wp_entity_finder_free(self->finder);
     wp_qa_free(self->qa);
     wp_chunker_free(self->chunker);
     wp_batch_free(self->batch);
@@ -213,6 +217,23 @@ static void use_qa(trial *self, size_t index)
     }
 }
 
+static void use_finder(trial *self, size_t index)
+{
+    wp_encode_options options = {sizeof options, .truncation = WP_TRUNCATE_LONGEST_FIRST,
+                                 .offsets = WP_BYTES, .max_length = COLUMNS};
+    const wp_encoding *window = NULL;
+    INSIST(self, wp_encode(self->encoder, texts[index], &options, &window, &self->error));
+    wp_tag_logits logits = {sizeof logits, window->length,   2,
+                            scores,        window->word_ids, window->offsets};
+    const wp_entity *found = NULL;
+    size_t count = 0;
+    INSIST(self, wp_find_entities(self->finder, &logits, &found, &count, &self->error));
+    assert_true(count > 0 || window->length == 2);
+    for (size_t i = 0; i < count; i++) {
+        note(self, &found[i].span, sizeof found[i].span);
+    }
+}
+
 static void use_codec(trial *self, size_t index)
 {
     const wp_feature features[] = {
@@ -239,6 +260,7 @@ static void use_everything(trial *self)
         use_encoder(self, index);
         use_chunker(self, index);
         use_qa(self, index);
+        use_finder(self, index);
         use_codec(self, index);
     }
     use_minibatches(self);

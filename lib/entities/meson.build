@@ -1,0 +1,1 @@
+core_sources += files('finder.c', 'grouping.c')

@@ -1,0 +1,1 @@
+unit_tests += {'entities': files('test_entities.c')}
