@@ -2,6 +2,7 @@
 
 #include "base/cpu.h"
 #include "base/text.h"
+#include "convert/earlier.h"
 #include "convert/model_checks.h"
 #include "convert/publish.h"
 #include "matcher/builtin.h"
@@ -98,6 +99,7 @@ bool wp_conversion_new(const wp_conversion_plan *plan, wp_conversion **conversio
     self->plan = *plan;
     self->folder.storage = wp_job_storage(plan->job);
     self->folder.path = plan->output->output_dir;
+    self->folder.overwrites = plan->output->overwrite;
     wp_crc32c_init(&self->crc, wp_cpu_features());
     const char *vocab = plan->tokenizer->vocab_file;
     bool ok = vocab == NULL || wp_paths_add(&self->folder.inputs, wp_text_of(vocab), error);
@@ -152,6 +154,22 @@ static bool mark_continuations(wp_conversion *self, wp_schema *schema, wp_error 
     return self->continues_word != NULL || wp_fail_memory(error);
 }
 
+// Publishing checks all this again, but a refusal is better heard before the work.
+static bool glance_at_folder(const wp_conversion *self, const wp_split_output *split,
+                             wp_error *error)
+{
+    if (wp_job_share(self->plan.job) != NULL) {
+        return true;
+    }
+    wp_buffer sketch = {0};
+    bool ok =
+        wp_glance_at_earlier_files(&self->folder, split, error) &&
+        wp_split_sketch(split, &sketch, error) &&
+        wp_check_other_splits(&self->folder, split, wp_buffer_text(&sketch), self->splits, error);
+    wp_buffer_free(&sketch);
+    return ok;
+}
+
 bool wp_conversion_run(wp_conversion *conversion, const wp_task *task, wp_error *error)
 {
     const wp_folder *folder = &conversion->folder;
@@ -162,7 +180,8 @@ bool wp_conversion_run(wp_conversion *conversion, const wp_task *task, wp_error 
     schema->is_unpadded = !conversion->plan.output->padding;
     return wp_check_model(schema->tokenizer, schema->max_seq_length, error) &&
            wp_schema_check_names(schema, error) && mark_continuations(conversion, schema, error) &&
-           wp_split_convert(split, folder, &conversion->crc, error) &&
+           wp_split_create(split, folder, &conversion->crc, error) &&
+           glance_at_folder(conversion, split, error) && wp_split_convert(split, error) &&
            wp_check_fit(conversion->plan.job, model_name(&conversion->plan), schema->tokenizer,
                         wp_split_name(task->split), &split->tally, error);
 }

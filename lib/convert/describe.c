@@ -144,14 +144,34 @@ static void put_meta_data(wp_json_writer *json, const wp_split_output *split,
     wp_json_end_object(json);
 }
 
+static void put_heading(wp_json_writer *json, const wp_split_output *split)
+{
+    wp_json_put_count(json, "format_version", WP_MANIFEST_VERSION);
+    put_string(json, "command", split->plan->command);
+    put_string(json, "split", wp_split_name(split->task.split));
+}
+
+bool wp_split_sketch(const wp_split_output *split, wp_buffer *text, wp_error *error)
+{
+    wp_json_writer writer = {.out = text, .error = error};
+    wp_json_writer *json = &writer;
+    wp_json_begin_object(json);
+    put_heading(json, split);
+    wp_json_begin_object(wp_json_key(json, "settings"));
+    put_tokenizer_settings(json, split);
+    put_string(json, "names", wp_names_choice(wp_output_names_of(split->plan->output)));
+    wp_json_end_object(json);
+    put_vocabulary(json, split);
+    wp_json_end_object(json);
+    return wp_json_end_document(json);
+}
+
 bool wp_split_describe(wp_split_output *split, const wp_split_output *all, wp_error *error)
 {
     wp_json_writer writer = {.out = &split->manifest_text, .error = error, .indent = 2};
     wp_json_writer *json = &writer;
     wp_json_begin_object(json);
-    wp_json_put_count(json, "format_version", WP_MANIFEST_VERSION);
-    put_string(json, "command", split->plan->command);
-    put_string(json, "split", wp_split_name(split->task.split));
+    put_heading(json, split);
     put_string(json, "wordpiece_version", wp_version());
     put_string(json, "unicode_version", wp_unicode_version());
     put_counts(json, split);

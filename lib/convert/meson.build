@@ -1,6 +1,8 @@
 convert_sources += files(
+  'about_index.c',
   'conversion.c',
   'describe.c',
+  'earlier.c',
   'filter.c',
   'holdout.c',
   'kept.c',

@@ -1,12 +1,11 @@
 #include "convert/publish.h"
 
 #include "base/text.h"
-#include "output/formats.h"
-#include "output/manifest.h"
+#include "convert/earlier.h"
 
 // How far the publishing of a split has come.
 typedef struct publication {
-    wp_map known; // Names of files. The new have the lowest numbers, the old manifest's the rest.
+    wp_map known;     // Names of files. The new have the lowest numbers, the earlier ones the rest.
     size_t published; // Of the files of records.
     bool lacks_manifest;
     bool is_sweeping; // Earlier records may be gone by now.
@@ -18,73 +17,10 @@ typedef struct publisher {
     publication publications[WP_SPLIT_COUNT];
 } publisher;
 
-typedef bool file_action(wp_storage *storage, const char *path, wp_error *error);
-
-static bool act_on(const wp_folder *folder, const char *name, file_action *action, wp_error *error)
-{
-    wp_buffer path = {0};
-    bool ok =
-        wp_folder_path(folder, name, &path, error) && action(folder->storage, path.data, error);
-    wp_buffer_free(&path);
-    return ok;
-}
-
 bool wp_publish_watch(const wp_folder *folder, const wp_split_output *split, wp_error *error)
 {
     return wp_storage_watch(folder->storage, folder->path, wp_split_file(split, "").text, error) &&
-           act_on(folder, wp_split_file(split, WP_MANIFEST_ENDING).text, wp_storage_confirm, error);
-}
-
-// ---- What earlier runs left in the output folder must never mix with new files.
-
-// In the pattern, # stands for any digit.
-static bool matches(const char *name, const char *pattern)
-{
-    for (; *pattern != '\0'; name++, pattern++) {
-        if (*pattern == '#' ? *name < '0' || *name > '9' : *name != *pattern) {
-            return false;
-        }
-    }
-    return *name == '\0';
-}
-
-// Whether a trainer's glob for the new files would match it. A plain train.jsonl may be the
-// user's own, so it is removed only if a manifest lists it.
-static bool looks_like_output(const wp_record_files *files, const char *name)
-{
-    const wp_format *format = files->format;
-    for (size_t i = 0; i < files->per_shard; i++) {
-        if (matches(name, format->file_name(files, i, "-#####-of-#####").text) ||
-            (!format->is_named_as_inputs && matches(name, format->file_name(files, i, "").text))) {
-            return true;
-        }
-    }
-    return false;
-}
-
-// Adds the files that the old manifest lists, if they are of the format now being written. One
-// that is missing or damaged lists none, but one that could not be read may list any.
-static bool add_listed(const wp_split_output *split, const wp_folder *folder, wp_map *listed,
-                       wp_error *error)
-{
-    wp_buffer path = {0};
-    wp_manifest old = {0};
-    wp_error unread;
-    bool ok = wp_folder_path(folder, wp_split_file(split, WP_MANIFEST_ENDING).text, &path, error);
-    if (ok && wp_manifest_read(folder->storage, path.data, &old, &unread)) {
-        const char *format = wp_manifest_setting(&old, "format");
-        bool is_same = format && strcmp(format, split->files.format->name) == 0;
-        for (size_t i = 0, number = 0; ok && is_same && i < old.file_count; i++) {
-            ok = wp_map_add(listed, wp_text_of(old.files[i].name), &number, error);
-        }
-    } else if (ok && (unread.status == WP_ERROR_MEMORY || unread.status == WP_ERROR_IO ||
-                      unread.status == WP_ERROR_CANCELLED)) {
-        *error = unread;
-        ok = false;
-    }
-    wp_manifest_free(&old);
-    wp_buffer_free(&path);
-    return ok;
+           wp_folder_confirm(folder, wp_split_file(split, WP_MANIFEST_ENDING).text, error);
 }
 
 // ---- Publishing. Each step is done for all splits before the next begins.
@@ -128,7 +64,13 @@ static bool gather_names(publisher *self, wp_split_output *split, wp_error *erro
     for (size_t i = 0, number = 0; ok && i < split->files.count; i++) {
         ok = wp_map_add(known, wp_text_of(split->files.items[i].name.text), &number, error);
     }
-    return ok && add_listed(split, self->folder, known, error);
+    return ok && wp_verify_earlier_files(self->folder, split, known, error);
+}
+
+static bool check_other_splits(publisher *self, wp_split_output *split, wp_error *error)
+{
+    return wp_check_other_splits(self->folder, split, wp_buffer_text(&split->manifest_text),
+                                 self->splits, error);
 }
 
 static bool remove_manifest(publisher *self, wp_split_output *split, wp_error *error)
@@ -157,8 +99,7 @@ static bool publish_report(publisher *self, wp_split_output *split, wp_error *er
 
 static bool confirm_report(publisher *self, const wp_split_output *split, wp_error *error)
 {
-    return act_on(self->folder, wp_split_file(split, WP_REPORT_ENDING).text, wp_storage_confirm,
-                  error);
+    return wp_folder_confirm(self->folder, wp_split_file(split, WP_REPORT_ENDING).text, error);
 }
 
 static bool publish_records(publisher *self, wp_split_output *split, wp_error *error)
@@ -185,7 +126,7 @@ static bool remove_leftovers(publisher *self, wp_split_output *split, wp_error *
                                    confirm_report(self, split, error);
     for (size_t i = 0; ok && i < names.count; i++) {
         size_t number = wp_map_find(&state->known, wp_text_of(names.items[i]));
-        if (number == WP_NOT_IN_MAP ? looks_like_output(files, names.items[i])
+        if (number == WP_NOT_IN_MAP ? wp_would_mix(files, names.items[i])
                                     : number >= files->count) {
             ok = wp_folder_remove(folder, names.items[i], error);
         }
@@ -240,8 +181,9 @@ static void explain_what_is_left(publisher *self, wp_error *error)
 
 static bool publish_splits(publisher *self, wp_error *error)
 {
-    static publishing_step *const steps[] = {gather_names,    remove_manifest,  publish_report,
-                                             publish_records, remove_leftovers, publish_manifest};
+    static publishing_step *const steps[] = {check_other_splits, gather_names,    remove_manifest,
+                                             publish_report,     publish_records, remove_leftovers,
+                                             publish_manifest};
     for (size_t i = 0; i < WP_COUNT_OF(steps); i++) {
         if (!for_each_split(self, steps[i], error)) {
             explain_what_is_left(self, error);

@@ -265,17 +265,29 @@ static bool pad_last_batch(wp_split_output *split, wp_error *error)
     return wp_write_in_slices(split->plan->job, &split->files, padding, NULL, error);
 }
 
-static bool create_files(wp_split_output *split, const wp_folder *folder, wp_error *error)
+bool wp_split_create(wp_split_output *split, const wp_folder *folder, const wp_crc32c *crc,
+                     wp_error *error)
 {
+    split->files = (wp_record_files){
+        .job = split->plan->job,
+        .settings = split->plan->output,
+        .schema = &split->task.schema,
+        .crc = crc,
+        .split = split->task.split,
+    };
+    if (wp_job_share(split->plan->job) != NULL) {
+        split->files.format = wp_format_of(split->plan->output); // For the manifest.
+        return true;
+    }
     wp_file_name report = wp_split_file(split, WP_REPORT_ENDING);
     wp_file_name manifest = wp_split_file(split, WP_MANIFEST_ENDING);
-    return wp_record_files_create(&split->files, folder, error) &&
+    return wp_storage_make_folder(folder->storage, folder->path, error) &&
+           wp_record_files_create(&split->files, folder, error) &&
            wp_folder_create(folder, report.text, false, &split->report, error) &&
            wp_folder_create(folder, manifest.text, false, &split->manifest, error);
 }
 
-bool wp_split_convert(wp_split_output *split, const wp_folder *folder, const wp_crc32c *crc,
-                      wp_error *error)
+bool wp_split_convert(wp_split_output *split, wp_error *error)
 {
     run self = {
         .split = split,
@@ -284,20 +296,11 @@ bool wp_split_convert(wp_split_output *split, const wp_folder *folder, const wp_
         .share = wp_job_share(split->plan->job),
         .shuffler.memory_limit = split->plan->output->shuffle_memory << 20,
     };
-    split->files = (wp_record_files){
-        .job = split->plan->job,
-        .settings = split->plan->output,
-        .schema = &split->task.schema,
-        .crc = crc,
-        .split = split->task.split,
-    };
     if (self.share != NULL) {
-        split->files.format = wp_format_of(split->plan->output); // For the manifest.
         split->is_converted = convert_files(&self, error);
         return split->is_converted;
     }
-    bool ok = wp_storage_make_folder(folder->storage, folder->path, error) &&
-              create_files(split, folder, error) && convert_files(&self, error) &&
+    bool ok = convert_files(&self, error) &&
               (split->records > 0 || fail_for_no_records(split, error)) &&
               (!needs_shuffler(split) || write_shuffled(&self, error));
     wp_shuffler_free(&self.shuffler);

@@ -21,8 +21,10 @@ typedef struct wp_split_output {
     bool is_converted;
 } wp_split_output;
 
-bool wp_split_convert(wp_split_output *split, const wp_folder *folder, const wp_crc32c *crc,
-                      wp_error *error);
+// Makes the split's files, under temporary names. A share has none.
+bool wp_split_create(wp_split_output *split, const wp_folder *folder, const wp_crc32c *crc,
+                     wp_error *error);
+bool wp_split_convert(wp_split_output *split, wp_error *error);
 void wp_split_free(wp_split_output *split);
 
 static inline bool wp_split_is_shuffled(const wp_split_output *split)
@@ -31,14 +33,16 @@ static inline bool wp_split_is_shuffled(const wp_split_output *split)
 }
 
 #define WP_REPORT_ENDING "report.jsonl"
-#define WP_MANIFEST_ENDING "manifest.json"
-#define WP_ABOUT_PREFIX "about-" // Of those two, for a run that names its own shards.
+#define WP_ABOUT_PREFIX "about-" // Of it and the manifest, for a run that names its own shards.
 
 // Such as "train.report.jsonl", for WP_REPORT_ENDING.
 wp_file_name wp_split_file(const wp_split_output *split, const char *ending);
 
 // Fills in `manifest_text`. `all` are the conversion's WP_SPLIT_COUNT splits, for their sizes.
 bool wp_split_describe(wp_split_output *split, const wp_split_output *all, wp_error *error);
+
+// Appends the part of the manifest that is certain before the work.
+bool wp_split_sketch(const wp_split_output *split, wp_buffer *text, wp_error *error);
 
 void wp_split_summarize(const wp_split_output *split);
 

@@ -86,21 +86,52 @@ bool wp_folder_remove(const wp_folder *folder, const char *name, wp_error *error
     return ok;
 }
 
-bool wp_folder_publish(const wp_folder *folder, wp_sink *const *sinks, size_t count,
-                       wp_error *error)
+bool wp_folder_confirm(const wp_folder *folder, const char *name, wp_error *error)
 {
-    wp_folder_lock lock;
-    if (!wp_storage_lock(folder->storage, folder->path, &lock, error)) {
-        return false;
+    wp_buffer path = {0};
+    bool ok = wp_folder_path(folder, name, &path, error) &&
+              wp_storage_confirm(folder->storage, path.data, error);
+    wp_buffer_free(&path);
+    return ok;
+}
+
+bool wp_folder_read_manifest(const wp_folder *folder, const char *name, wp_manifest *manifest,
+                             wp_error *error)
+{
+    *manifest = (wp_manifest){0};
+    wp_buffer path = {0};
+    bool ok = wp_folder_path(folder, name, &path, error);
+    if (ok && !wp_manifest_read(folder->storage, path.data, manifest, error)) {
+        wp_manifest_free(manifest);
+        ok = error->status != WP_ERROR_MEMORY && error->status != WP_ERROR_IO &&
+             error->status != WP_ERROR_CANCELLED;
     }
-    size_t done = 0;
-    while (done < count && sinks[done]->publish(sinks[done], error)) {
-        done++;
+    wp_buffer_free(&path);
+    return ok;
+}
+
+bool wp_folder_compare(const wp_folder *folder, const char *name, uint64_t size,
+                       const uint32_t *crc32c, wp_likeness *likeness, wp_error *error)
+{
+    *likeness = WP_FILE_VACANT;
+    wp_buffer path = {0};
+    bool ok = wp_folder_path(folder, name, &path, error) &&
+              (is_input(folder, path.data) ||
+               wp_storage_compare(folder->storage, path.data, size, crc32c, likeness, error));
+    wp_buffer_free(&path);
+    return ok;
+}
+
+bool wp_folder_may_lose(const wp_folder *folder, const char *name, bool was_ours, wp_error *error)
+{
+    wp_buffer path = {0};
+    if (!folder->overwrites && wp_folder_path(folder, name, &path, error)) {
+        wp_error_set(error, WP_ERROR_ARGUMENT, 0,
+                     "%s would be lost, and %s: move it, write elsewhere, or give --overwrite",
+                     path.data,
+                     was_ours ? "has changed since wordpiece wrote it"
+                              : "nothing beside it shows that wordpiece wrote it");
     }
-    wp_storage_unlock(&lock);
-    if (done > 0 && done < count) {
-        wp_error_prefix(error, "%s got only %zu of the %zu new files, so run again", folder->path,
-                        done, count);
-    }
-    return done == count;
+    wp_buffer_free(&path);
+    return folder->overwrites;
 }

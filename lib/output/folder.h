@@ -2,12 +2,13 @@
 #ifndef WP_OUTPUT_FOLDER_H
 #define WP_OUTPUT_FOLDER_H
 
-#include "storage/storage.h"
+#include "output/manifest.h"
 
 typedef struct wp_folder {
     wp_storage *storage;
     const char *path;
     wp_paths inputs; // Never replaced or removed.
+    bool overwrites; // --overwrite: files that no earlier run wrote may be replaced too.
 } wp_folder;
 
 // Refuses a path that names no folder, and standard input twice among the inputs.
@@ -24,8 +25,20 @@ bool wp_folder_create(const wp_folder *folder, const char *name, bool seekable, 
 // It leaves an input alone.
 bool wp_folder_remove(const wp_folder *folder, const char *name, wp_error *error);
 
-// For files that have no manifest. They are published in order, so the one that counts goes last.
-bool wp_folder_publish(const wp_folder *folder, wp_sink *const *sinks, size_t count,
-                       wp_error *error);
+// As wp_storage_confirm.
+bool wp_folder_confirm(const wp_folder *folder, const char *name, wp_error *error);
+
+// Free the manifest whatever the outcome. If the file is missing, or is not a manifest that this
+// release can read, it succeeds with one that lists no files and has no settings.
+bool wp_folder_read_manifest(const wp_folder *folder, const char *name, wp_manifest *manifest,
+                             wp_error *error);
+
+// As wp_storage_compare. An input counts as vacant, since it is guarded on its own.
+bool wp_folder_compare(const wp_folder *folder, const char *name, uint64_t size,
+                       const uint32_t *crc32c, wp_likeness *likeness, wp_error *error);
+
+// Refuses to lose a file that is not, or is no longer, as a run wrote it, unless --overwrite
+// insists.
+bool wp_folder_may_lose(const wp_folder *folder, const char *name, bool was_ours, wp_error *error);
 
 #endif

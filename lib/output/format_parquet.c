@@ -1,13 +1,11 @@
 // --format=parquet. This file gathers rows into columns, and the Arrow host encodes them.
 //
 // `put_row` gives, for each column, a uint32 count of its items and then the items.
-#include "input/table.h"
 #include "output/formats.h"
 #include "storage/arrow_host.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 enum {
     GROUPS_SIZE = 16 << 20,     // For the waiting rows of all shards together,
@@ -65,35 +63,11 @@ static bool put_row(wp_formatter *formatter, const wp_output_row *row, size_t pa
     return ok;
 }
 
-// A data set's own train.parquet may be the source of a table in memory, so that no input names it.
-static bool refuse_to_replace_data(const wp_record_files *files, const char *path, wp_error *error)
-{
-    struct stat status;
-    wp_table table = {0};
-    wp_error unread;
-    bool is_data =
-        files->settings->num_shards == 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-        wp_table_open(&table, wp_job_storage(files->job), path, &(wp_table_options){0}, &unread) &&
-        table.column_count > 0;
-    for (wp_output_names names = 0; is_data && names < WP_NAMES_COUNT; names++) {
-        is_data = !wp_name_index_has(&table.index, wp_token_feature_name(names, WP_FROM_IDS));
-    }
-    wp_table_close(&table);
-    return !is_data ||
-           wp_fail(error, WP_ERROR_ARGUMENT,
-                   "%s holds a table without token ids, which the output would replace; "
-                   "write the output elsewhere",
-                   path);
-}
-
 static bool begin(wp_record_files *files, size_t index, wp_error *error)
 {
     const wp_arrow_host *host = wp_storage_arrow_host(wp_job_storage(files->job));
     if (host == NULL) {
         return wp_fail(error, WP_ERROR_UNSUPPORTED, "for --format=parquet, " WP_GET_ARROW_HOST);
-    }
-    if (!refuse_to_replace_data(files, files->items[index].sink->name, error)) {
-        return false;
     }
     parquet_file *self = files->items[index].state = calloc(1, sizeof *self);
     if (self == NULL) {

@@ -4,7 +4,15 @@
 #include "json/parser.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
+
+wp_manifest_name wp_manifest_name_of(wp_split split)
+{
+    wp_manifest_name name;
+    (void)snprintf(name.text, sizeof name.text, "%s." WP_MANIFEST_ENDING, wp_split_name(split));
+    return name;
+}
 
 static void read_count(wp_json *json, uint64_t most, uint64_t *count)
 {

@@ -3,9 +3,18 @@
 #define WP_OUTPUT_MANIFEST_H
 
 #include "base/map.h"
+#include "output/settings.h"
 #include "storage/storage.h"
 
 enum { WP_MANIFEST_VERSION = 1 };
+
+#define WP_MANIFEST_ENDING "manifest.json"
+
+typedef struct wp_manifest_name {
+    char text[sizeof "predict." WP_MANIFEST_ENDING];
+} wp_manifest_name;
+
+wp_manifest_name wp_manifest_name_of(wp_split split);
 
 typedef struct wp_manifest_file {
     char *name; // Without a folder: the file lies beside the manifest.

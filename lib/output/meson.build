@@ -1,4 +1,5 @@
 convert_sources += files(
+  'agreement.c',
   'files.c',
   'folder.c',
   'format_jsonl.c',
@@ -8,6 +9,7 @@ convert_sources += files(
   'formats.c',
   'manifest.c',
   'npy.c',
+  'receipt.c',
   'row.c',
   'samples.c',
   'schema.c',

@@ -30,6 +30,8 @@ const wp_flag wp_output_flags[] = {
      .help = "The MiB of tokens that a shuffle keeps in memory. The rest waits in $TMPDIR."},
     {"strict", WP_FLAG_BOOL, OUTPUT(strict),
      .help = "Stop at the first example that would be listed in the report."},
+    {"overwrite", WP_FLAG_BOOL, OUTPUT(overwrite),
+     .help = "Replace files that no earlier run wrote, and write beside splits that disagree."},
     {0},
 };
 

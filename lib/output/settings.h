@@ -20,6 +20,7 @@ typedef struct wp_output_settings {
     size_t seed;
     size_t shuffle_memory; // In MiB.
     bool strict;
+    bool overwrite;
     // No flag of the table sets this: the user's own name for each shard, which is one file.
     const wp_paths *shard_names;
 } wp_output_settings;

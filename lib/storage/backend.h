@@ -28,6 +28,8 @@ typedef struct wp_backend {
     bool (*expand)(wp_storage *storage, const char *pattern, wp_paths *paths, wp_error *error);
     bool (*list)(wp_storage *storage, const char *folder, const char *prefix, wp_paths *names,
                  wp_error *error);
+    bool (*compare)(wp_storage *storage, const char *path, uint64_t size, const uint32_t *crc32c,
+                    wp_likeness *likeness, wp_error *error);
     bool (*remove)(wp_storage *storage, const char *path, wp_error *error);
     // Local files need none of these.
     bool (*watch)(wp_storage *storage, const char *folder, const char *prefix, wp_error *error);

@@ -1,6 +1,9 @@
 // Local files and folders, and standard input.
 #include "storage/descriptor.h"
 
+#include "base/cpu.h"
+#include "record/crc32c.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -77,6 +80,50 @@ static bool open_file(wp_storage *storage, const char *path, wp_source **source,
     return true;
 }
 
+static bool checksum_file(wp_storage *storage, const char *path, uint32_t *crc32c, wp_error *error)
+{
+    enum { BLOCK_SIZE = 128 << 10 }; // It stays in the CPU's cache from the copy to the sum.
+    wp_source *source = NULL;
+    if (!open_file(storage, path, &source, error)) {
+        return false;
+    }
+    wp_crc32c crc;
+    wp_crc32c_init(&crc, wp_cpu_features());
+    char *block = malloc(BLOCK_SIZE);
+    bool ok = block != NULL || wp_fail_memory(error);
+    *crc32c = 0;
+    for (size_t count = BLOCK_SIZE; ok && count > 0;) {
+        ok = wp_storage_check_cancel(storage, error) &&
+             read_file(source, block, BLOCK_SIZE, &count, error);
+        *crc32c = ok ? wp_crc32c_extend(&crc, *crc32c, block, count) : 0;
+    }
+    free(block);
+    close_file(source);
+    return ok;
+}
+
+static bool compare_file(wp_storage *storage, const char *path, uint64_t size,
+                         const uint32_t *crc32c, wp_likeness *likeness, wp_error *error)
+{
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        return errno == ENOENT || wp_fail_errno(error, errno, "cannot read %s", path);
+    }
+    if (!S_ISREG(status.st_mode) || status.st_size == 0) {
+        return true;
+    }
+    bool matches = (uint64_t)status.st_size == size;
+    if (matches && crc32c != NULL) {
+        uint32_t found = 0;
+        if (!checksum_file(storage, path, &found, error)) {
+            return false;
+        }
+        matches = found == *crc32c;
+    }
+    *likeness = matches ? WP_FILE_MATCHES : WP_FILE_DIFFERS;
+    return true;
+}
+
 static bool remove_file(wp_storage *storage, const char *path, wp_error *error)
 {
     (void)storage;
@@ -89,6 +136,7 @@ const wp_backend wp_local_backend = {
     .create = wp_local_create,
     .expand = wp_local_expand,
     .list = wp_local_list,
+    .compare = compare_file,
     .remove = remove_file,
 };
 

@@ -166,6 +166,14 @@ bool wp_storage_list(wp_storage *storage, const char *folder, const char *prefix
     return true;
 }
 
+bool wp_storage_compare(wp_storage *storage, const char *path, uint64_t size,
+                        const uint32_t *crc32c, wp_likeness *likeness, wp_error *error)
+{
+    *likeness = WP_FILE_VACANT;
+    const wp_backend *backend = backend_of(path, error);
+    return backend != NULL && backend->compare(storage, path, size, crc32c, likeness, error);
+}
+
 bool wp_storage_remove(wp_storage *storage, const char *path, wp_error *error)
 {
     const wp_backend *backend = backend_of(path, error);

@@ -124,6 +124,17 @@ bool wp_storage_expand(wp_storage *storage, const char *pattern, wp_paths *paths
 bool wp_storage_list(wp_storage *storage, const char *folder, const char *prefix, wp_paths *names,
                      wp_error *error);
 
+typedef enum wp_likeness {
+    WP_FILE_VACANT, // There is nothing to lose: no file, an empty one, a pipe or a device.
+    WP_FILE_MATCHES,
+    WP_FILE_DIFFERS,
+} wp_likeness;
+
+// Compares a file with a size and, unless that is NULL, a CRC32C. A bucket knows both, and a local
+// file is read only for its checksum.
+bool wp_storage_compare(wp_storage *storage, const char *path, uint64_t size,
+                        const uint32_t *crc32c, wp_likeness *likeness, wp_error *error);
+
 // A file that is already gone is no error. Nor is a folder that already exists.
 bool wp_storage_remove(wp_storage *storage, const char *path, wp_error *error);
 bool wp_storage_make_folder(wp_storage *storage, const char *folder, wp_error *error);

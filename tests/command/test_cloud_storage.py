@@ -18,6 +18,7 @@ from bucket_server import CHUNK_UNIT, BucketServer, make_certificate
 VOCAB = Path(__file__).resolve().parents[2] / "vocab/bert-base-uncased.txt"
 RECORDS = "out/train.tf_record"
 MANIFEST = "out/train.manifest.json"
+REPORT = "out/train.report.jsonl"
 CONVERT = ("squad", "--train_file=gs://b/train.json", "--output_dir=gs://b/out")
 INHERITED = ("ASAN_OPTIONS", "UBSAN_OPTIONS", "WORDPIECE_PORTABLE", "WORDPIECE_TIER")
 ODD_VALUES = [
@@ -187,7 +188,7 @@ def test_passing_faults_change_nothing(run, server, expected, faults):
 )
 @over_both
 def test_lasting_faults_leave_earlier_output_whole(run, server, faults, message):
-    earlier = {RECORDS: b"earlier", MANIFEST: b"{}"}
+    earlier = {RECORDS: b"earlier", REPORT: b""}  # As an interrupted run leaves them.
     for name, data in earlier.items():
         server.put(name, data)
     server.faults = {kind: list(planned) for kind, planned in faults.items()}
@@ -221,7 +222,7 @@ def test_a_malformed_reply_gives_the_right_records_or_an_error(
     draw = random.Random(kind)
     variables |= {"ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99"}
     variables |= {"WORDPIECE_RETRY_SECONDS": "1"}
-    command = [wordpiece_path, *CONVERT]
+    command = [wordpiece_path, *CONVERT, "--overwrite"]
     for _ in range(30):
         server.objects = {"train.json": TRAIN}
         server.put(f"{RECORDS}-00000-of-00002", b"stale")
@@ -349,6 +350,25 @@ def test_shards_of_an_earlier_run_are_removed(run, server):
     run(*CONVERT, "--num_shards=2")
     shards = sorted(name for name in server.objects if name.startswith(RECORDS))
     assert shards == [f"{RECORDS}-0000{i}-of-00002" for i in range(2)]
+
+
+def test_only_objects_that_still_match_are_replaced_and_none_is_downloaded(run, server):
+    server.put("train.json", squad_file(9))
+    server.put(RECORDS, b"the user's")
+    assert f"gs://b/{RECORDS} would be lost" in run(*CONVERT, status=2)
+    assert outputs(server) == {RECORDS: b"the user's"}
+    run(*CONVERT, "--overwrite")
+    server.requests.clear()
+    run(*CONVERT)
+    assert not [
+        each for each in server.requests if each.kind == "read" and "tf_record" in str(each)
+    ]
+    server.put(RECORDS, server.objects[RECORDS][::-1])
+    before = outputs(server)
+    assert "has changed since" in run(*CONVERT, status=2)
+    cased = ("--predict_file=gs://b/train.json", "--model=bert-base-cased", CONVERT[-1])
+    assert "different vocabularies" in run("squad", *cased, status=2)
+    assert outputs(server) == before
 
 
 def test_what_is_missing_is_named(run):
@@ -564,7 +584,7 @@ def test_a_requester_pays_bucket_gets_the_billing_project(run, server, expected)
     server.payer = "example.com:mine"
     server.put(f"{RECORDS}-00000-of-00002", b"stale")
     assert "--billing_project" in run(*CONVERT, status=1)
-    run(*CONVERT, f"--billing_project={server.payer}")
+    run(*CONVERT, "--overwrite", f"--billing_project={server.payer}")
     assert records_in(outputs(server)) == {RECORDS: expected}
 
 
@@ -580,7 +600,7 @@ def records_in(files):
 def test_a_lost_upload_without_a_copy_says_what_the_bucket_holds(run, server, tmp_path):
     server.put(f"{RECORDS}-00000-of-00002", b"earlier")
     server.faults = {"last": [None, 410]}
-    errors = run(*CONVERT, status=1, TMPDIR=tmp_path / "missing")
+    errors = run(*CONVERT, "--overwrite", status=1, TMPDIR=tmp_path / "missing")
     assert "train has no manifest, and 0 of 1 new record files" in errors
     assert "lost the upload" in errors
     assert records_in(outputs(server)) == {f"{RECORDS}-00000-of-00002": b"earlier"}
@@ -643,7 +663,11 @@ def runs(wordpiece_path, variables, server):
 def test_each_request_may_fail(runs, server, fault):
     server.put("train.json", squad_file(230))  # The records take two requests.
     # The new run replaces one file of records, and removes another.
-    earlier = runs.alone({}, "--seed=1")[0] | {f"{RECORDS}-00000-of-00001": b"stale"}
+    earlier = runs.alone({}, "--seed=1")[0]
+    manifest = json.loads(earlier[MANIFEST])
+    manifest["files"].append(manifest["files"][0] | {"name": "train.tf_record-00000-of-00001"})
+    earlier[f"{RECORDS}-00000-of-00001"] = earlier[RECORDS]
+    earlier[MANIFEST] = json.dumps(manifest).encode()
     new, count = runs.alone(earlier, "--seed=2")
     assert len(new[RECORDS]) > CHUNK_UNIT and new[RECORDS] != earlier[RECORDS]
     kinds = [request.kind for request in server.requests]
@@ -661,6 +685,8 @@ def test_each_request_may_fail(runs, server, fault):
         assert f"HTTP {fault}" in errors and "gs://b/" in errors
         assert left == earlier or (MANIFEST not in left and "has no manifest" in errors)
         assert records_in(left) == records_in(earlier) or left[RECORDS] == new[RECORDS]
+        if left != earlier:
+            assert runs.alone(left, "--seed=2")[0] == new
 
 
 @pytest.mark.parametrize("shards", [(2, 2, 2), (2, 1, 2), (None, 2, 1)], ids=str)
@@ -686,12 +712,14 @@ def test_a_second_run_may_come_between_any_two_requests(runs, server, shards):
 def test_train_says_how_far_it_came_and_yields_to_another_run(run, server):
     server.put("text", b"the harbour freezes in the winter\n" * 3)
     train = ("train", "gs://b/text", "--vocab_size=40", "--output_dir=gs://b/out")
-    server.faults = {"last": [None, 400]}
+    server.faults = {"last": [None, None, 400]}  # The receipt is the first.
     assert "gs://b/out got only 1 of the 3 new files" in run(*train, status=1)
     server.faults = {"last": [lambda: server.put("out/vocab.txt", b"theirs")]}
     assert "gs://b/out/vocab.txt: another run has changed it" in run(*train, status=1)
-    assert outputs(server) == {"out/vocab.txt": b"theirs"}
-    run(*train)
-    assert len(outputs(server)) == 3
+    assert "gs://b/out/vocab.txt would be lost" in run(*train, status=2)
+    assert server.objects["out/vocab.txt"] == b"theirs"
+    run(*train, "--overwrite")
+    run(*train, "--vocab_size=39")
+    assert len(outputs(server)) == 4
     server.put("out/added_tokens.json", b"{}")
     assert "would be loaded" in run(*train, status=2)

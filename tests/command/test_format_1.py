@@ -5,6 +5,7 @@ Every later release must read these files, and write the same records when given
 
 import gzip
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -77,3 +78,18 @@ def test_the_same_flags_write_the_same_records(wordpiece, tmp_path, folder):
             assert_includes(new_file, {key: file[key] for key in ("name", "records")})
         del old["wordpiece_version"], old["unicode_version"]
         assert_includes(new, old)
+
+
+@pytest.mark.parametrize("folder", LINES)
+def test_a_run_replaces_the_output(wordpiece, tmp_path, folder):
+    out = shutil.copytree(KEPT / folder, tmp_path / "out")
+    wordpiece(*LINES[folder].split(), "--num_shards=3", "--output_dir", out, cwd=KEPT)
+    records = [path.name for path in out.iterdir() if not path.match("*.manifest.json")]
+    assert all("-of-00003" in name or name.endswith("report.jsonl") for name in records)
+    wordpiece("inspect", "--strict", out / "*")
+
+
+def test_a_new_split_joins_an_old_one(wordpiece, tmp_path):
+    out = shutil.copytree(KEPT / "classify", tmp_path / "out")
+    wordpiece("classify", "--eval_file=reviews.csv", "--output_dir", out, cwd=KEPT)
+    assert (out / "eval.tf_record").read_bytes() == (out / "train.tf_record").read_bytes()

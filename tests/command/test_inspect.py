@@ -87,8 +87,8 @@ def test_show_takes_the_vocabulary_from_the_manifest(wordpiece, tmp_path):
     wordpiece("classify", *flags, stdin="text,label\nIn Paris,1\n")
     path = tmp_path / "train.tf_record"
     assert b"[CLS] In Paris [SEP]" in wordpiece("inspect", "--show=1", path).stdout
-    result = wordpiece("inspect", "--show=1", "--vocab_file=bert-base-uncased", path)
-    assert b"not the one in" in result.stderr
+    result = wordpiece("inspect", "--show=1", "--vocab_file=bert-base-uncased", path, status=1)
+    assert b"made with another vocabulary" in result.stderr and not result.stdout
 
 
 def test_text_from_a_file_cannot_drive_the_terminal(wordpiece, tmp_path):

@@ -91,7 +91,7 @@ def test_a_record_has_the_features_of_run_squad(convert):
             "is_impossible": 0,
         }
     ]
-    [record] = convert(data, split="eval").records
+    [record] = convert(data, "--max_seq_length=9", "--max_query_length=2", split="eval").records
     assert list(record) == ["unique_ids", "input_ids", "input_mask", "segment_ids"]
 
 

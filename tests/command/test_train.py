@@ -34,7 +34,7 @@ def entries(folder):
 
 
 def contents(folder):
-    assert sorted(path.name for path in folder.iterdir()) == FILES
+    assert sorted(path.name for path in folder.iterdir()) == [".wordpiece-train.json", *FILES]
     return [(folder / name).read_bytes() for name in FILES]
 
 
@@ -140,6 +140,18 @@ def test_a_file_of_an_earlier_model_is_refused(wordpiece, tmp_path, name):
     result = train(wordpiece, tmp_path, "a b", "--vocab_size=7", status=2)
     assert f"{name} would be loaded with the new vocabulary" in result.stderr.decode()
     assert [path.name for path in tmp_path.iterdir()] == [name]
+
+
+@pytest.mark.parametrize("name", ["config.json", "bert_config.json", *FILES])
+def test_a_folder_that_holds_a_model_is_refused_before_the_corpus(wordpiece, tmp_path, name):
+    train(wordpiece, tmp_path, "a b", "--vocab_size=7")
+    (tmp_path / name).write_text("{}")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    result = train(wordpiece, tmp_path, "", "--vocab_size=7", status=2)
+    assert f"{tmp_path / name} " in result.stderr.decode() and b"--overwrite" in result.stderr
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+    train(wordpiece, tmp_path, "c d", "--vocab_size=7", "--overwrite")
+    assert entries(tmp_path)[5:] == ["c", "d"]
 
 
 def test_the_model_that_is_extended_is_not_overwritten(wordpiece, tmp_path):

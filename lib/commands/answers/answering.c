@@ -20,6 +20,8 @@ const wp_flag wp_answering_file_flags[] = {
              "one beside the logits or in --output_dir."},
     {"output_dir", WP_FLAG_TEXT, FIELD(output_dir), .value = "FOLDER", .initial = ".",
      .is_common = true, .help = "Where to write the predictions."},
+    {"overwrite", WP_FLAG_BOOL, FIELD(overwrite),
+     .help = "Replace files that no earlier run wrote."},
     {0},
 };
 
@@ -81,7 +83,9 @@ static bool find_files(wp_answering *run, wp_error *error)
     if (given->predict_file.count == 0 || given->logits.count == 0) {
         return wp_fail(error, WP_ERROR_ARGUMENT, "answers needs --predict_file and --logits");
     }
-    run->folder = (wp_folder){.storage = wp_job_storage(run->job), .path = given->output_dir};
+    run->folder = (wp_folder){.storage = wp_job_storage(run->job),
+                              .path = given->output_dir,
+                              .overwrites = given->overwrite};
     if (!wp_folder_check(&run->folder, error) ||
         !wp_job_expand(run->job, &given->predict_file, &run->inputs, error) ||
         !wp_job_expand(run->job, &given->logits, &run->logits_paths, error)) {

@@ -15,6 +15,7 @@ typedef struct wp_answering_settings {
     wp_paths logits;
     const char *manifest;
     const char *output_dir;
+    bool overwrite;
     wp_table_choice table;
     wp_tokenizer_choice tokenizer;
     size_t num_shards;

@@ -1,5 +1,7 @@
 #include "commands/answers/predictions.h"
 
+#include "base/cpu.h"
+
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
@@ -17,18 +19,20 @@ enum {
 static bool create_file(wp_predictions *self, const char *name, bool is_json, wp_error *error)
 {
     output *file = &self->files[self->file_count++];
+    file->stored.name = name;
     if (is_json) {
         file->json = (wp_json_writer){.out = &file->text, .error = error, .indent = 2};
         wp_json_begin_object(&file->json);
     }
     return !file->json.failed &&
-           wp_folder_create(&self->run->folder, name, false, &file->sink, error);
+           wp_folder_create(&self->run->folder, name, false, &file->stored.sink, error);
 }
 
 bool wp_predictions_create(wp_predictions *predictions, wp_error *error)
 {
     const wp_folder *folder = &predictions->run->folder;
     output *files = predictions->files;
+    wp_crc32c_init(&predictions->crc, wp_cpu_features());
     if (!wp_storage_make_folder(folder->storage, folder->path, error) ||
         !create_file(predictions, "predictions.json", true, error)) {
         return false;
@@ -46,16 +50,19 @@ void wp_predictions_close(wp_predictions *predictions)
 {
     for (output *file = predictions->files; file < predictions->files + WP_PREDICTION_FILES;
          file++) {
-        wp_sink_close(file->sink);
+        wp_sink_close(file->stored.sink);
         wp_buffer_free(&file->text);
     }
 }
 
-static bool flush(output *file, wp_error *error)
+static bool flush(const wp_predictions *self, output *file, wp_error *error)
 {
+    wp_receipt_file *stored = &file->stored;
     size_t size = file->text.length;
     file->text.length = 0;
-    return file->sink->write(file->sink, file->text.data, size, error);
+    stored->size += size;
+    stored->crc32c = wp_crc32c_extend(&self->crc, stored->crc32c, file->text.data, size);
+    return stored->sink->write(stored->sink, file->text.data, size, error);
 }
 
 static bool flush_full_files(wp_predictions *self, wp_error *error)
@@ -63,7 +70,7 @@ static bool flush_full_files(wp_predictions *self, wp_error *error)
     enum { FLUSH_SIZE = 256 << 10 };
     bool ok = true;
     for (output *file = self->files; ok && file < self->files + self->file_count; file++) {
-        ok = !file->json.failed && (file->text.length < FLUSH_SIZE || flush(file, error));
+        ok = !file->json.failed && (file->text.length < FLUSH_SIZE || flush(self, file, error));
     }
     return ok;
 }
@@ -177,22 +184,25 @@ bool wp_predictions_publish(wp_predictions *predictions, wp_error *error)
     output *files = predictions->files;
     for (output *file = files; file < files + predictions->file_count; file++) {
         if ((file->json.out != NULL && !end_json(&file->json, predictions->is_nq, error)) ||
-            !flush(file, error) || !file->sink->finish(file->sink, error)) {
+            !flush(predictions, file, error) ||
+            !file->stored.sink->finish(file->stored.sink, error)) {
             return false;
         }
     }
-    wp_sink *sinks[WP_PREDICTION_FILES];
+    wp_receipt_file stored[WP_PREDICTION_FILES];
     size_t count = predictions->file_count;
     for (size_t i = 0; i < count; i++) {
-        sinks[i] = files[count - 1 - i].sink;
+        stored[i] = files[count - 1 - i].stored;
     }
-    if (!wp_folder_publish(&run->folder, sinks, count, error)) {
+    const wp_receipt receipt = {
+        .folder = &run->folder, .command = "answers", .files = stored, .count = count};
+    if (!wp_receipt_publish(&receipt, error)) {
         return false;
     }
     wp_job_summarize(run->job,
                      "%s: %" PRIu64 " answers (%" PRIu64 " empty) from %" PRIu64
                      " windows, in %.0f ms",
-                     files[TEXTS].sink->name, run->examples, predictions->empty_answers,
+                     files[TEXTS].stored.sink->name, run->examples, predictions->empty_answers,
                      run->records, wp_job_seconds(run->job) * 1000);
     return true;
 }

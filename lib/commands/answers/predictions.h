@@ -5,6 +5,8 @@
 
 #include "commands/answers/answering.h"
 #include "json/writer.h"
+#include "output/receipt.h"
+#include "record/crc32c.h"
 #include "tasks/nq/example.h"
 #include "tasks/nq/thresholds.h"
 
@@ -18,9 +20,10 @@ typedef struct wp_predictions {
 
     // The rest starts as zero.
     uint64_t empty_answers;
+    wp_crc32c crc;
     size_t file_count;
     struct wp_prediction_file {
-        wp_sink *sink;
+        wp_receipt_file stored;
         wp_buffer text;
         wp_json_writer json;
     } files[WP_PREDICTION_FILES];

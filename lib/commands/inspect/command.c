@@ -39,7 +39,8 @@ static const wp_flag FLAGS[] = {
      .help = "For --show. The default is the manifest's, or else bert-base-uncased."},
     {"json", WP_FLAG_BOOL, offsetof(settings, json), .help = "Print one JSON object."},
     {"strict", WP_FLAG_BOOL, offsetof(settings, strict),
-     .help = "Fail if a file has no manifest, as after an interrupted run."},
+     .help = "Fail if a file has no manifest, as after an interrupted run, or if the splits in "
+             "its folder disagree."},
     {0},
 };
 
@@ -59,11 +60,11 @@ static bool load_for_manifest(inspection *self, wp_tokenizer_choice choice, wp_e
         return wp_fail_at(error, "--show needs the vocabulary, which --vocab_file can name");
     }
     wp_text tokens = wp_tokenizer_vocab_text(self->tokenizer);
-    if (wp_crc32c_extend(&self->crc, 0, tokens.data, tokens.length) != manifest->vocab_crc32c) {
-        wp_job_warn(self->job, "the vocabulary is not the one in %s, so the tokens may be wrong",
-                    self->check.path.data);
-    }
-    return true;
+    return wp_crc32c_extend(&self->crc, 0, tokens.data, tokens.length) == manifest->vocab_crc32c ||
+           wp_fail(error, WP_ERROR_DATA,
+                   "%s was made with another vocabulary, so --show would print wrong tokens: name "
+                   "the right one with --vocab_file",
+                   self->check.path.data);
 }
 
 static bool load_tokenizer(inspection *self, wp_error *error)

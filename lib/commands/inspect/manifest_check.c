@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "commands/inspect/file_name.h"
 #include "convert/split.h"
+#include "output/agreement.h"
+#include "output/folder.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -49,6 +51,32 @@ static bool index_files(wp_manifest_check *self, wp_error *error)
     return true;
 }
 
+// The files are sound whatever lies beside them, so without --strict that is only advice.
+static bool check_other_splits(const wp_manifest_check *self, wp_error *error)
+{
+    const char *own = name_of(self->path.data);
+    wp_buffer path = {0};
+    bool ok = wp_buffer_printf(&path, error, "%s%.*s", own == self->path.data ? "." : "",
+                               (int)(own - self->path.data), self->path.data);
+    const wp_folder folder = {.storage = wp_job_storage(self->job), .path = path.data};
+    for (wp_split split = 0; ok && split < WP_SPLIT_COUNT; split++) {
+        wp_manifest_name name = wp_manifest_name_of(split);
+        wp_manifest other = {0};
+        ok = strcmp(name.text, own) == 0 ||
+             wp_folder_read_manifest(&folder, name.text, &other, error);
+        if (ok && other.file_count > 0 && !wp_splits_agree(&self->manifest, &other, error)) {
+            wp_error_prefix(error, "%s disagrees with %s beside it", self->path.data, name.text);
+            ok = !self->is_strict;
+            if (ok) {
+                wp_job_warn(self->job, "%s", error->message);
+            }
+        }
+        wp_manifest_free(&other);
+    }
+    wp_buffer_free(&path);
+    return ok;
+}
+
 static bool load(wp_manifest_check *self, wp_error *error)
 {
     if (!wp_manifest_read(wp_job_storage(self->job), self->path.data, &self->manifest, error)) {
@@ -64,7 +92,8 @@ static bool load(wp_manifest_check *self, wp_error *error)
         self->has_manifest =
             self->format == NULL || strcmp(format != NULL ? format : "tfrecord", self->format) == 0;
         if (self->has_manifest) {
-            return index_files(self, error);
+            return index_files(self, error) &&
+                   (self->format == NULL || check_other_splits(self, error));
         }
         wp_error_set(error, WP_ERROR_DATA, 0,
                      "%s describes %s files, so the %s files are from an earlier run",

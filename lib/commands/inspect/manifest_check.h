@@ -4,8 +4,8 @@
 #ifndef WP_COMMANDS_INSPECT_MANIFEST_CHECK_H
 #define WP_COMMANDS_INSPECT_MANIFEST_CHECK_H
 
-#include "commands/inspect/about_index.h"
 #include "commands/inspect/reader.h"
+#include "convert/about_index.h"
 #include "job/job.h"
 #include "output/manifest.h"
 

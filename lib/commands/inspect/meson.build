@@ -1,5 +1,4 @@
 convert_sources += files(
-  'about_index.c',
   'command.c',
   'file_name.c',
   'manifest_check.c',

@@ -33,6 +33,8 @@ static const wp_flag VOCABULARY_FLAGS[] = {
 static const wp_flag FILE_FLAGS[] = {
     {"output_dir", WP_FLAG_TEXT, offsetof(settings, output_dir), .value = "DIR", .is_common = true,
      .help = "The folder for vocab.txt, tokenizer.json and tokenizer_config.json."},
+    {"overwrite", WP_FLAG_BOOL, offsetof(settings, overwrite),
+     .help = "Write into a folder that holds a model, in place of its tokenizer."},
     {"word_counts", WP_FLAG_BOOL, offsetof(settings, word_counts),
      .help = "Each line is a word, a tab and its count, in place of running text."},
     {0},

@@ -298,11 +298,27 @@ static bool expand(wp_storage *storage, const char *pattern, wp_paths *paths, wp
     return ok;
 }
 
+static bool compare(wp_storage *storage, const char *path, uint64_t size, const uint32_t *crc32c,
+                    wp_likeness *likeness, wp_error *error)
+{
+    wp_gcs_call call = {.storage = storage, .action = "read", .path = path};
+    wp_gcs_object object;
+    bool exists = wp_gcs_begin(&call, error) && wp_gcs_describe(&call, &object, error);
+    wp_gcs_end(&call);
+    if (exists && object.size > 0) {
+        bool matches = crc32c != NULL ? wp_gcs_object_matches(&object, size, *crc32c)
+                                      : (uint64_t)object.size == size;
+        *likeness = matches ? WP_FILE_MATCHES : WP_FILE_DIFFERS;
+    }
+    return exists || error->status == WP_ERROR_NOT_FOUND;
+}
+
 const wp_backend wp_gcs_backend = {
     .open = wp_gcs_open,
     .create = wp_gcs_create,
     .expand = expand,
     .list = list,
+    .compare = compare,
     .remove = wp_gcs_remove,
     .watch = watch,
     .confirm = wp_gcs_confirm,

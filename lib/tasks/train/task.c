@@ -1,12 +1,14 @@
 #include "tasks/train/task.h"
 
+#include "base/cpu.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "encode/tokens.h"
 #include "json/writer.h"
 #include "matcher/builtin.h"
 #include "model/tokenizer.h"
-#include "output/folder.h"
+#include "output/receipt.h"
+#include "record/crc32c.h"
 #include "tasks/train/model_files.h"
 
 #include <inttypes.h>
@@ -28,7 +30,8 @@ typedef struct trainer {
         too_long_count; // Of words that the corpus leaves out, since any model makes them [UNK].
     wp_folder folder;
     bool is_folder_missing;
-    wp_sink *sinks[WP_COUNT_OF(WRITTEN_FILES)];
+    wp_receipt_file written[WP_COUNT_OF(WRITTEN_FILES)];
+    wp_receipt receipt;
     wp_token_list entries;
     wp_model_files files;
 } trainer;
@@ -329,24 +332,36 @@ static void summarize(const trainer *self, const wp_training *training, comparis
                      wp_job_seconds(job) * 1000);
 }
 
-// These are not written, so those of an earlier model would be loaded with the new files.
-static bool refuse_leftovers(const wp_folder *folder, wp_error *error)
+static bool refuse_file(const wp_folder *folder, const char *name, const char *reason,
+                        wp_error *error)
 {
-    static const wp_model_file leftovers[] = {WP_FILE_ADDED_TOKENS, WP_FILE_SPECIAL_TOKENS_MAP};
     wp_buffer path = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < WP_COUNT_OF(leftovers); i++) {
-        const char *name = wp_model_file_names[leftovers[i]];
-        bool is_there = false;
-        ok = wp_folder_path(folder, name, &path, error) &&
-             wp_folder_has(folder, name, &is_there, error) &&
-             (!is_there ||
-              wp_fail(error, WP_ERROR_ARGUMENT,
-                      "%s would be loaded with the new vocabulary: remove it, or choose another "
-                      "--output_dir",
-                      path.data));
-    }
+    bool is_there = false;
+    bool ok = wp_folder_path(folder, name, &path, error) &&
+              wp_folder_has(folder, name, &is_there, error) &&
+              (!is_there || wp_fail(error, WP_ERROR_ARGUMENT, "%s %s", path.data, reason));
     wp_buffer_free(&path);
+    return ok;
+}
+
+// A model's weights fit only the ids that it was trained with, even if `train` chose those.
+static bool refuse_model(const wp_folder *folder, wp_error *error)
+{
+    static const wp_model_file configs[] = {WP_FILE_MODEL_CONFIG, WP_FILE_BERT_CONFIG};
+    static const wp_model_file leftovers[] = {WP_FILE_ADDED_TOKENS, WP_FILE_SPECIAL_TOKENS_MAP};
+    bool ok = true;
+    for (size_t i = 0; ok && !folder->overwrites && i < WP_COUNT_OF(configs); i++) {
+        ok = refuse_file(folder, wp_model_file_names[configs[i]],
+                         "shows that the folder holds a model, which a new vocabulary would not "
+                         "fit: choose another --output_dir, or give --overwrite",
+                         error);
+    }
+    for (size_t i = 0; ok && i < WP_COUNT_OF(leftovers); i++) {
+        ok = refuse_file(
+            folder, wp_model_file_names[leftovers[i]],
+            "would be loaded with the new vocabulary: remove it, or choose another --output_dir",
+            error);
+    }
     return ok;
 }
 
@@ -369,8 +384,9 @@ static bool create_files(trainer *self, wp_error *error)
     const wp_folder *folder = &self->folder;
     bool ok = wp_storage_make_folder(folder->storage, folder->path, error);
     for (size_t i = 0; ok && i < WP_COUNT_OF(WRITTEN_FILES); i++) {
-        ok = wp_folder_create(folder, wp_model_file_names[WRITTEN_FILES[i]], false, &self->sinks[i],
-                              error);
+        wp_receipt_file *file = &self->written[i];
+        file->name = wp_model_file_names[WRITTEN_FILES[i]];
+        ok = wp_folder_create(folder, file->name, false, &file->sink, error);
     }
     return ok;
 }
@@ -385,21 +401,26 @@ static bool prepare_folder(trainer *self, wp_error *error)
     for (size_t i = 0; ok && i < self->filter.inputs.count; i++) {
         ok = wp_paths_add(&folder->inputs, wp_text_of(self->filter.inputs.items[i]), error);
     }
-    return ok && wp_folder_check(folder, error) && refuse_leftovers(folder, error) &&
+    return ok && wp_folder_check(folder, error) &&
            wp_storage_find_folder(folder->path, &self->is_folder_missing, error) &&
-           (self->is_folder_missing || create_files(self, error));
+           (self->is_folder_missing || (create_files(self, error) && refuse_model(folder, error) &&
+                                        wp_receipt_check(&self->receipt, error)));
 }
 
 static bool publish(trainer *self, wp_error *error)
 {
+    wp_crc32c crc;
+    wp_crc32c_init(&crc, wp_cpu_features());
     bool ok = !self->is_folder_missing || create_files(self, error);
     for (size_t i = 0; ok && i < WP_COUNT_OF(WRITTEN_FILES); i++) {
         const wp_buffer *content = &self->files.contents[WRITTEN_FILES[i]];
-        wp_sink *sink = self->sinks[i];
+        self->written[i].size = content->length;
+        self->written[i].crc32c = wp_crc32c_extend(&crc, 0, content->data, content->length);
+        wp_sink *sink = self->written[i].sink;
         ok = sink->write(sink, content->data, content->length, error) && sink->finish(sink, error);
     }
     return ok && wp_job_continue(self->filter.job, error) &&
-           wp_folder_publish(&self->folder, self->sinks, WP_COUNT_OF(WRITTEN_FILES), error);
+           wp_receipt_publish(&self->receipt, error);
 }
 
 static bool train(trainer *self, wp_error *error)
@@ -433,12 +454,18 @@ bool wp_train_run(wp_job *job, const wp_train_settings *chosen, wp_error *error)
     trainer self = {
         .settings = chosen,
         .filter = {.job = job, .settings = &chosen->filter},
-        .folder = {.storage = wp_job_storage(job), .path = chosen->output_dir},
+        .folder = {.storage = wp_job_storage(job),
+                   .path = chosen->output_dir,
+                   .overwrites = chosen->overwrite},
         .files.is_folder = true,
     };
+    self.receipt = (wp_receipt){.folder = &self.folder,
+                                .command = "train",
+                                .files = self.written,
+                                .count = WP_COUNT_OF(self.written)};
     bool ok = train(&self, error);
-    for (size_t i = 0; i < WP_COUNT_OF(self.sinks); i++) {
-        wp_sink_close(self.sinks[i]);
+    for (size_t i = 0; i < WP_COUNT_OF(self.written); i++) {
+        wp_sink_close(self.written[i].sink);
     }
     wp_model_files_free(&self.files);
     wp_token_list_free(&self.entries);

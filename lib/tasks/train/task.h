@@ -14,6 +14,7 @@ typedef struct wp_train_settings {
     const char *special_tokens;
     size_t reserved_tokens;
     bool word_counts;
+    bool overwrite;
 } wp_train_settings;
 
 bool wp_train_run(wp_job *job, const wp_train_settings *chosen, wp_error *error);

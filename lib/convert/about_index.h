@@ -1,7 +1,7 @@
 // Finds the manifest of a file that --output_file named. Each such run has one, called
 // "about-NAME.manifest.json" after its first file, so only its content shows the other files.
-#ifndef WP_COMMANDS_INSPECT_ABOUT_INDEX_H
-#define WP_COMMANDS_INSPECT_ABOUT_INDEX_H
+#ifndef WP_CONVERT_ABOUT_INDEX_H
+#define WP_CONVERT_ABOUT_INDEX_H
 
 #include "base/map.h"
 #include "storage/storage.h"

@@ -1,4 +1,4 @@
-#include "commands/inspect/about_index.h"
+#include "convert/about_index.h"
 
 #include "base/text.h"
 #include "convert/split.h"
