@@ -11,10 +11,12 @@ import sys
 import warnings
 from collections.abc import Iterator
 from concurrent.futures import Future, wait
+from tempfile import TemporaryDirectory
 from threading import Thread
 from typing import Any
 
 from wordpiece import _core
+from wordpiece._logits import is_path, save_logits
 from wordpiece._model import PathLike
 from wordpiece._tables import hold_table, is_table
 
@@ -45,9 +47,18 @@ def tag(**flags: Any) -> Manifests:
     return _manifests(_run("tag", flags))
 
 
-def answers(**flags: Any) -> None:
-    """Runs `wordpiece answers`, which writes predictions.json and its kin."""
-    _run("answers", flags)
+def answers(*, logits: Any = None, **flags: Any) -> None:
+    """Runs `wordpiece answers`, which writes predictions.json and its kin.
+
+    `logits` are paths, or else a model's output: an array, a pair of start and end logits, a dict
+    of named arrays, or a list with one of these for each shard.
+    """
+    items = logits if isinstance(logits, (list, tuple)) else [logits]
+    if logits is None or all(map(is_path, items)):
+        _run("answers", {**flags, "logits": logits})
+        return
+    with TemporaryDirectory() as folder:
+        _run("answers", {**flags, "logits": save_logits(logits, folder)})
 
 
 def score(data: Input, predictions: PathLike, **flags: Any) -> dict[str, Any]:

@@ -335,11 +335,32 @@ def test_score(wordpiece, tmp_path):
         | {"HasAns_exact": 50, "HasAns_f1": 70, "HasAns_total": 2}
         | {"NoAns_exact": 0, "NoAns_f1": 0, "NoAns_total": 2}
     )
-    best = json.loads(
-        wordpiece("score", data, "-", "--na_prob_file", odds, stdin=predictions).stdout
-    )
+    flags = ["score", data, "-", "--na_prob_file", odds]
+    assert json.loads(wordpiece(*flags, stdin=predictions).stdout)["exact"] == 25
+    best = json.loads(wordpiece(*flags, "--na_prob_thresh=1", stdin=predictions).stdout)
     keys = ["exact", "best_exact", "best_exact_thresh", "best_f1", "best_f1_thresh"]
     assert [best[key] for key in keys] == pytest.approx([50, 50, -3, 60, -2])
+
+
+@pytest.mark.parametrize(
+    ("predicted", "status"), [("ab", 0), ("abz", 0), ("a", 0), ("az", 1), ("z", 1), ("", 1)]
+)
+def test_predictions_for_another_data_set_are_refused(wordpiece, tmp_path, predicted, status):
+    data = write_squad(tmp_path / "dev.json", "x", a=["x"], b=["x"])
+    predictions = json.dumps(dict.fromkeys(predicted, "x"))
+    result = wordpiece("score", data, "-", stdin=predictions, status=status)
+    assert (b"another data set" in result.stderr) == bool(status)
+
+
+def test_scripts_without_spaces_are_scored_by_character(wordpiece, tmp_path):
+    data = write_squad(tmp_path / "dev.json", "x", a=["《北京大学》"], b=["1874年の春"], c=["Ada"])
+    predictions = json.dumps({"a": "北京 大学。", "b": "1874年", "c": "ada"})
+    result = wordpiece("score", data, "-", stdin=predictions)
+    scores = json.loads(result.stdout)
+    assert [scores["exact"], scores["f1"]] == pytest.approx([200 / 3, 100 * (2 + 2 / 3) / 3])
+    assert b"by character" in result.stderr
+    by_word = wordpiece("score", data, "-", "--score_by=word", stdin=predictions)
+    assert (json.loads(by_word.stdout)["f1"], by_word.stderr) == (pytest.approx(100 / 3), b"")
 
 
 def test_repeated_ids_are_refused(wordpiece, tmp_path):

@@ -48,7 +48,7 @@ JOBS = {
     " --output_dir=out",
     "nq": "nq --train_file=nq.jsonl.gz --vocab_file=model/vocab.txt --include_unknowns=1"
     " --output_dir=out",
-    "answers": "answers --predict_file=squad.json --logits=logits.npy"
+    "answers": "answers --predict_file=squad.json --logits=logits.npz"
     " --manifest=made/eval.manifest.json --output_dir=out",
     "answers-json": "answers --predict_file=squad.json --logits=logits.jsonl --max_seq_length=96"
     " --vocab_file=bert-base-uncased --doc_stride=128 --output_dir=out",
@@ -118,7 +118,7 @@ def folder(wordpiece, tmp_path_factory):
     wordpiece("squad", *flags.split(), "--output_dir=made", cwd=path)
     records = json.loads((path / "made/eval.manifest.json").read_text())["records"]
     logits = np.random.default_rng(1).random((records, 2, 96), np.float32)
-    np.save(path / "logits.npy", logits)
+    np.savez_compressed(path / "logits.npz", logits=logits, unique_ids=10**9 + np.arange(records))
     (path / "logits.jsonl").write_bytes(
         json_lines(
             {"unique_id": 10**9 + number, "start_logits": start, "end_logits": end}

@@ -191,7 +191,9 @@ def test_bad_examples_are_refused_with_their_place(convert, bad, message):
 
 
 def test_impossible_settings_are_refused(convert):
-    assert "--max_query_length=64" in convert([example()], "--max_seq_length=67", status=2)
+    assert "--max_query_length=64" in convert(
+        [example()], "--max_seq_length=67", "--max_query_length=64", status=2
+    )
     assert "no [Q]" in convert([example()], "--vocab=bert-base-cased", status=1)
 
 

@@ -182,9 +182,9 @@ def test_spans_may_match_by_their_bytes_alone(score):
     assert json.loads(score([guess]).stdout)["long-best-threshold-f1"] == 1
 
 
-def test_too_few_annotators_get_a_warning(score):
+def test_one_annotator_needs_no_second_vote(score):
     result = score([GUESS], annotators=1)
-    assert json.loads(result.stdout)["long-best-threshold-f1"] == 0
+    assert json.loads(result.stdout)["long-best-threshold-f1"] == 1
     assert b"--long_non_null_threshold" in result.stderr
 
 

@@ -7,7 +7,9 @@ import subprocess
 import sys
 import sysconfig
 from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from wordpiece import __version__, answers, classify, score, squad, stats
 
@@ -59,6 +61,29 @@ def test_from_logits_to_a_score(data, tmp_path):
     manifest = tmp_path / "eval.manifest.json"
     answers(predict_file=data, logits=logits, manifest=manifest, output_dir=tmp_path, quiet=True)
     assert score(data, tmp_path / "predictions.json", quiet=True)["exact"] == 100
+
+
+PEAK = 9 * np.eye(1, 96, 12)
+BOTH = np.stack([PEAK, PEAK], axis=1)
+
+
+@pytest.mark.parametrize(
+    ("logits", "flags"),
+    [
+        (BOTH, {}),
+        ((PEAK, PEAK), {}),
+        (SimpleNamespace(predictions=(PEAK, PEAK)), {}),
+        ({"start_logits": PEAK.tolist(), "end_logits": [PEAK[0]]}, {}),
+        ({"logits": BOTH, "unique_ids": [10**9]}, {"num_shards": 2}),
+        ([BOTH, BOTH[:0]], {"num_shards": 2}),
+        (BOTH[:, :, :40], {"padding": False}),
+    ],
+)
+def test_answers_takes_logits_in_memory(data, tmp_path, logits, flags):
+    shared = {"predict_file": data, "output_dir": tmp_path / "out", "quiet": True}
+    squad(**shared, max_seq_length=96, **flags)
+    answers(**shared, logits=logits)
+    assert score(data, tmp_path / "out/predictions.json")["exact"] == 100
 
 
 def test_errors_become_the_usual_exceptions(data, tmp_path):

@@ -23,7 +23,7 @@ const wp_command wp_nq_command = {
         "writes BERT-joint's records to train.tf_record and eval.tf_record. The default "
         "vocabulary is BERT-joint's: bert-base-uncased with markers such as [Q].",
     .example = "wordpiece nq --train_file='nq-train-*.jsonl.gz' --max_seq_length=512 \\\n"
-               "    --include_unknowns=0.02 --output_dir=out",
+               "    --output_dir=out",
     .settings_size = sizeof(settings),
     .groups =
         {

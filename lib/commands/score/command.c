@@ -16,6 +16,7 @@ enum { BATCH_SIZE = 256 << 10 };
 typedef struct settings {
     const char *na_prob_file;
     double na_prob_thresh;
+    wp_score_unit unit;
     wp_nq_score_settings nq;
     wp_table_choice table;
 } settings;
@@ -24,8 +25,10 @@ static const wp_flag flags[] = {
     {"na_prob_file", WP_FLAG_TEXT, offsetof(settings, na_prob_file), .value = "FILE",
      .help = "A no-answer score for each id, such as null_odds.json. It adds the best threshold "
              "for each metric."},
-    {"na_prob_thresh", WP_FLAG_NUMBER, offsetof(settings, na_prob_thresh), .initial = "1.0",
-     .help = "Above this no-answer score, a prediction counts as empty."},
+    {"na_prob_thresh", WP_FLAG_NUMBER, offsetof(settings, na_prob_thresh),
+     .help = "Above this no-answer score, a prediction counts as empty. By default none does."},
+    {"score_by", WP_FLAG_CHOICE, offsetof(settings, unit), .choices = "word|character",
+     .help = "The default is by character if most answers are in scripts without spaces."},
     {0},
 };
 
@@ -41,8 +44,8 @@ typedef struct question {
     wp_text prediction;
     size_t odds_place; // In its file, from 1. It is 0 if that lacks the question.
     double odds;
-    double scores[METRIC_COUNT]; // Before any threshold.
-    bool is_asked;               // The data has it, and not only the predictions.
+    double scores[WP_SCORE_UNIT_COUNT][METRIC_COUNT]; // Before any threshold.
+    bool is_asked; // The data has it, and not only the predictions.
 } question;
 
 typedef struct scoring {
@@ -55,6 +58,10 @@ typedef struct scoring {
     size_t asked_count;
     size_t asked_capacity;
     size_t odds_count;
+    size_t answered_count; // Questions that have a true answer,
+    size_t unspaced_count; // and those whose first is in a script without spaces.
+    wp_score_unit unit;    // Chosen once all are read.
+    double threshold;
     wp_plain_answer truth;
     wp_plain_answer prediction;
 } scoring;
@@ -136,15 +143,15 @@ static bool read_values(scoring *self, wp_json *json,
 }
 
 static bool compare(scoring *self, const wp_squad_answer *truths, size_t count, question *scored,
-                    wp_error *error)
+                    wp_score_unit unit, wp_error *error)
 {
-    if (!wp_plain_answer_set(&self->prediction, scored->prediction, error)) {
+    if (!wp_plain_answer_set(&self->prediction, scored->prediction, unit, error)) {
         return false;
     }
-    double *scores = scored->scores;
+    double *scores = scored->scores[unit];
     bool has_truth = false;
     for (size_t i = 0; i < count; i++) {
-        if (!wp_plain_answer_set(&self->truth, truths[i].text, error)) {
+        if (!wp_plain_answer_set(&self->truth, truths[i].text, unit, error)) {
             return false;
         }
         if (self->truth.count > 0) {
@@ -198,7 +205,11 @@ static bool score_question(scoring *self, const wp_squad_batch *batch,
     scored->has_answer = given->answer_count > 0;
     const wp_squad_answer *truths =
         scored->has_answer ? batch->answers + given->first_answer : NULL;
-    return !scored->has_prediction || compare(self, truths, given->answer_count, scored, error);
+    self->answered_count += scored->has_answer;
+    self->unspaced_count += scored->has_answer && wp_has_unspaced_script(truths[0].text);
+    return !scored->has_prediction ||
+           (compare(self, truths, given->answer_count, scored, WP_BY_WORD, error) &&
+            compare(self, truths, given->answer_count, scored, WP_BY_CHARACTER, error));
 }
 
 static bool score_file(scoring *self, const char *path, wp_error *error)
@@ -219,6 +230,35 @@ static bool score_file(scoring *self, const char *path, wp_error *error)
            (self->asked_count > 0 || wp_fail(error, WP_ERROR_DATA, "%s has no question", path));
 }
 
+// Predictions may cover a part of the data, or more than it, but not both at once.
+static bool check_same_data(const scoring *self, wp_error *error)
+{
+    size_t missing = 0;
+    size_t strays = 0;
+    for (const question *each = self->questions; each < self->questions + self->ids.count; each++) {
+        missing += each->is_asked && !each->has_prediction;
+        strays += !each->is_asked && each->has_prediction;
+    }
+    const wp_paths *files = wp_job_operands(self->job);
+    return missing == 0 || (strays == 0 && missing < self->asked_count) ||
+           wp_fail(error, WP_ERROR_DATA,
+                   "%s is for another data set than %s: it lacks %zu of the %zu questions, and "
+                   "answers %zu others",
+                   files->items[1], files->items[0], missing, self->asked_count, strays);
+}
+
+static void choose_unit(scoring *self)
+{
+    self->unit = self->settings->unit;
+    if (wp_job_given(self->job, "score_by") == NULL &&
+        2 * self->unspaced_count > self->answered_count) {
+        self->unit = WP_BY_CHARACTER;
+        wp_job_summarize(self->job,
+                         "scored by character, since most answers are in scripts without "
+                         "spaces; --score_by=word gives the figures of evaluate-v2.0.py");
+    }
+}
+
 // ---- The report
 
 typedef struct subset {
@@ -234,9 +274,9 @@ static void put_means(const scoring *self, const subset *chosen, wp_json_writer 
     for (size_t i = 0; i < self->asked_count; i++) {
         const question *each = &self->questions[self->asked[i]];
         if (each->has_answer ? chosen->with_answer : chosen->without_answer) {
-            bool abstains = each->has_prediction && each->odds > self->settings->na_prob_thresh;
-            sums[EXACT] += abstains ? !each->has_answer : each->scores[EXACT];
-            sums[F1] += abstains ? !each->has_answer : each->scores[F1];
+            bool abstains = each->has_prediction && each->odds > self->threshold;
+            sums[EXACT] += abstains ? !each->has_answer : each->scores[self->unit][EXACT];
+            sums[F1] += abstains ? !each->has_answer : each->scores[self->unit][F1];
             count++;
         }
     }
@@ -271,7 +311,8 @@ static void put_best_threshold(const scoring *self, metric which, wp_json_writer
     double threshold = 0;
     for (const question *each = self->questions; each < end; each++) {
         if (each->is_asked && each->has_prediction) {
-            score += each->has_answer ? each->scores[which] : -(each->prediction.length > 0);
+            score +=
+                each->has_answer ? each->scores[self->unit][which] : -(each->prediction.length > 0);
         }
         if (score > best) {
             best = score;
@@ -325,13 +366,20 @@ static bool score_squad(scoring *self, document *predictions, wp_json_writer *js
 {
     wp_error *error = json->error;
     const char *odds_path = self->settings->na_prob_file;
+    bool has_threshold = wp_job_given(self->job, "na_prob_thresh") != NULL;
+    if (has_threshold && odds_path == NULL) {
+        return wp_fail(error, WP_ERROR_ARGUMENT, "--na_prob_thresh needs --na_prob_file");
+    }
+    self->threshold = has_threshold ? self->settings->na_prob_thresh : INFINITY;
     document odds = {0};
     wp_map_init(&self->ids);
     bool ok = read_values(self, &predictions->json, read_prediction, error) &&
               (odds_path == NULL || (load_document(self, odds_path, &odds, error) &&
                                      read_values(self, &odds.json, read_odds, error))) &&
-              score_file(self, wp_job_operands(self->job)->items[0], error);
+              score_file(self, wp_job_operands(self->job)->items[0], error) &&
+              check_same_data(self, error);
     if (ok) {
+        choose_unit(self);
         report(self, json);
     }
     wp_plain_answer_free(&self->truth);

@@ -1,6 +1,7 @@
 #include "commands/score/metric.h"
 
 #include "basic/normalize.h"
+#include "basic/scripts.h"
 
 #include <stdlib.h>
 #include <utf8proc.h>
@@ -76,15 +77,52 @@ static bool keep_words(wp_text rest, wp_buffer *out, wp_error *error)
     return ok && end_word(out, error);
 }
 
+static bool is_punctuation(uint32_t code)
+{
+    utf8proc_category_t category = utf8proc_category((int32_t)code);
+    return category >= UTF8PROC_CATEGORY_PC && category <= UTF8PROC_CATEGORY_PO;
+}
+
+// As MLQA does for Chinese. A number or a Latin word among the characters stays whole.
+static bool keep_characters(wp_text text, wp_buffer *out, wp_error *error)
+{
+    bool ok = true;
+    out->length = 0;
+    for (size_t at = 0; ok && at < text.length; at += wp_text_char_at(text, at).size) {
+        wp_char next = wp_text_char_at(text, at);
+        if (wp_is_python_space(next.code)) {
+            ok = end_word(out, error);
+        } else if (!is_punctuation(next.code)) {
+            bool stands_alone = wp_is_unspaced_script(next.code);
+            ok = (!stands_alone || end_word(out, error)) &&
+                 wp_buffer_append(out, text.data + at, next.size, error) &&
+                 (!stands_alone || end_word(out, error));
+        }
+    }
+    return ok && end_word(out, error);
+}
+
+bool wp_has_unspaced_script(wp_text answer)
+{
+    for (size_t at = 0; at < answer.length; at += wp_text_char_at(answer, at).size) {
+        if (wp_is_unspaced_script(wp_text_char_at(answer, at).code)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static int compare_words(const void *left, const void *right)
 {
     return wp_text_compare(*(const wp_text *)left, *(const wp_text *)right);
 }
 
-bool wp_plain_answer_set(wp_plain_answer *plain, wp_text answer, wp_error *error)
+bool wp_plain_answer_set(wp_plain_answer *plain, wp_text answer, wp_score_unit unit,
+                         wp_error *error)
 {
     if (!fold(answer, &plain->folded, error) ||
-        !keep_words(wp_buffer_text(&plain->folded), &plain->text, error)) {
+        !(unit == WP_BY_WORD ? keep_words : keep_characters)(wp_buffer_text(&plain->folded),
+                                                             &plain->text, error)) {
         return false;
     }
     plain->count = 0;

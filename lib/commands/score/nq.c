@@ -264,15 +264,30 @@ static double micro_f1(const scoring *self, wp_nq_thresholds thresholds)
     return ratio(2 * right, 2 * right + wrong);
 }
 
+// nq_eval's two votes suit the five annotators of the dev set. With training data's one, it would
+// find no true answer.
+static size_t votes_needed(const scoring *self, wp_job *job, const char *flag, size_t votes)
+{
+    if (self->most_annotators != 1 || wp_job_given(job, flag) != NULL) {
+        return votes;
+    }
+    wp_job_summarize(job, "the data has one annotator, so --%s is 1", flag);
+    return 1;
+}
+
 static void report(scoring *self, wp_job *job, const wp_nq_score_settings *settings,
                    wp_json_writer *json)
 {
     size_t count = self->predictions.ids.count;
     double kaggle = micro_f1(self, wp_nq_thresholds_choose(job, settings->thresholds));
     if (self->predictions.has_scores) {
-        put_curve(json, "long", trace_curve(self->longs, count, settings->long_votes));
-        put_curve(json, "short", trace_curve(self->shorts, count, settings->short_votes));
-        if (self->most_annotators < wp_max(settings->long_votes, settings->short_votes)) {
+        size_t long_votes =
+            votes_needed(self, job, "long_non_null_threshold", settings->long_votes);
+        size_t short_votes =
+            votes_needed(self, job, "short_non_null_threshold", settings->short_votes);
+        put_curve(json, "long", trace_curve(self->longs, count, long_votes));
+        put_curve(json, "short", trace_curve(self->shorts, count, short_votes));
+        if (self->most_annotators < wp_max(long_votes, short_votes)) {
             wp_job_warn(job,
                         "no example has more than %zu annotation%s, so nq_eval finds no true "
                         "answers; lower --long_non_null_threshold and --short_non_null_threshold",

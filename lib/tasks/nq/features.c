@@ -20,12 +20,13 @@ const wp_flag wp_nq_flags[] = {
      .help = "The tokens in a record, special ones and padding included."},
     {"doc_stride", WP_FLAG_SIZE, offsetof(wp_nq_recipe, windows.doc_stride), .initial = "128",
      .least = 1, .most = WP_MAX_SEQUENCE_LENGTH, .help = "The step from one window to the next."},
-    {"max_query_length", WP_FLAG_SIZE, offsetof(wp_nq_recipe, windows.max_query_length),
-     .initial = "64", .least = 1, .most = WP_MAX_SEQUENCE_LENGTH,
-     .help = "A longer question keeps only its end."},
+    {"max_query_length", WP_FLAG_SIZE, offsetof(wp_nq_recipe, windows.max_query_length), .least = 1,
+     .most = WP_MAX_SEQUENCE_LENGTH,
+     .help = "A longer question keeps only its end. By default none is cut, and a question may "
+             "take half of the record."},
     {"include_unknowns", WP_FLAG_NUMBER, offsetof(wp_nq_recipe, windows.include_unknowns),
-     .initial = "-1",
-     .help = "The chance that training keeps a window without the answer. BERT-joint used 0.02."},
+     .initial = "0.02",
+     .help = "The chance that training keeps a window without the answer. Below 0, it keeps none."},
     {"max_contexts", WP_FLAG_SIZE, offsetof(wp_nq_recipe, rules.max_contexts), .initial = "48",
      .most = INT32_MAX, .help = "The most candidates to keep, counting the marker for no answer."},
     {"max_position", WP_FLAG_SIZE, offsetof(wp_nq_recipe, rules.max_position), .initial = "50",
@@ -57,15 +58,23 @@ static size_t special_count(const wp_tokenizer *tokenizer)
     return wp_template_length(wp_tokenizer_template(tokenizer, true));
 }
 
+size_t wp_nq_query_limit(const wp_nq_windows *windows, const wp_tokenizer *tokenizer)
+{
+    wp_qa_options options = {.max_length = windows->max_seq_length,
+                             .max_question_length = windows->max_query_length};
+    return wp_question_limit(&options, wp_tokenizer_template(tokenizer, true));
+}
+
 bool wp_nq_schema(const wp_nq_windows *windows, const wp_nq_rules *rules, wp_schema *schema,
                   wp_error *error)
 {
     size_t specials = special_count(rules->tokenizer);
-    if (windows->max_seq_length <= windows->max_query_length + specials) {
+    size_t limit = wp_nq_query_limit(windows, rules->tokenizer);
+    if (windows->max_seq_length <= limit + specials) {
         return wp_fail(error, WP_ERROR_ARGUMENT,
                        "--max_seq_length=%zu must be greater than --max_query_length=%zu plus %zu "
                        "special tokens",
-                       windows->max_seq_length, windows->max_query_length, specials);
+                       windows->max_seq_length, limit, specials);
     }
     *schema = (wp_schema){
         .tokenizer = rules->tokenizer,
@@ -121,7 +130,8 @@ static bool has_answer(const wp_nq_pieces *pieces)
 static bool store_query(const wp_nq_windows *windows, const wp_nq_pieces *pieces,
                         wp_samples *samples, wp_passage *query, wp_error *error)
 {
-    size_t length = wp_min(pieces->query_length, windows->max_query_length);
+    size_t length =
+        wp_min(pieces->query_length, wp_nq_query_limit(windows, samples->schema->tokenizer));
     return wp_samples_store(samples, pieces->ids + pieces->query_length - length, length, query,
                             error);
 }
@@ -187,6 +197,15 @@ bool wp_nq_add_samples(const wp_nq_windows *windows, const wp_nq_converted *conv
     if (pieces->outcome == WP_NQ_ANSWER_ODD_SPACE) {
         return report(converted->example, ANSWER_ODD_SPACE, samples, error);
     }
+    size_t limit = wp_nq_query_limit(windows, samples->schema->tokenizer);
+    if (pieces->query_length > limit && windows->max_query_length == 0) {
+        return wp_fail(
+            error, WP_ERROR_DATA,
+            "%s: the question of example %" PRId64
+            " has %zu tokens, and may take only %zu of a record: "
+            "raise --max_seq_length, or give --max_query_length, which cuts longer questions",
+            samples->file, converted->example->id, pieces->query_length, limit);
+    }
     size_t count_before = samples->count;
     bool is_labelled = false;
     bool added = converted->is_training
@@ -195,7 +214,7 @@ bool wp_nq_add_samples(const wp_nq_windows *windows, const wp_nq_converted *conv
     if (!added) {
         return false;
     }
-    tally->truncated += pieces->lost_candidates || pieces->query_length > windows->max_query_length;
+    tally->truncated += pieces->lost_candidates || pieces->query_length > limit;
     tally->reasons[ANSWER_NESTED] += is_labelled && pieces->outcome == WP_NQ_ANSWER_NESTED;
     tally->reasons[NO_RECORD] += samples->count == count_before;
     if (is_labelled || pieces->outcome == WP_NQ_NO_ANSWER) {

@@ -9,7 +9,7 @@
 
 typedef struct wp_nq_windows {
     size_t max_seq_length;
-    size_t max_query_length;
+    size_t max_query_length; // With 0, no question is cut.
     size_t doc_stride;
     double include_unknowns; // The chance that training keeps a window without the answer.
     uint64_t seed;
@@ -43,5 +43,8 @@ bool wp_nq_add_samples(const wp_nq_windows *windows, const wp_nq_converted *conv
                        wp_samples *samples, wp_error *error);
 
 void wp_nq_fingerprint_add(wp_fingerprint *print, const wp_nq_pieces *pieces);
+
+// The most tokens that a record takes of a question, as by wp_question_limit.
+size_t wp_nq_query_limit(const wp_nq_windows *windows, const wp_tokenizer *tokenizer);
 
 #endif

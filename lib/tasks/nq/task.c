@@ -82,17 +82,19 @@ static bool convert_examples(void *context, void *own, wp_encoder *encoder, wp_s
 static void describe(void *context, wp_manifest_part part, wp_json_writer *writer)
 {
     static const char *const answer_types[] = {"UNKNOWN", "YES", "NO", "SHORT", "LONG"};
-    const wp_nq_settings *chosen = ((const converter *)context)->chosen;
+    const converter *self = context;
+    const wp_nq_settings *chosen = self->chosen;
     if (part == WP_MANIFEST_TOP) {
         wp_json_begin_array(wp_json_key(writer, "labels"));
         for (size_t i = 0; i < WP_COUNT_OF(answer_types); i++) {
             wp_json_put_string(writer, answer_types[i]);
         }
         wp_json_end_array(writer);
-        wp_fingerprint_parts_describe(&((const converter *)context)->fingerprint, writer);
+        wp_fingerprint_parts_describe(&self->fingerprint, writer);
         return;
     }
-    wp_json_put_count(writer, "max_query_length", chosen->recipe.windows.max_query_length);
+    wp_json_put_count(writer, "max_query_length",
+                      wp_nq_query_limit(&chosen->recipe.windows, self->rules.tokenizer));
     wp_json_put_count(writer, "doc_stride", chosen->recipe.windows.doc_stride);
     if (part == WP_MANIFEST_SETTINGS) {
         wp_json_put_double(wp_json_key(writer, "include_unknowns"),
