@@ -9,4 +9,5 @@ convert_sources += files(
   'reader.c',
   'repeats.c',
   'rows.c',
+  'task.c',
 )
