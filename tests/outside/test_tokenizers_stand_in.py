@@ -142,6 +142,14 @@ def lookups(tok):
     ]
 
 
+def test_the_size_does_not_count_gaps_among_the_ids():
+    description = json.loads(load(tokenizers, BERT).to_str())
+    for word in ("the", "river"):
+        del description["model"]["vocab"][word]
+    ours, theirs = (each.Tokenizer.from_str(json.dumps(description)) for each in LIBRARIES)
+    assert ours.get_vocab_size() == theirs.get_vocab_size() == len(theirs.get_vocab())
+
+
 @pytest.mark.parametrize("name", [BERT, MPNET, "static"])
 def test_random_added_tokens(name, tmp_path):
     ours, theirs = tokenizers_of_both = both(name)

@@ -235,7 +235,8 @@ class Tokenizer:
             described.append(_added_tokens.AddedToken.of(token, special))
         count = 0
         with changing:
-            unused_id = self.get_vocab_size()
+            last_added = self._description["added_tokens"][-1:]
+            unused_id = max([self._built[1].size, *(entry["id"] + 1 for entry in last_added)])
             for token in described:
                 known_id = self.token_to_id(token.content)
                 entry = {"id": unused_id if known_id is None else known_id, **token._asdict()}
@@ -261,10 +262,9 @@ class Tokenizer:
         return dict(self._description["model"]["vocab"]) | {e["content"]: e["id"] for e in added}
 
     def get_vocab_size(self, with_added_tokens: bool = True) -> int:
-        if not with_added_tokens:
-            return len(self._description["model"]["vocab"])
-        last_added = self._description["added_tokens"][-1:]
-        return max([self._built[1].size, *(entry["id"] + 1 for entry in last_added)])
+        vocab = self._description["model"]["vocab"]
+        added = self._description["added_tokens"] if with_added_tokens else ()
+        return len(vocab) + sum(entry["content"] not in vocab for entry in added)
 
     def token_to_id(self, token: str) -> int | None:
         entry = self._added.get(token)
