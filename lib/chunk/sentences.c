@@ -102,20 +102,25 @@ static size_t skip_spaces(wp_text text, size_t at)
     return at;
 }
 
-// Past the printable ASCII that is no mark. Most text is such, so this takes sixteen bytes at once.
-static size_t skip_plain_ascii(wp_text text, size_t at)
+// Past characters that cannot be marks or line breaks, by their first byte. ASCII letters, Latin,
+// Greek, Cyrillic, Han and Hangul are such, so this takes sixteen bytes at once.
+static size_t skip_plain_text(wp_text text, size_t at)
 {
-    typedef int8_t bytes __attribute__((vector_size(16)));
+    typedef uint8_t bytes __attribute__((vector_size(16)));
     for (; text.length - at >= sizeof(bytes); at += sizeof(bytes)) {
         bytes next;
         uint64_t halves[2];
         memcpy(&next, text.data + at, sizeof next);
-        bytes stops = (next < ' ') | (next == '.') | (next == '!') | (next == '?');
+        bytes stops = (bytes)((next < ' ') | (next == '.') | (next == '!') | (next == '?') |
+                              ((next >= 0xD6) & (next <= 0xE3)) | (next == 0xEF));
         memcpy(halves, &stops, sizeof halves);
         if ((halves[0] | halves[1]) != 0) {
             size_t half = halves[0] == 0;
             return at + half * sizeof *halves + (size_t)__builtin_ctzll(halves[half]) / 8;
         }
+    }
+    while (at < text.length && wp_utf8_is_continuation(text.data[at])) {
+        at++;
     }
     return at;
 }
@@ -131,7 +136,9 @@ static size_t next_candidate(wp_text text, size_t at)
         if (line_breaks_at(text, at, next.code) > 0) {
             return at;
         }
-        at = next.size == 1 ? skip_plain_ascii(text, at + 1) : at + next.size;
+        at += next.size;
+        bool is_among_stops = next.code >= 0x580 && next.code < 0x3000; // As in Arabic or Hindi.
+        at = is_among_stops ? at : skip_plain_text(text, at);
     }
     return at;
 }

@@ -29,6 +29,10 @@ static void sentences_end_at_marks_and_blank_lines(void **state)
     assert_sentences("(He said \"Go.\") She went. „Gut.“ Ja",
                      "(He said \"Go.\")|She went.|„Gut.“|Ja|");
     assert_sentences("他说：「好。」走吧！？“来”。", "他说：「好。」|走吧！？|“来”。|");
+    // Long enough to be passed over sixteen bytes at once, which may end inside a character.
+    assert_sentences(
+        "今天的天气真是非常好。Это довольно длинная фраза… Ещё одна фраза｡한국어 문장입니다",
+        "今天的天气真是非常好。|Это довольно длинная фраза…|Ещё одна фраза｡|한국어 문장입니다|");
     assert_sentences("यह है। वह है।", "यह है।|वह है।|");
 }
 
