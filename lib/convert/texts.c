@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "convert/kept.h"
-#include "convert/table_pass.h"
 #include "encode/tokens.h"
 
 #include <inttypes.h>
@@ -21,11 +20,8 @@ typedef struct reading {
     uint64_t text_count;
     bool is_in_text; // At the end of the last block taken.
 
-    wp_table_input input;
-    bool is_declined;
+    wp_text_table table;
     uint64_t rows; // Of this table. They join `text_count` at its end.
-    uint64_t ragged_rows;
-    uint64_t keyless_rows;
 } reading;
 
 static bool add_text(wp_text_batch *batch, wp_text text, wp_error *error)
@@ -127,13 +123,20 @@ static bool work_on_rows(void *context, size_t worker, const wp_rows *rows, wp_e
     return ok && work_in_parallel(context, worker, error);
 }
 
+void wp_text_table_count(wp_text_table *table, const wp_table_batch *batch)
+{
+    for (size_t row = 0; row < batch->row_count; row++) {
+        wp_cell_kind kind = batch->cells[row * table->input.selection.count].kind;
+        table->ragged_rows += kind == WP_CELL_RAGGED;
+        table->keyless_rows += kind == WP_CELL_ABSENT;
+    }
+}
+
 static bool finish_rows(void *context, size_t worker, const wp_rows *rows, wp_error *error)
 {
     reading *self = context;
-    for (wp_table_row row = {0}; wp_rows_next(rows, &row); self->rows++) {
-        self->ragged_rows += row.cells[0].kind == WP_CELL_RAGGED;
-        self->keyless_rows += row.cells[0].kind == WP_CELL_ABSENT;
-    }
+    self->rows += rows->batch.row_count;
+    wp_text_table_count(&self->table, &rows->batch);
     return work_in_order(context, worker, error);
 }
 
@@ -142,24 +145,23 @@ static size_t recognize_column(const void *name, const wp_name_index *names)
     return wp_name_index_has(names, name);
 }
 
-static bool select_texts(reading *self, wp_error *error)
+static bool select_texts(wp_text_table *self, const char *column, const char *keep, wp_error *error)
 {
     wp_table *table = &self->input.table;
     wp_selection *selection = &self->input.selection;
-    const char *keep = self->task->keep;
     if (!wp_selection_init(selection, 1 + wp_list_count(keep), error)) {
         return false;
     }
     selection->first_list = 1;
-    return wp_table_select_texts(table, wp_text_of(self->filter->settings->text),
-                                 selection->columns, error) &&
+    return wp_table_select_texts(table, wp_text_of(column), selection->columns, error) &&
            wp_kept_select(keep, table, selection->columns + 1, error);
 }
 
-static bool open_table(reading *self, wp_error *error)
+bool wp_text_table_open(wp_text_table *self, wp_filter *filter, const wp_text_task *task,
+                        wp_error *error)
 {
-    const wp_filter_settings *settings = self->filter->settings;
-    const wp_text_task *task = self->task;
+    const wp_filter_settings *settings = filter->settings;
+    *self = (wp_text_table){0};
     wp_table_options options;
     if (!wp_table_choose(&settings->table, &options, error)) {
         return false;
@@ -168,7 +170,7 @@ static bool open_table(reading *self, wp_error *error)
     options.context = task->select != NULL ? task->context : (const void *)settings->text;
     options.needs_all_columns = task->select == NULL;
     wp_input_file input;
-    if (!wp_filter_next_input(self->filter, &input, error) ||
+    if (!wp_filter_next_input(filter, &input, error) ||
         !wp_table_take(&self->input.table, input, &options, error)) {
         return false;
     }
@@ -180,14 +182,13 @@ static bool open_table(reading *self, wp_error *error)
     }
     bool ok = task->select != NULL
                   ? task->select(task->context, &self->input.table, &self->input.selection, error)
-                  : select_texts(self, error);
+                  : select_texts(self, settings->text, task->keep, error);
     self->input.selection.keeps_blank_rows = task->select == NULL; // A count has no step to keep.
     return ok;
 }
 
-static void warn_of_rows(reading *self)
+void wp_text_table_warn(wp_text_table *self, wp_job *job)
 {
-    wp_job *job = self->filter->job;
     wp_job_relay_table(job, &self->input.table);
     if (self->ragged_rows > 0) {
         wp_job_warn(job, "%s: took %" PRIu64 " ragged row%s as empty", self->input.table.name,
@@ -213,25 +214,25 @@ static bool run_table(reading *self, wp_error *error)
         .in_parallel = work_on_rows,
         .in_order = finish_rows,
     };
-    self->rows = self->ragged_rows = self->keyless_rows = 0;
-    bool ok = open_table(self, error);
-    if (ok && !self->is_declined && self->input.table.column_count > 0) {
-        ok = wp_table_pass_run(&pass, &self->input, error);
+    wp_text_table *table = &self->table;
+    self->rows = 0;
+    bool ok = wp_text_table_open(table, self->filter, self->task, error);
+    if (ok && !table->is_declined && table->input.table.column_count > 0) {
+        ok = wp_table_pass_run(&pass, &table->input, error);
     }
     self->text_count += self->rows;
-    if (self->is_declined) {
-        wp_filter_put_back(self->filter, wp_table_give_back(&self->input.table));
+    if (table->is_declined) {
+        wp_filter_put_back(self->filter, wp_table_give_back(&table->input.table));
     } else if (ok) {
-        warn_of_rows(self);
+        wp_text_table_warn(table, self->filter->job);
     }
-    wp_table_input_close(&self->input);
+    wp_table_input_close(&table->input);
     return ok;
 }
 
 // ---- Both
 
-// Whoever describes a table would not want its quotes and separators tokenized.
-static bool refuse_table_flags(const wp_filter *filter, wp_error *error)
+bool wp_refuse_table_flags(const wp_filter *filter, wp_error *error)
 {
     for (const wp_flag *flag = wp_table_flags; flag->name != NULL; flag++) {
         const char *given = wp_job_given(filter->job, flag->name);
@@ -261,11 +262,11 @@ static bool run(reading *self, wp_error *error)
                       {work_in_parallel, false},
                       {work_in_order, true}},
         };
-        return refuse_table_flags(filter, error) && wp_filter_run(filter, &pipeline, error);
+        return wp_refuse_table_flags(filter, error) && wp_filter_run(filter, &pipeline, error);
     }
     bool ok = true;
     filter->cutting.eager = false; // A table's probe waits for its sample.
-    while (ok && !self->is_declined && filter->inputs_opened < filter->inputs.count) {
+    while (ok && !self->table.is_declined && filter->inputs_opened < filter->inputs.count) {
         ok = run_table(self, error);
     }
     return ok;

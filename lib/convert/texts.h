@@ -3,6 +3,7 @@
 #define WP_CONVERT_TEXTS_H
 
 #include "convert/filter.h"
+#include "convert/table_pass.h"
 
 #include <wordpiece/encoder.h>
 
@@ -54,5 +55,25 @@ typedef struct wp_text_task {
 
 // The filter is open, and this takes the place of wp_filter_run.
 bool wp_texts_run(wp_filter *filter, const wp_text_task *task, wp_error *error);
+
+// ---- Its parts, for a command that asks for one batch of rows at a time.
+
+typedef struct wp_text_table {
+    wp_table_input input; // The texts are its first column. An empty file has none.
+    bool is_declined;
+    uint64_t ragged_rows;
+    uint64_t keyless_rows;
+} wp_text_table;
+
+// Opens the filter's next input. Close `self->input` whatever the outcome.
+bool wp_text_table_open(wp_text_table *self, wp_filter *filter, const wp_text_task *task,
+                        wp_error *error);
+
+// Count each parsed batch, and warn after the last.
+void wp_text_table_count(wp_text_table *table, const wp_table_batch *batch);
+void wp_text_table_warn(wp_text_table *self, wp_job *job);
+
+// For plain text. Whoever describes a table would not want its quotes and separators tokenized.
+bool wp_refuse_table_flags(const wp_filter *filter, wp_error *error);
 
 #endif

@@ -26,12 +26,6 @@ const wp_flag wp_table_flags[] = {
     {0},
 };
 
-const wp_flag wp_plain_text_flags[] = {
-    {"input_format", WP_FLAG_CHOICE, offsetof(wp_table_choice, format), .initial = "auto",
-     .choices = "auto|lines", .help = "With lines, even a table is read as plain text."},
-    {0},
-};
-
 static bool is_one_character(const char *given)
 {
     return strlen(given) == 1 && (uint8_t)given[0] < 0x80 && strchr("\r\n", given[0]) == NULL;

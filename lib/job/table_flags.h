@@ -10,9 +10,6 @@
 // --encoding, --input_format, --header, --separator and so on. Their struct is wp_table_choice.
 extern const wp_flag wp_table_flags[];
 
-// The --input_format of a command that reads only plain text. Its struct is the same.
-extern const wp_flag wp_plain_text_flags[];
-
 typedef struct wp_table_choice {
     const char *encoding;
     wp_input_format format;

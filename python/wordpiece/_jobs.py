@@ -87,12 +87,6 @@ def train(*files: Input, **flags: Any) -> None:
 
 def pretrain(**flags: Any) -> Manifests:
     """Runs `wordpiece pretrain`, and returns the manifest of its one split, "train"."""
-    given = flags.get("input_file")
-    if any(map(is_table, given if isinstance(given, (list, tuple)) else [given])):
-        raise TypeError(
-            "pretrain reads files of plain text, not tables: save the texts with a sentence on "
-            "each line, and a blank line after each document"
-        )
     return _manifests(_run("pretrain", flags))
 
 

@@ -310,7 +310,7 @@ def test_the_english_default_must_fit_the_text(wordpiece, tmp_path, command, wor
     if command == "classify":
         path.write_text("".join(json.dumps({"text": line}) + "\n" for line in lines))
     else:
-        path.write_text("\n\n".join(lines))
+        path.write_text("".join(line + "\n" * (1 + i % 50 // 49) for i, line in enumerate(lines)))
     source = "predict_file" if command == "classify" else "input_file"
     run = [command, f"--{source}={path}", f"--output_dir={tmp_path}/out"]
     messages = wordpiece(*run, status=0 if fits else 1).stderr.decode()
@@ -359,7 +359,7 @@ def test_the_length_in_the_folder(squad, tmp_path, file, key):
 def test_the_default_length_of_pretrain_is_within_the_model(wordpiece, tmp_path):
     model = save(tmp_path / "model", TOKENS, config={"max_position_embeddings": 64})
     flags = ["--input_file=-", f"--model={model}", f"--output_dir={tmp_path}/out"]
-    assert b"max_seq_length: 64" in wordpiece("pretrain", *flags, stdin="rain\n\noslo\n").stderr
+    assert b"max_seq_length: 64" in wordpiece("pretrain", *flags, stdin="a\nb\n\nc\nd").stderr
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,12 @@
 """`wordpiece pretrain`. tests/outside/test_pretraining.py compares it with the script itself."""
 
+import csv
 import gzip
+import io
 import json
 import random
 import re
+import textwrap
 from itertools import chain, pairwise
 
 import numpy as np
@@ -36,6 +39,7 @@ def pretrain(wordpiece, tmp_path):
             "--input_file=-",
             "--format=jsonl",
             "--names=bert",
+            "--model=bert-base-uncased",
             "--dupe_factor=2",
             "--output_dir=out",
             *flags,
@@ -43,6 +47,17 @@ def pretrain(wordpiece, tmp_path):
         result = wordpiece("pretrain", *flags, stdin=text, cwd=tmp_path)
         lines = (tmp_path / "out/train.jsonl").read_text().splitlines()
         return [json.loads(line) for line in lines], result.stderr.decode()
+
+    return run
+
+
+@pytest.fixture
+def refusal(wordpiece, tmp_path):
+    def run(*flags, text):
+        flags = "--input_file=-", "--output_dir=refused", "--model=bert-base-uncased", *flags
+        result = wordpiece("pretrain", *flags, stdin=text, cwd=tmp_path, status=1)
+        assert not list(tmp_path.glob("refused/*"))
+        return result.stderr.decode()
 
     return run
 
@@ -72,7 +87,11 @@ def test_a_group_is_a_corpus_with_a_seed_of_its_own(pretrain):
     size = 5000
     blanks = [match.end() for match in re.finditer(b"\n(?=\n)", text)]
     goals = range(size, blanks[-1] + 1, size)
-    cuts = sorted({0, len(text), *(min(at for at in blanks if at >= goal) for goal in goals)})
+    cuts = [0]
+    for cut in (min(at for at in blanks if at >= goal) for goal in goals):
+        if sum(cuts[-1] < at <= cut for at in blanks) >= 2 <= sum(at > cut for at in blanks):
+            cuts.append(cut)
+    cuts.append(len(text))
     expected = [
         record
         for start, end in pairwise(cuts)
@@ -123,10 +142,10 @@ def test_a_file_as_people_save_it_gives_the_same_groups(pretrain, saved):
     assert pretrain("--group_size=0.004", text=saved)[0] == pretrain("--group_size=0.004")[0]
 
 
-def test_files_are_one_text_and_records_are_dealt_in_turn(wordpiece, pretrain, tmp_path):
-    lines = TEXT.splitlines(keepends=True)
-    for name, part in {"b1": lines[3:50], "b2": lines[50:], "c,d": lines[:3]}.items():
-        (tmp_path / name).write_text("".join(part).removesuffix("\n" * (name == "c,d")), "utf-8")
+def test_a_file_ends_a_document_and_records_are_dealt_in_turn(wordpiece, pretrain, tmp_path):
+    documents = TEXT.split("\n\n")
+    for name, part in {"b1": documents[3:9], "b2": documents[9:], "c,d": documents[:3]}.items():
+        (tmp_path / name).write_text("\n\n".join(part) + "\n" * (name == "b1"), "utf-8")
     flags = [
         "--input_file=c,d",
         "--input_file=b1,b[2]",
@@ -170,15 +189,153 @@ def test_packed_rows_hold_whole_sentences_and_lose_nothing(wordpiece, pretrain, 
 
 def test_warnings(pretrain):
     assert "warning" not in pretrain()[1]
-    assert "one document" in pretrain(text=TEXT.replace("\n\n", "\n"))[1]
     assert "--dupe_factor" in pretrain("--pack")[1]
     assert "truncated" not in pretrain("--pack")[1]
 
 
-def test_a_group_of_one_document_gets_a_warning_unless_it_is_the_remainder(pretrain):
-    book = "the keeper lit a lamp\n" * 100 + "\n"
-    assert "in 2 groups of one document" in pretrain("--group_size=0.001", text=book * 2)[1]
-    assert "warning" not in pretrain("--group_size=0.004", text=book * 3)[1]
+@pytest.mark.parametrize("count", [2, 3, 4, 5])
+def test_no_group_is_one_document(pretrain, count):
+    """Each document is larger than a group, and has a word of its own."""
+    text = "".join(f"{word} {word} {word}\n" * 100 + "\n" for word in "abcde"[:count])
+    records, messages = pretrain("--group_size=0.001", "--masked_lm_prob=0", text=text)
+    assert "warning" not in messages
+    words, mistakes = set(), 0
+    for record in records:
+        row = record["input_ids"]
+        row[record["masked_lm_positions"][0]] = record["masked_lm_ids"][0]
+        words.add(row[1])
+        is_another = row[1] != row[record["segment_ids"].index(1)]
+        mistakes += is_another != record["next_sentence_labels"]
+    assert mistakes <= 1  # The script gives up after ten draws of its own document.
+    assert len(words) == count
+
+
+LANGUAGES = {  # Words, what stands between them, and marks.
+    "english": (["Keeper", "Lit", "An", "Unaffable", "Lamp,", "Café"], " ", ".!?"),
+    "chinese": (["灯塔", "看守", "点亮", "了", "河边，", "船"], "", "。！？"),
+    "hindi": (["नदी", "के", "किनारे", "एक", "दीपक,", "जला"], " ", "।?"),
+}
+
+
+def make_documents(language, count, most=30):
+    """Each is a list of sentences."""
+    draw = random.Random(count)
+    words, space, marks = LANGUAGES[language]
+
+    def sentence():
+        return space.join(draw.choices(words, k=draw.randint(3, 14))) + draw.choice(marks)
+
+    return [[sentence() for _ in range(draw.randint(2, most))] for _ in range(count)]
+
+
+def in_lines(documents):
+    return "\n\n".join(map("\n".join, documents))
+
+
+def json_rows(texts):
+    return "".join(json.dumps({"id": 1, "body": text}) + "\n" for text in texts)
+
+
+@pytest.mark.parametrize("flags", [[], ["--group_size=0.02"], ["--pack"]])
+def test_tables_and_paragraphs_give_the_records_of_their_sentences(wordpiece, tmp_path, flags):
+    documents = make_documents("english", 700)  # Several blocks.
+    paragraphs = [" ".join(document) for document in documents]
+    table = io.StringIO()
+    cells = (f"{each[0]}\r\n\r\n{' '.join(each[1:])}\n" for each in documents)
+    csv.writer(table).writerows([["id", "body"], *enumerate(cells)])
+    wrapped = "\n \n".join(textwrap.fill(text, 30) for text in paragraphs)
+
+    def convert(text, *more):
+        line = "--input_file=-", "--output_file=out", "--dupe_factor=1", "--model=bert-base-cased"
+        wordpiece("pretrain", *line, *flags, *more, stdin=text, cwd=tmp_path)
+        return (tmp_path / "out").read_bytes()
+
+    expected = convert(in_lines(documents))
+    assert convert(json_rows([None, " ", *paragraphs]), "--text=body") == expected
+    assert convert(table.getvalue(), "--text=body") == expected
+    assert convert("\n\n".join(paragraphs), "--split_sentences") == expected
+    assert convert(wrapped.replace("\n", "\r\n"), "--split_sentences") == expected
+    unmarked = [[sentence[:-1] for sentence in document] for document in documents]
+    rows = json_rows(map("\n\n".join, unmarked))
+    assert convert(rows, "--text=body", "--nosplit_sentences") == convert(in_lines(unmarked))
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_paragraphs_give_true_next_sentences(pretrain, language):
+    rows = json_rows(map(LANGUAGES[language][1].join, make_documents(language, 100)))
+    records, messages = pretrain("--text=body", "--model=bert-base-multilingual-cased", text=rows)
+    assert 0.45 < np.mean([record["next_sentence_labels"] for record in records]) < 0.7
+    assert "warning" not in messages
+
+
+def test_text_without_marks_is_cut_and_loses_nothing(wordpiece, pretrain):
+    text = "a lamp\n" * 50_000 + "the barge " * 2000 + "東京" * 3000
+    ids = wordpiece("encode", "--noadd_special_tokens", stdin=text).stdout.split()
+    flags = "--pack", "--noshuffle", "--padding=false", "--max_seq_length=4000"
+    records, _ = pretrain("--split_sentences", *flags, text=text)
+    assert [id for record in records for id in record["input_ids"][1:-1]] == list(map(int, ids))
+    assert records == pretrain("--text=body", *flags, text=json_rows([text]))[0]
+
+
+def test_a_return_between_words_parts_them_in_packed_rows(pretrain):
+    assert pretrain("--pack", text="a\rlamp\r\n")[0] == pretrain("--pack", text="a lamp\n")[0]
+
+
+@pytest.mark.parametrize("flags", [[], ["--group_size=0.001"]])
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (TEXT.replace("\n\n", "\n"), "is one document"),
+        (TEXT.replace("\n\n", "\n") + "\n\u200b\n\u200b\n", "is one document"),
+        ("a lamp\n\n" * 19 + "a\nb\n", "19 of 20 documents are one line"),
+        ((("a lamp. " * 50 + "\n") * 20 + "\n") * 3, '100% of the next-sentence labels are "'),
+    ],
+    ids=["one document", "one with tokens", "double-spaced", "paragraphs"],
+)
+def test_a_corpus_without_next_sentences_is_refused(pretrain, refusal, text, cause, flags):
+    message = refusal(*flags, text=text)
+    assert cause in message and "--split_sentences" in message and "--pack" in message
+    assert pretrain("--pack", text=text)[0]
+
+
+def test_long_documents_outweigh_those_of_one_line(pretrain):
+    assert "warning" not in pretrain(text="a title\n\n" * 30 + ("a lamp\n" * 2000 + "\n") * 2)[1]
+
+
+def test_records_too_short_for_two_sentences_get_advice(pretrain):
+    assert "raise --max_seq_length" in pretrain("--max_seq_length=5")[1]
+
+
+@pytest.mark.parametrize("flags", [[], ["--pack"], ["--split_sentences"]])
+def test_the_markup_of_wikiextractor_is_refused(pretrain, refusal, flags):
+    text = 'One.\nTwo.\n\n<doc id="1" url="u" title="A">\nA lamp.\nA barge.\n</doc>\n'
+    message = refusal(*flags, text=text)
+    assert "line 4: <doc>" in message and "--json" in message
+    assert pretrain("--input_format=lines", *flags, text=text)[0]
+
+
+def test_a_huge_line_is_refused_unless_it_is_split_or_packed(pretrain, refusal):
+    text = "One.\nTwo.\n\n" + "A lamp is lit. " * 7000
+    message = refusal(text=text)
+    assert "line 4: a sentence is over the limit" in message and "--split_sentences" in message
+    assert pretrain("--split_sentences", text=text)[0] and pretrain("--pack", text=text)[0]
+
+
+def test_a_huge_dupe_factor_is_named_as_the_cause(refusal):
+    text = ("a b\n" * 500 + "\n") * 1000  # Its plan would take terabytes.
+    flags = "--dupe_factor=1000000", "--max_seq_length=12"
+    assert "--dupe_factor=1000000 needs about" in refusal(*flags, text=text)
+
+
+@pytest.mark.parametrize(
+    ("length", "share", "count"),
+    [(64, 0.15, 20), (128, 0.15, 20), (512, 0.15, 77), (100, 0.55, 55)],
+)
+def test_the_predictions_grow_with_the_length(pretrain, length, share, count):
+    records, _ = pretrain(f"--max_seq_length={length}", f"--masked_lm_prob={share}")
+    for record in records:
+        assert len(record["masked_lm_weights"]) == count
+        assert sum(record["masked_lm_weights"]) == max(1, round(sum(record["input_mask"]) * share))
 
 
 @pytest.mark.parametrize(
@@ -193,6 +350,7 @@ def test_a_group_of_one_document_gets_a_warning_unless_it_is_the_remainder(pretr
         ("--input_file=text --output_dir=out --group_size=-1", 2, "--group_size takes"),
         ("--input_file=text --output_dir=out --random_seed=x", 2, "--random_seed takes"),
         ("--input_file=text --output_dir=out --vocab_file=vocab", 2, "no [MASK]"),
+        ("--input_file=text --output_dir=out --separator=tab", 2, "is for tables"),
         ("--input_file=text", 2, "either --output_file or --output_dir"),
         ("--output_dir=out", 2, "needs --input_file"),
         ("--input_file=text --output_file=text", 2, "would be overwritten"),
@@ -217,5 +375,5 @@ def test_a_table_is_refused_unless_it_is_wanted_as_lines(pretrain, wordpiece, tm
     rows = '{"text": "a lamp"}\n' * 3
     line = ["pretrain", "--input_file=-", "--output_dir=rows", *flags]
     message = wordpiece(*line, stdin=rows, cwd=tmp_path, status=1).stderr
-    assert b"JSON rows" in message and b"--text" not in message
-    assert pretrain("--input_format=lines", *flags, text=rows)[0]
+    assert b"JSON rows" in message and b"--text=COLUMN" in message
+    assert pretrain("--input_format=lines", *flags, text=f"{rows}\n{rows}")[0]

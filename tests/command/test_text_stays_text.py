@@ -34,7 +34,7 @@ RUNS = {
     "stats": (0, f"stats {NAME}/table --text=1 --label=2 {VOCAB}"),
     "stats json": (0, f"stats {NAME}/table --text=1 --label=2 --json {VOCAB}"),
     "train": (0, f"train {NAME}/text --vocab_size=99 --special_tokens={TOKEN} {OUT}"),
-    "pretrain": (0, f"pretrain --input_file={NAME}/text --format=jsonl {OUT}"),
+    "pretrain": (0, f"pretrain --input_file={NAME}/text --pack --format=jsonl {OUT}"),
     "pretrain no file": (1, f"pretrain --input_file={NAME}/none {OUT}"),
     "squad": (0, f"squad --train_file={NAME}/squad.json --format=jsonl {VOCAB} {OUT}"),
     "squad strict": (1, f"squad --train_file={NAME}/squad.json --strict {OUT}"),

@@ -18,13 +18,16 @@ def peak_memory(wordpiece_path, folder, megabytes, *flags):
         for _ in range(10_000)
     )
     text = "".join(lines).encode()[:MB]
+    if "--text=text" in flags:
+        rows = (json.dumps({"text": each.title()}) for each in text.decode().split("\n\n"))
+        text = "\n".join(rows).encode()
     (folder / "text").write_bytes(text)
     (folder / "records").symlink_to("/dev/null")
     command = [wordpiece_path, "pretrain", *["--input_file=text"] * megabytes, *flags]
     timer = ["time", "--format=%M", "--output=usage"]
     subprocess.run([*timer, *command, "--output_file=records"], cwd=folder, check=True)
     manifest = json.loads((folder / "about-records.manifest.json").read_text())
-    assert len(text) == MB and manifest["records"] > 20_000 * megabytes
+    assert len(text) >= MB and manifest["tokens"] > 200_000 * megabytes
     peak = int((folder / "usage").read_text()) * 1024
     print(f"\n{megabytes} MB {' '.join(flags)}: {peak / MB:.0f} MB")
     return peak
@@ -36,6 +39,11 @@ def test_the_defaults_take_at_most_six_times_the_input(wordpiece_path, tmp_path)
 
 def test_groups_of_16_mb_keep_2_gb_under_300_mb(wordpiece_path, tmp_path):
     assert peak_memory(wordpiece_path, tmp_path, 2000, "--group_size=16", "--threads=8") < 300 * MB
+
+
+def test_packing_2_gb_of_rows_takes_under_300_mb(wordpiece_path, tmp_path):
+    flags = "--text=text", "--pack", "--threads=8"
+    assert peak_memory(wordpiece_path, tmp_path, 2000, *flags) < 300 * MB
 
 
 @pytest.mark.parametrize("mebibytes", [64, 256, 1024])

@@ -191,10 +191,15 @@ def test_pretraining_records_in_parquet_are_those_of_jsonl(flags):
     assert pq.read_table("b.parquet").to_pylist() == expected[1::2]
 
 
-def test_pretrain_says_that_it_reads_no_table():
-    table = pa.Table.from_pylist(ROWS[:9])
-    for source, error in (table, TypeError), ([table], TypeError), (as_parquet(table), ValueError):
-        with pytest.raises(error, match="a sentence on each line"):
+def test_pretrain_reads_documents_from_any_table():
+    documents = [[f"Line {line} of {page}." for line in "abcdef"] for page in range(9)]
+    Path("text").write_text("\n\n".join(map("\n".join, documents)))
+    wp.pretrain(input_file="text", output_file="expected")
+    table = pa.table({"body": [None, *map(" ".join, documents)]})
+    for source in table, [table[:4], table[4:]], table.to_pandas(), as_parquet(table):
+        wp.pretrain(input_file=source, text="body", output_file="found")
+        assert Path("found").read_bytes() == Path("expected").read_bytes()
+        with pytest.raises(ValueError, match="--text=COLUMN"):
             wp.pretrain(input_file=source, output_dir="out")
 
 

@@ -113,13 +113,23 @@ def test_every_task_gives_the_commands_records_on_two_workers(wordpiece, paragra
     lines = (text + "\n" * (1 + (i % 5 == 0)) for i, text in enumerate(texts))
     (data / "corpus.txt").write_text("".join(lines))
     (data / "large.txt").write_text((data / "corpus.txt").read_text() * 7)
+    documents = [". ".join(map(str.title, texts[at : at + 8])) for at in range(0, 800, 8)]
+    pq.write_table(pa.table({"body": documents}), data / "corpus.parquet", row_group_size=30)
+    (data / "paragraphs.txt").write_text("\n\n".join(documents))
+    groups = {"group_size": 0.02, "dupe_factor": 1}
     short = {"max_seq_length": 48}
     runs = {
         "squad": {"train_file": data / "squad", "max_seq_length": 128, "doc_stride": 32},
         "squad one file": {"predict_file": data / "squad/0.json.gz"},
         "classify": {"train_file": f"{data}/rows/**/*.parquet", "doc_stride": 30, **short},
         "tag": {"train_file": data / "tags.conll", **short},
-        "pretrain": {"input_file": data / "corpus.txt", "group_size": 0.02, "dupe_factor": 1},
+        "pretrain": {"input_file": data / "corpus.txt", **groups},
+        "pretrain rows": {"input_file": data / "corpus.parquet", "text": "body", **groups},
+        "pretrain split": {
+            "input_file": data / "paragraphs.txt",
+            "split_sentences": True,
+            **groups,
+        },
         "pretrain packed": {"input_file": data / "large.txt", "pack": True},
     }
     converters, splits = {}, {}

@@ -12,6 +12,8 @@ from collections import Counter
 from pathlib import Path
 
 import apache_beam as beam
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import tensorflow as tf
 from apache_beam.options.pipeline_options import PipelineOptions
@@ -38,13 +40,15 @@ def random_text(draw, documents):
             words = (word() for _ in range(draw.choice([1, 2, 3, 8, 40])))
             lines.append(draw.choice(ODD_LINES) if draw.random() < 0.05 else " ".join(words))
         lines.append(draw.choice(BLANK_LINES))
-    return draw.choice(["\n", "\r\n"]).join(["ab", *lines[: draw.choice([-1, None])]])
+    return draw.choice(["\n", "\r\n"]).join(["ab", "cd", *lines[: draw.choice([-1, None])]])
 
 
 def write_corpus(folder, draw, documents):
     paths = [folder / f"{number}.txt" for number in range(draw.randint(2, 3))]
     for path in paths:
-        path.write_bytes((random_text(draw, documents) + draw.choice(["", "\n"])).encode())
+        # Only a blank line makes the script end a document with its file.
+        ending = draw.choice(["", "\n"]) if path == paths[-1] else "\n\n"
+        path.write_bytes((random_text(draw, documents) + ending).encode())
     (folder / "vocab").write_text("".join(f"{token}\n" for token in TOKENS), "utf-8")
     return paths
 
@@ -126,12 +130,13 @@ def test_beam_counts_the_words_for_train(wordpiece, tmp_path, lower_case):
     assert len((tmp_path / "vocab.txt").read_text("utf-8").splitlines()) == 200
 
 
-def test_the_page_goes_from_text_to_training_steps(wordpiece_path, tmp_path, monkeypatch):
+def test_the_page_goes_from_a_parquet_file_to_training_steps(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PATH", str(wordpiece_path.parent), prepend=os.pathsep)
-    (tmp_path / "corpus").mkdir()
-    for page in (ROOT / "docs").glob("*.md"):
-        (tmp_path / f"corpus/{page.stem}.txt").write_bytes(page.read_bytes() + b"\n")
+    monkeypatch.setenv(
+        "PATH", str(Path(sys.executable).parent), prepend=os.pathsep
+    )  # pip's command
+    pages = [page.read_text("utf-8") for page in sorted((ROOT / "docs").glob("*.md"))]
+    pq.write_table(pa.table({"text": pages}), "corpus.parquet")
     page = (ROOT / "docs/pretrain.md").read_text("utf-8").partition("\n## On Beam")[0]
     names = {}
     for language, code in re.findall(r"^```(\w+)\n(.*?)^```", page, re.M | re.S):

@@ -8,7 +8,11 @@ typedef wp_pretraining_settings settings;
 static const wp_flag input_flags[] = {
     {"input_file", WP_FLAG_PATHS, offsetof(settings, input_file), .value = "FILE,...",
      .is_common = true,
-     .help = "Files or globs, with a sentence on each line and a blank line after each document."},
+     .help = "Tables, or text with a sentence on each line and a blank line between documents."},
+    {"text", WP_FLAG_COLUMN, offsetof(settings, input.text), .is_common = true,
+     .help = "Read tables, with a document in each cell of this column."},
+    {"split_sentences", WP_FLAG_SWITCH, offsetof(settings, split_sentences), .is_common = true,
+     .help = "Find the sentences, in place of taking each line for one. The default with --text."},
     {0},
 };
 
@@ -74,14 +78,13 @@ const wp_command wp_pretrain_command = {
         "a trainer that masks as it loads, add --pack.",
     .example =
         "wordpiece pretrain --input_file='corpus/*.txt' --output_file=out/examples.tfrecord\n"
-        "wordpiece pretrain --input_file='corpus/*.txt' --pack --max_seq_length=512 \\\n"
+        "wordpiece pretrain --input_file=corpus.jsonl --text=text --pack --max_seq_length=512 \\\n"
         "    --names=huggingface --format=npy --output_dir=out",
     .settings_size = sizeof(settings),
     .groups =
         {
             {"Input", input_flags, 0},
-            {NULL, wp_encoding_flags, offsetof(settings, input.table.encoding)},
-            {NULL, wp_plain_text_flags, offsetof(settings, input.table)},
+            {NULL, wp_table_flags, offsetof(settings, input.table)},
             {"Records", record_flags, 0},
             {"Masking", wp_masking_flags, offsetof(settings, masking)},
             {NULL, group_flags, 0},

@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { TOKENS_AT_ONCE = 32 };
 
@@ -195,6 +196,7 @@ static bool add_record(drawing *self, wp_planned_record record, wp_error *error)
         draw_exceptions(self, count, plan->words + bits, plan->words + exceptions);
     memcpy(plan->words + plan->word_count, &record, sizeof record);
     plan->records[plan->count++] = plan->word_count;
+    plan->random_count += record.is_random;
     plan->word_count = exceptions + record.exception_count;
     return true;
 }
@@ -244,21 +246,46 @@ static void reserve_like_first_pass(wp_pretraining_plan *plan)
     }
 }
 
+static bool draw_pass(drawing *self, wp_error *error)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < self->document_count; i++) {
+        ok = draw_document(self, self->documents[i], error);
+    }
+    return ok;
+}
+
+static bool draw_later_passes(drawing *self, wp_error *error)
+{
+    wp_pretraining_plan *plan = self->plan;
+    size_t passes = self->masking->dupe_factor;
+    double size = (double)(plan->word_count + plan->count) * sizeof(uint64_t) * (double)passes;
+    double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    // The system might grant more than it has, and kill the process minutes later.
+    bool ok = memory <= 0 || size < memory || wp_fail_memory(error);
+    if (ok) {
+        reserve_like_first_pass(plan);
+    }
+    for (size_t pass = 1; ok && pass < passes; pass++) {
+        ok = draw_pass(self, error);
+    }
+    if (!ok && error->status == WP_ERROR_MEMORY) {
+        return wp_fail(error, WP_ERROR_MEMORY,
+                       "--dupe_factor=%zu needs about %.0f MB of memory for this text: lower it, "
+                       "or take less text at once with --group_size",
+                       passes, ceil(size / 1e6));
+    }
+    return ok;
+}
+
 static bool draw_passes(drawing *self, wp_error *error)
 {
     for (size_t i = 0; i < self->document_count; i++) {
         self->documents[i] = i;
     }
     wp_twister_shuffle(&self->random, self->documents, self->document_count);
-    bool ok = true;
-    for (size_t pass = 0; ok && pass < self->masking->dupe_factor; pass++) {
-        for (size_t i = 0; ok && i < self->document_count; i++) {
-            ok = draw_document(self, self->documents[i], error);
-        }
-        if (ok && pass == 0 && self->masking->dupe_factor > 1) {
-            reserve_like_first_pass(self->plan);
-        }
-    }
+    bool ok = draw_pass(self, error) &&
+              (self->masking->dupe_factor == 1 || draw_later_passes(self, error));
     if (ok && self->plan->shuffle) {
         wp_twister_shuffle(&self->random, self->plan->records, self->plan->count);
     }
@@ -289,6 +316,7 @@ bool wp_pretraining_plan_draw(wp_pretraining_plan *plan, uint64_t seed, wp_error
     size_t room = plan->masking->room;
     plan->word_count = 0;
     plan->count = 0;
+    plan->random_count = 0;
     drawing self = {
         .plan = plan,
         .masking = plan->masking,

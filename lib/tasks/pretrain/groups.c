@@ -14,26 +14,10 @@ bool wp_group_size_in_bytes(double megabytes, uint64_t *size, wp_error *error)
     return true;
 }
 
-bool wp_group_reader_open(wp_group_reader *reader, wp_job *job, const wp_filter_settings *settings,
-                          const wp_paths *inputs, wp_error *error)
-{
-    reader->files = (wp_filter){
-        .job = job,
-        .settings = settings,
-        .cutting = {.size = WP_FILTER_BLOCK_SIZE, .cut = wp_cut_after_line},
-        .table_advice = "save its texts alone, with a sentence on each line",
-    };
-    bool ok = true;
-    for (size_t i = 0; ok && i < inputs->count; i++) {
-        ok = wp_paths_add(&reader->files.inputs, wp_text_of(inputs->items[i]), error);
-    }
-    return ok;
-}
-
 void wp_group_reader_close(wp_group_reader *reader)
 {
-    wp_filter_close(&reader->files);
-    wp_buffer_free(&reader->block.text);
+    wp_corpus_source_close(&reader->source);
+    wp_buffer_free(&reader->ahead);
 }
 
 static size_t find_line(wp_text lines, size_t from)
@@ -59,63 +43,85 @@ static size_t find_blank_line(wp_text lines, size_t from)
     return lines.length;
 }
 
-// TensorFlow's readline() does so, even where a CR stands between two words.
-static void delete_returns(wp_block *block)
+// Afterwards `rest` is empty only at the end of the corpus.
+static bool refill(wp_group_reader *self, wp_error *error)
 {
-    wp_buffer *text = &block->text;
-    char *end = text->length > 0 ? memchr(text->data, '\r', text->length) : NULL;
-    if (end == NULL) {
-        return;
+    if (self->rest.length > 0 || self->has_ended) {
+        return true;
     }
-    for (const char *at = end; at < text->data + text->length; at++) {
-        *end = *at;
-        end += *at != '\r';
-    }
-    text->length = (size_t)(end - text->data);
-}
-
-static bool read_block(wp_group_reader *self, bool *ended, wp_error *error)
-{
-    wp_buffer *text = &self->block.text;
-    bool ok = wp_filter_take(&self->files, &self->block, ended, error);
-    if (!ok || *ended) {
-        return ok;
-    }
-    delete_returns(&self->block);
-    ok = text->length == 0 || text->data[text->length - 1] == '\n' ||
-         wp_buffer_append(text, "\n", 1, error);
-    self->rest = wp_buffer_text(text);
+    bool ok = wp_corpus_source_read(&self->source, &self->rest, error);
+    self->has_ended = self->rest.length == 0;
     return ok;
 }
 
-// Takes the group's share of the block. The group goes on at least to the offset `goal`.
-static wp_text take_lines(wp_group_reader *self, uint64_t goal)
+static bool take(wp_group_reader *self, size_t size, wp_buffer *text, wp_error *error)
 {
-    wp_text rest = self->rest;
-    uint64_t missing = goal > self->offset ? goal - self->offset : 0;
-    size_t from = missing < rest.length ? (size_t)missing : rest.length;
-    size_t cut = self->cuts_at_any_line ? find_line(rest, from) : find_blank_line(rest, from);
-    self->rest = wp_text_slice(rest, cut, rest.length);
-    self->offset += cut;
-    return wp_text_slice(rest, 0, cut);
+    wp_text taken = wp_text_slice(self->rest, 0, size);
+    self->rest = wp_text_slice(self->rest, size, self->rest.length);
+    self->offset += size;
+    return wp_buffer_append(text, taken.data, taken.length, error) && refill(self, error);
+}
+
+// Takes lines up to the first place, at or after the offset `goal`, where a group may end.
+static bool take_to(wp_group_reader *self, uint64_t goal, wp_buffer *text, wp_error *error)
+{
+    bool ok = true;
+    for (bool is_found = false; ok && !is_found && !self->has_ended;) {
+        wp_text rest = self->rest;
+        uint64_t missing = goal > self->offset ? goal - self->offset : 0;
+        size_t from = missing < rest.length ? (size_t)missing : rest.length;
+        size_t cut =
+            self->source.is_for_pairs ? find_blank_line(rest, from) : find_line(rest, from);
+        is_found = cut < rest.length;
+        ok = take(self, cut, text, error);
+    }
+    return ok;
+}
+
+// Takes blank lines, and then a document if there is one.
+static bool take_document(wp_group_reader *self, wp_buffer *text, bool *is_found, wp_error *error)
+{
+    bool ok = true;
+    for (*is_found = false; ok && !*is_found && !self->has_ended;) {
+        wp_text rest = self->rest;
+        wp_text line = wp_take_line(&rest);
+        *is_found = wp_text_strip(line).length > 0;
+        ok = take(self, line.length + 1, text, error);
+    }
+    return ok && take_to(self, 0, text, error);
+}
+
+// Reads the start of the next group. There may be too little for one.
+static bool read_ahead(wp_group_reader *self, bool *is_enough, wp_error *error)
+{
+    bool has_first = false;
+    self->ahead.length = 0;
+    return take_document(self, &self->ahead, &has_first, error) &&
+           take_document(self, &self->ahead, is_enough, error);
+}
+
+static bool move_ahead_to(wp_group *group, wp_group_reader *self, wp_error *error)
+{
+    return wp_buffer_append(&group->text, self->ahead.data, self->ahead.length, error);
 }
 
 bool wp_group_read(wp_group_reader *reader, wp_group *group, bool *ended, wp_error *error)
 {
-    group->text.length = 0;
-    group->number = reader->offset / reader->size;
-    *ended = false;
-    while (!*ended) {
-        wp_text lines = take_lines(reader, (group->number + 1) * reader->size);
-        if (!wp_buffer_append(&group->text, lines.data, lines.length, error)) {
-            return false;
-        }
-        if (reader->rest.length > 0) {
-            return true;
-        }
-        if (!read_block(reader, ended, error)) {
-            return false;
-        }
+    bool looks_ahead = reader->source.is_for_pairs && reader->size != UINT64_MAX;
+    bool has_next = false;
+    if (!refill(reader, error) ||
+        (looks_ahead && reader->offset == 0 && !read_ahead(reader, &has_next, error))) {
+        return false;
     }
-    return true;
+    group->text.length = 0;
+    group->number = (reader->offset - reader->ahead.length) / reader->size;
+    bool ok = move_ahead_to(group, reader, error) &&
+              take_to(reader, (group->number + 1) * reader->size, &group->text, error);
+    if (!ok || !looks_ahead) {
+        *ended = reader->has_ended;
+        return ok;
+    }
+    ok = read_ahead(reader, &has_next, error);
+    *ended = !has_next;
+    return ok && (has_next || move_ahead_to(group, reader, error));
 }

@@ -5,5 +5,6 @@ convert_sources += files(
   'make.c',
   'pack.c',
   'recipe.c',
+  'source.c',
   'task.c',
 )

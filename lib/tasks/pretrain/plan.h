@@ -21,6 +21,7 @@ typedef struct wp_pretraining_plan {
     uint64_t *records; // Where each starts in the words.
     size_t count;
     size_t capacity;
+    size_t random_count; // Of the records whose second text does not follow the first.
 } wp_pretraining_plan;
 
 void wp_pretraining_plan_free(wp_pretraining_plan *plan);

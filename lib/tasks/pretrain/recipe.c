@@ -5,12 +5,14 @@
 
 #include <wordpiece/encoder.h>
 
+#include <math.h>
 #include <stdlib.h>
 
 const wp_flag wp_masking_flags[] = {
     {"max_predictions_per_seq", WP_FLAG_SIZE, offsetof(wp_masking, max_predictions_per_seq),
-     .initial = "20", .least = 1, .most = WP_MAX_SEQUENCE_LENGTH,
-     .help = "The most tokens to mask in a record."},
+     .least = 1, .most = WP_MAX_SEQUENCE_LENGTH,
+     .help = "The most tokens to mask in a record. The default is their share of its length, "
+             "and at least 20."},
     {"masked_lm_prob", WP_FLAG_NUMBER, offsetof(wp_masking, masked_lm_prob), .initial = "0.15",
      .help = "The share of a record's tokens to mask."},
     {"do_whole_word_mask", WP_FLAG_BOOL, offsetof(wp_masking, do_whole_word_mask),
@@ -61,6 +63,13 @@ static bool list_tokens(wp_masking *self, const wp_tokenizer *tokenizer, wp_erro
     return ok || wp_fail_memory(error);
 }
 
+static size_t default_predictions(const wp_masking *masking)
+{
+    // In binary, 100 times 0.55 is a little over 55.
+    double share = ceil((double)masking->max_seq_length * masking->masked_lm_prob - 1e-6);
+    return share > WP_SCRIPT_PREDICTIONS ? (size_t)share : WP_SCRIPT_PREDICTIONS;
+}
+
 bool wp_masking_prepare(wp_masking *masking, const wp_tokenizer *tokenizer, wp_error *error)
 {
     masking->layout = wp_tokenizer_template(tokenizer, true);
@@ -72,9 +81,14 @@ bool wp_masking_prepare(wp_masking *masking, const wp_tokenizer *tokenizer, wp_e
         return wp_fail(error, WP_ERROR_ARGUMENT,
                        "--do_whole_word_mask needs a vocabulary with a prefix such as ##");
     }
-    return check_share("masked_lm_prob", masking->masked_lm_prob, error) &&
-           check_share("short_seq_prob", masking->short_seq_prob, error) &&
-           wp_find_room(masking->layout, masking->max_seq_length, 2, &masking->room, error) &&
+    if (!check_share("masked_lm_prob", masking->masked_lm_prob, error) ||
+        !check_share("short_seq_prob", masking->short_seq_prob, error)) {
+        return false;
+    }
+    if (masking->max_predictions_per_seq == 0) {
+        masking->max_predictions_per_seq = default_predictions(masking);
+    }
+    return wp_find_room(masking->layout, masking->max_seq_length, 2, &masking->room, error) &&
            list_tokens(masking, tokenizer, error);
 }
 

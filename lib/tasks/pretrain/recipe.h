@@ -5,10 +5,12 @@
 #include "job/flags.h"
 #include "output/schema.h"
 
+enum { WP_SCRIPT_PREDICTIONS = 20 }; // The script's default for --max_predictions_per_seq.
+
 // The first fields are the script's flags. wp_masking_prepare fills in the rest.
 typedef struct wp_masking {
     size_t max_seq_length;
-    size_t max_predictions_per_seq;
+    size_t max_predictions_per_seq; // 0 has wp_masking_prepare choose it.
     size_t dupe_factor;
     double masked_lm_prob;
     double short_seq_prob;

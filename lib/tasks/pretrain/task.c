@@ -1,11 +1,8 @@
 #include "tasks/pretrain/task.h"
 
-#include "base/text.h"
 #include "tasks/pretrain/groups.h"
 #include "tasks/pretrain/pack.h"
 #include "tasks/pretrain/plan.h"
-
-#include <stdatomic.h>
 
 enum {
     // Rows do not cross batches, so about one row in 450 of 512 tokens ends early.
@@ -19,13 +16,10 @@ typedef struct converter {
     const wp_pretraining_settings *chosen;
     wp_group_reader reader;
     size_t packed_room;
-    atomic_size_t documents;
-    atomic_size_t lone_documents; // Those that are a whole group, but for a remainder.
 } converter;
 
 typedef struct worker {
     wp_group group;
-    bool is_remainder; // The group is short only because the text ends.
     wp_documents corpus;
     wp_pretraining_plan plan;
 } worker;
@@ -42,15 +36,44 @@ static bool read_group(void *context, void *own, wp_reading *reading, wp_error *
 {
     wp_group_reader *reader = &((converter *)context)->reader;
     worker *self = own;
-    bool ok = wp_group_read(reader, &self->group, &reading->ended, error);
-    self->is_remainder = reading->ended && self->group.text.length < reader->size;
-    return ok;
+    return wp_group_read(reader, &self->group, &reading->ended, error);
+}
+
+static bool refuse_one_document(wp_error *error)
+{
+    return wp_fail(error, WP_ERROR_DATA,
+                   "the corpus is one document, so no second text can come from another: put a "
+                   "blank line between documents, with --split_sentences if its lines are "
+                   "paragraphs, or give --pack for rows without next sentences");
+}
+
+// A first text that fills its record has no room for what follows it, and gets a random second one.
+static bool check_labels(const converter *self, const wp_pretraining_plan *plan, wp_error *error)
+{
+    enum { ENOUGH_TO_JUDGE = 200, USUAL_LENGTH = 128, WARNED_PERCENT = 80, REFUSED_PERCENT = 90 };
+    size_t percent = plan->count < ENOUGH_TO_JUDGE ? 0 : 100 * plan->random_count / plan->count;
+    if (percent < WARNED_PERCENT) {
+        return true;
+    }
+    wp_error_set(error, WP_ERROR_DATA, 0,
+                 "%zu%% of the next-sentence labels are \"random\", as sentences are too long or "
+                 "documents too short: %sraise --max_seq_length, or give --pack for rows without "
+                 "such labels",
+                 percent,
+                 self->reader.source.splits ? ""
+                                            : "give --split_sentences if lines are paragraphs, ");
+    // In shorter records than usual, ordinary sentences do that too, as they do in the script.
+    if (percent >= REFUSED_PERCENT && plan->masking->max_seq_length >= USUAL_LENGTH) {
+        return false;
+    }
+    wp_job_warn(self->job, "%s", error->message);
+    return true;
 }
 
 static bool mask_group(void *context, void *own, wp_encoder *encoder, wp_samples *samples,
                        wp_error *error)
 {
-    converter *shared = context;
+    const converter *shared = context;
     const wp_pretraining_settings *chosen = shared->chosen;
     worker *self = own;
     wp_text text = wp_buffer_text(&self->group.text);
@@ -62,6 +85,9 @@ static bool mask_group(void *context, void *own, wp_encoder *encoder, wp_samples
     if (!ok) {
         return false;
     }
+    if (self->corpus.documents.count == 1) {
+        return refuse_one_document(error);
+    }
     wp_buffer_free(&self->group.text); // Before the plan takes its memory.
     self->plan.masking = &chosen->masking;
     self->plan.corpus = &self->corpus;
@@ -71,10 +97,13 @@ static bool mask_group(void *context, void *own, wp_encoder *encoder, wp_samples
     if (!wp_pretraining_plan_draw(&self->plan, chosen->output.seed + self->group.number, error)) {
         return false;
     }
+    // The first group stands for all: the answer comes early, and is the same however work is
+    // shared.
+    if (self->group.number == 0 && !check_labels(shared, &self->plan, error)) {
+        return false;
+    }
     samples->planned = wp_pretraining_samples(&self->plan);
     samples->tally.examples = self->corpus.documents.count;
-    shared->documents += self->corpus.documents.count;
-    shared->lone_documents += self->corpus.documents.count == 1 && !self->is_remainder;
     wp_documents_tally(&self->corpus, samples->schema, &samples->tally);
     return true;
 }
@@ -96,10 +125,12 @@ static bool pack_group(void *context, void *own, wp_encoder *encoder, wp_samples
 
 static void describe(void *context, wp_manifest_part part, wp_json_writer *writer)
 {
-    const wp_pretraining_settings *chosen = ((const converter *)context)->chosen;
+    const converter *self = context;
+    const wp_pretraining_settings *chosen = self->chosen;
     const wp_masking *masking = &chosen->masking;
     if (part == WP_MANIFEST_SETTINGS) {
         wp_json_put_boolean(wp_json_key(writer, "pack"), chosen->pack);
+        wp_json_put_boolean(wp_json_key(writer, "split_sentences"), self->reader.source.splits);
     }
     if (chosen->pack || part == WP_MANIFEST_TOP) {
         return;
@@ -118,7 +149,7 @@ static bool prepare_packing(converter *self, const wp_tokenizer *tokenizer, wp_t
                             wp_error *error)
 {
     size_t length = self->chosen->masking.max_seq_length;
-    self->reader = (wp_group_reader){.size = PACKED_BATCH_SIZE, .cuts_at_any_line = true};
+    self->reader.size = PACKED_BATCH_SIZE;
     task->schema = (wp_schema){
         .tokenizer = tokenizer, .max_seq_length = length, .columns = {WP_TOKEN_COLUMNS}};
     task->noun = "sentence";
@@ -130,34 +161,28 @@ static bool prepare_packing(converter *self, const wp_tokenizer *tokenizer, wp_t
 static bool prepare_masking(converter *self, wp_masking *masking, const wp_tokenizer *tokenizer,
                             wp_task *task, wp_error *error)
 {
+    if (!wp_group_size_in_bytes(self->chosen->group_size, &self->reader.size, error) ||
+        !wp_masking_prepare(masking, tokenizer, error)) {
+        return false;
+    }
     task->schema = wp_masking_schema(masking, tokenizer);
     task->noun = "document";
     task->most_workers = GROUPS_AT_ONCE;
     task->plans = true;
     task->convert = mask_group;
-    return wp_group_size_in_bytes(self->chosen->group_size, &self->reader.size, error) &&
-           wp_masking_prepare(masking, tokenizer, error);
-}
-
-static void warn_of_lone_documents(const converter *self)
-{
-    size_t count = self->lone_documents;
-    if (self->documents == 1) {
-        wp_job_warn(self->job,
-                    "the corpus is one document, so each \"random\" sentence comes from the same "
-                    "one: put a blank line after each document, also at the end of a file");
-    } else if (count > 0) {
-        wp_job_warn(self->job,
-                    "in %zu group%s of one document, each \"random\" sentence comes from that "
-                    "document: raise --group_size, or put a blank line after each document",
-                    count, wp_plural(count));
-    }
+    return true;
 }
 
 bool wp_pretraining_run(wp_job *job, wp_pretraining_settings *chosen, const wp_tokenizer *tokenizer,
                         wp_conversion *conversion, wp_error *error)
 {
-    converter self = {.job = job, .chosen = chosen};
+    bool splits = chosen->split_sentences == WP_DEFAULT ? chosen->input.text != NULL
+                                                        : chosen->split_sentences == WP_ON;
+    converter self = {
+        .job = job,
+        .chosen = chosen,
+        .reader.source = {.splits = splits, .is_for_pairs = !chosen->pack},
+    };
     wp_task task = {
         .split = WP_SPLIT_TRAIN,
         .ignores_truncation = true,
@@ -169,13 +194,15 @@ bool wp_pretraining_run(wp_job *job, wp_pretraining_settings *chosen, const wp_t
     };
     bool ok = (chosen->pack ? prepare_packing(&self, tokenizer, &task, error)
                             : prepare_masking(&self, &chosen->masking, tokenizer, &task, error)) &&
-              wp_group_reader_open(&self.reader, job, &chosen->input,
-                                   wp_conversion_inputs(conversion, WP_SPLIT_TRAIN), error) &&
-              wp_conversion_run(conversion, &task, error);
-    if (ok) {
-        warn_of_lone_documents(&self);
+              wp_corpus_source_open(&self.reader.source, job, &chosen->input,
+                                    wp_conversion_inputs(conversion, WP_SPLIT_TRAIN), error) &&
+              wp_conversion_run(conversion, &task, error) &&
+              wp_conversion_publish(conversion, error);
+    size_t predictions = chosen->masking.max_predictions_per_seq;
+    if (ok && !chosen->pack && predictions != WP_SCRIPT_PREDICTIONS) {
+        wp_job_summarize(job, "max_predictions_per_seq: %zu, which the trainer must be told",
+                         predictions);
     }
-    ok = ok && wp_conversion_publish(conversion, error);
     wp_group_reader_close(&self.reader);
     wp_masking_free(&chosen->masking);
     return ok;

@@ -9,6 +9,7 @@
 typedef struct wp_pretraining_settings {
     wp_paths input_file;
     wp_paths output_file;
+    wp_switch split_sentences;
     double group_size;
     bool pack;
     wp_masking masking;
