@@ -29,7 +29,8 @@ def write_table(path: Path, texts: Iterable[str]) -> Path:
 
 def command(table: Path, folder: Path, *flags: str) -> list[str | Path]:
     paths = [f"--train_file={table}", f"--output_dir={folder}"]
-    return [harness.wordpiece_command(), "classify", *paths, "--dialect=huggingface", *flags]
+    as_the_peer = ["--dialect=huggingface", f"--max_seq_length={LENGTH}"]
+    return [harness.wordpiece_command(), "classify", *paths, *as_the_peer, *flags]
 
 
 def new_peer() -> Any:

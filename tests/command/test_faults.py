@@ -41,6 +41,7 @@ JOBS = {
     "squad-spill": "squad --train_file=parts/*/flat.jsonl --align=offsets --shuffle_memory=0"
     " --compression=gzip --threads=3 --output_dir=out",
     "classify": "classify --train_file=- --format=npy --shuffle --output_dir=out",
+    "classify-again": "classify --train_file=long.csv --output_dir=out",
     "classify-json": "classify --eval_file=rows.jsonl --format=jsonl --doc_stride=4"
     " --max_seq_length=8 --pad_to_batch=4 --output_dir=out",
     "tag": "tag --train_file=tags.conll --eval_fraction=0.5 --label_all_tokens --output_dir=out",
@@ -89,6 +90,7 @@ def make_inputs():
         "parts/a/flat.jsonl": json_lines(rows),
         "parts/b/flat.jsonl": json_lines([{**rows[0], "id": 3}]),
         "rows.csv": 'Title\ntext;label\n"Café ""A""";good\nDull.;bad\n'.encode("utf-16"),
+        "long.csv": b"text,label\na,Good\na,bad\n" + b"a " * 130 + b",good\n",
         "rows.jsonl": json_lines({"text": "é b c d e f g h i", "label": n / 2} for n in range(3)),
         "tags.conll": b"The O\ntowers B-X\n\nabs I-X\n",
         "spans.jsonl": json_lines([{"id": 1, "text": "The towers", "spans": [[4, 7, "X"]]}]),

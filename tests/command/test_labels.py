@@ -160,6 +160,12 @@ def test_an_integer_beyond_the_model_is_refused(run, model):
     assert '"2" is unknown' in run(model("x", "y"), eval=rows("1 2"), status=1).messages
 
 
+def test_a_model_of_one_output_gets_scores(run, model):
+    assert (
+        repr(run(model("LABEL_0"), eval=rows("-1 4")).feature("label_ids", "eval")) == "[-1.0, 4.0]"
+    )
+
+
 def test_listed_labels_overrule_the_model(run, model):
     done = run(model("y", "x"), "--labels=x,y", eval=rows("x y"))
     assert done.feature("label_ids", "eval") == [0, 1]

@@ -33,7 +33,7 @@ static bool learn_label(label_pass *self, const wp_rows *rows, wp_text label, wp
 {
     const wp_table *table = &rows->input->table;
     const wp_label_place place = {table->name, self->line, table->separator};
-    wp_value value;
+    wp_value value = {0};
     wp_label_kind kind =
         self->wants_names ? WP_LABELS_NAMED : wp_label_kind_of(label, true, &value);
     if (kind != WP_LABELS_NAMED) {
@@ -48,7 +48,8 @@ static bool learn_label(label_pass *self, const wp_rows *rows, wp_text label, wp
     if (self->wants_names) {
         return wp_labels_learn_name(self->labels, label, place, error);
     }
-    self->met_name = !wp_labels_learn_number(self->labels, label, place) && self->may_name;
+    self->met_name =
+        !wp_labels_learn_number(self->labels, label, kind, value, place) && self->may_name;
     return !self->met_name || wp_fail(error, WP_ERROR_DATA, "the label is not a number");
 }
 

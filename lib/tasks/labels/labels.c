@@ -193,17 +193,19 @@ static void widen_range(wp_labels *labels, wp_text label, int64_t integer, wp_la
     }
 }
 
-bool wp_labels_learn_number(wp_labels *labels, wp_text label, wp_label_place place)
+bool wp_labels_learn_number(wp_labels *labels, wp_text label, wp_label_kind kind, wp_value value,
+                            wp_label_place place)
 {
     bool wants_classes =
         labels->type == WP_LABEL_TYPE_CLASS || labels->are_sets || labels->are_tags;
-    wp_value value;
-    wp_label_kind kind = wp_label_kind_of(label, !wants_classes || place.separator == ';', &value);
-    if (kind == WP_LABELS_NAMED || (kind == WP_LABELS_DECIMAL && wants_classes)) {
+    bool has_doubtful_comma =
+        place.separator != ';' && memchr(label.data, ',', label.length) != NULL;
+    if (kind == WP_LABELS_NAMED ||
+        (wants_classes && (kind == WP_LABELS_DECIMAL || has_doubtful_comma))) {
         return wp_label_is_missing_mark(label);
     }
     double real = kind == WP_LABELS_INTEGER ? (double)value.integer : value.real;
-    if (place.separator != ';' && memchr(label.data, ',', label.length) != NULL) {
+    if (has_doubtful_comma) {
         sight(&labels->comma, label, place);
         labels->has_decimal_comma |= !may_be_thousands(label, real);
     }

@@ -82,8 +82,9 @@ void wp_labels_clear(wp_labels *labels);
 bool wp_labels_set_list(wp_labels *labels, const char *list, wp_error *error);
 
 // Widens the kind to take in a number, and passes over a mark for "missing". It returns false for
-// any other label, and for a decimal where classes are wanted.
-bool wp_labels_learn_number(wp_labels *labels, wp_text label, wp_label_place place);
+// any other label, and for a decimal where classes are wanted. `kind` and `value` are the label's.
+bool wp_labels_learn_number(wp_labels *labels, wp_text label, wp_label_kind kind, wp_value value,
+                            wp_label_place place);
 
 // A new name gets the next number.
 bool wp_labels_learn_name(wp_labels *labels, wp_text label, wp_label_place place, wp_error *error);

@@ -136,8 +136,10 @@ static bool compare(wp_labels *labels, const wp_labels *model, const wp_table_co
         return true;
     }
     if (labels->kind == WP_LABELS_INTEGER) {
-        if (count > 1) { // One output is a score.
+        if (count > 1) {
             number_from_zero(labels, (int64_t)count);
+        } else if (labels->type == WP_LABEL_TYPE_AUTO && !labels->are_sets && !labels->are_tags) {
+            labels->kind = WP_LABELS_DECIMAL; // One output is a score.
         }
         return true;
     }

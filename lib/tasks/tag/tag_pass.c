@@ -147,12 +147,13 @@ static bool number_tags(wp_labels *labels, wp_error *error)
     numbers.are_tags = true;
     for (size_t i = 0; i < labels->names.count; i++) {
         wp_text tag = wp_map_key(&labels->names, i);
-        wp_value value;
-        if (wp_label_kind_of(tag, false, &value) == WP_LABELS_INTEGER &&
-            (value.integer < 0 || value.integer >= WP_MAX_TAGS)) {
+        wp_value value = {0};
+        wp_label_kind kind = wp_label_kind_of(tag, false, &value);
+        if (kind == WP_LABELS_INTEGER && (value.integer < 0 || value.integer >= WP_MAX_TAGS)) {
             continue;
         }
-        if (!wp_labels_learn_number(&numbers, tag, labels->name_details[i].first_place)) {
+        if (!wp_labels_learn_number(&numbers, tag, kind, value,
+                                    labels->name_details[i].first_place)) {
             return wp_labels_sort(labels, error);
         }
     }
