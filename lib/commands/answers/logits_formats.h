@@ -60,7 +60,7 @@ typedef struct wp_logits_array {
     wp_npy_array header;
     size_t length; // Positions in a row.
     uint64_t rows_read;
-    char *raw; // One part of one row.
+    void *raw; // One part of one row.
 } wp_logits_array;
 
 // Free `raw` whatever the outcome.
