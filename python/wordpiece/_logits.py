@@ -34,7 +34,8 @@ def _as_array(value: Any) -> Any:
     shape = np.max([row.shape for row in rows], axis=0).astype(int) if rows else ()
     array = np.full((len(rows), *shape), -np.inf, np.float32)
     for index, row in enumerate(rows):
-        array[(index, *map(slice, row.shape))] = row
+        place: Any = (index, *map(slice, row.shape))
+        array[place] = row
     return array
 
 
