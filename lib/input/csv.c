@@ -121,12 +121,19 @@ static inline size_t skip_padding(wp_csv_dialect dialect, wp_text text, size_t a
     return at;
 }
 
+// On Windows, Python's csv module ends rows in CR CR LF unless the file was opened with newline="".
+static inline size_t skip_crs(wp_text text, size_t at)
+{
+    while (has_byte(text, at, '\r')) {
+        at++;
+    }
+    return at;
+}
+
 static bool ends_field(wp_text text, size_t at, char separator)
 {
-    if (has_byte(text, at, '\r')) {
-        return at + 1 == text.length || text.data[at + 1] == '\n';
-    }
-    return at == text.length || text.data[at] == separator || text.data[at] == '\n';
+    size_t end = skip_crs(text, at);
+    return has_byte(text, at, separator) || end == text.length || text.data[end] == '\n';
 }
 
 static wp_place place_of(wp_place origin, wp_text text, size_t at)
@@ -209,7 +216,7 @@ static bool read_quoted_field(wp_csv *csv, wp_text *field, wp_error *error)
     }
     *field = wp_text_slice(text, csv->at + 1, close);
     csv->has_quoted_field = true;
-    csv->at = end + has_byte(text, end, '\r');
+    csv->at = skip_crs(text, end);
     if (csv->dialect.escape != 0) {
         return unescape(csv, true, field, error);
     }
@@ -222,7 +229,7 @@ static bool read_plain_field(wp_csv *csv, wp_text *field, wp_error *error)
     wp_text text = csv->text;
     size_t end = find_unescaped(csv->dialect, text, csv->at, csv->dialect.separator, '\n');
     *field = (wp_text){text.data + csv->at, end - csv->at};
-    if (field->length > 0 && text.data[end - 1] == '\r') {
+    while (field->length > 0 && field->data[field->length - 1] == '\r') {
         field->length--;
     }
     csv->at = end;

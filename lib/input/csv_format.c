@@ -64,6 +64,18 @@ static bool read_batch(wp_table *table, size_t size, wp_table_batch *batch, bool
     return ok;
 }
 
+// Such a CR ends the header, so all the rows up to the first LF would be lost among the names.
+static bool has_lone_cr(wp_text name)
+{
+    name = wp_text_strip(name);
+    for (size_t i = 0; i + 1 < name.length; i++) {
+        if (name.data[i] == '\r' && name.data[i + 1] != '\r' && name.data[i + 1] != '\n') {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool add_columns(wp_table *table, const wp_csv *first_row, wp_error *error)
 {
     csv_table *self = table->state;
@@ -78,6 +90,12 @@ static bool add_columns(wp_table *table, const wp_csv *first_row, wp_error *erro
     }
     table->may_lack_header = !options->is_header_certain && !self->header.is_evident;
     for (size_t i = 0; i < first_row->count; i++) {
+        if (has_lone_cr(first_row->fields[i])) {
+            return wp_fail(error, WP_ERROR_DATA,
+                           "%s: the header ends in CR, but the file has LF too; save it with LF "
+                           "alone, as `tr '\\r' '\\n'` does",
+                           table->name);
+        }
         if (!wp_table_add_column(table, first_row->fields[i], error)) {
             return false;
         }
@@ -201,7 +219,7 @@ static bool repeats_header(const wp_table *table, const wp_csv *csv)
         return false;
     }
     for (size_t i = 0; i < self->fewest_fields; i++) {
-        if (!wp_text_equal(csv->fields[i], table->names[i])) {
+        if (!wp_names_are_alike(csv->fields[i], table->names[i])) {
             return false;
         }
     }

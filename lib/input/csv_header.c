@@ -80,6 +80,24 @@ static size_t count_known_names(sample *self)
     return known;
 }
 
+static void go_to_header(sample *self, const wp_csv_header *header)
+{
+    restart(self, header->separator);
+    for (size_t row = 0; row <= header->title_rows; row++) {
+        next_row(self);
+    }
+}
+
+// A title may itself be a column's name, such as "Review", in a row that a spreadsheet has padded.
+static void pass_named_title(sample *self, wp_csv_header *header)
+{
+    if (wp_csv_filled_count(self->csv) == 1) {
+        header->title_rows +=
+            next_row(self) && wp_csv_filled_count(self->csv) > 1 && count_known_names(self) > 0;
+        go_to_header(self, header);
+    }
+}
+
 // One name could as well be a value, so the rows above it must then be too narrow for a header.
 static bool find_known_header(sample *self, wp_csv_header *header)
 {
@@ -91,6 +109,7 @@ static bool find_known_header(sample *self, wp_csv_header *header)
         bool is_split = self->csv->count > 1 || header->separator == WP_NO_SEPARATOR;
         size_t known = is_split ? count_known_names(self) : 0;
         if (known > 1 || (known == 1 && title_width < wp_max(width, 2))) {
+            pass_named_title(self, header);
             return true;
         }
         title_width = wp_max(title_width, width);
@@ -227,9 +246,6 @@ bool wp_csv_find_header(wp_text lines, const wp_table_options *options, wp_csv *
     }
     header->lines = options->has_header ? csv->line - 1 : 0;
     header->is_evident = counts_from_zero(csv) || has_word_above_numbers(&self);
-    restart(&self, header->separator);
-    for (size_t row = 0; row <= header->title_rows; row++) {
-        next_row(&self);
-    }
+    go_to_header(&self, header);
     return !self.out_of_memory || wp_fail_memory(error);
 }

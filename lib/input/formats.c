@@ -50,9 +50,31 @@ static bool is_named_as(const char *path, wp_input_format format)
     return false;
 }
 
+// As in a page with front matter, or a sentence about JSON. A value that is broken or cut short is
+// left for the reader to judge.
+static bool has_prose_after_value(wp_text start)
+{
+    wp_json json = {0};
+    wp_error ignored;
+    wp_text value = {0};
+    wp_json_start(&json, start, wp_place_start(""), &ignored);
+    bool is_whole = wp_json_raw(&json, &value);
+    wp_json_free(&json);
+    if (!is_whole) {
+        return false;
+    }
+    const char *end = start.data + start.length;
+    const char *next = value.data + value.length;
+    while (next < end && (wp_json_is_space(*next) || *next == ',')) {
+        next++;
+    }
+    wp_text rest = wp_text_without_bom((wp_text){next, (size_t)(end - next)});
+    return rest.length > 0 && rest.data[0] != '{';
+}
+
 wp_input_format wp_probe_text(const char *name, wp_text start)
 {
-    char marks[5] = ""; // The first bytes that are not white space.
+    char marks[4] = ""; // The first bytes that are not white space.
     for (size_t at = 0, count = 0; at < start.length && count < sizeof marks - 1; at++) {
         if (!wp_json_is_space(start.data[at])) {
             marks[count++] = start.data[at];
@@ -60,9 +82,8 @@ wp_input_format wp_probe_text(const char *name, wp_text start)
     }
     // JSON starts with an object, perhaps in an array. A title in brackets does not.
     const char *row = marks[0] == '[' ? marks + 1 : marks;
-    bool has_key = strncmp(row, "{\"", 2) == 0;
-    bool is_empty_row = strncmp(row, "{}", 2) == 0 && strchr("{,]", row[2]) != NULL;
-    if (has_key || is_empty_row || strcmp(marks, "[]") == 0) {
+    bool has_object = strncmp(row, "{\"", 2) == 0 || strncmp(row, "{}", 2) == 0;
+    if ((has_object || strcmp(marks, "[]") == 0) && !has_prose_after_value(start)) {
         return WP_INPUT_JSON;
     }
     // The parser then names the fault, such as a comment, a Markdown fence or Python's quotes.

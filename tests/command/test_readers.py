@@ -161,9 +161,25 @@ def test_the_syntax_of_a_table_is_not_tokenized_unasked(wordpiece, tmp_path, com
         assert b"JSON rows" in wordpiece("encode", stdin=TABLES[name], status=1).stderr
 
 
-@pytest.mark.parametrize("text", ["[1] A note", "{} is empty", "{name} was here", '["a"]'])
-def test_text_in_brackets_is_text(wordpiece, text):
-    assert wordpiece("encode", stdin=text).stderr == b""
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[1] A note",
+        "{} is empty",
+        "{}, said he",
+        "{name} was here",
+        '["a"]',
+        '{"a": 1} is a row',
+        '[{"a": 1}] is a table',
+        '{\n  "title": "Front matter"\n}\n\n# Heading\n',
+        '{"title": "Front matter"}\n[A link](to.md)\n',
+    ],
+)
+@pytest.mark.parametrize("command", ["encode", "chunk", "stats"])
+def test_text_in_brackets_is_text(wordpiece, tmp_path, command, text):
+    (tmp_path / "page.md").write_text(text)
+    as_it_is = wordpiece(command, "page.md", "--input_format=lines", cwd=tmp_path).stdout
+    assert wordpiece(command, "page.md", cwd=tmp_path).stdout == as_it_is
 
 
 def test_input_format_overrules_the_probe(wordpiece):

@@ -386,3 +386,24 @@ def test_eval_fraction_needs_a_share_and_no_eval_file(run):
 def test_the_row_names_of_r_are_named_as_the_cause(run):
     content = '"text"\t"label"\n"1"\t"a"\t"x"\n'
     assert "row.names=FALSE" in run(train=content, status=1).messages
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'id,text\r\r\n1,a\r\r\n2,"b,c"\r\r\n',
+        '"id"\t"text"\r\r\n"1"\t"a"\r\r\n"2"\t"b,c"\r\r\n',
+        'id,text\n1,a\nID,Text\n2,"b,c"\n',
+        'Text,\n,\nid,text\n1,a\n2,"b,c"\n',
+        'text,\na,1\n"b,c",2\n',
+        '"i\r\nd",text\r\n1,a\r\n2,"b,c"\r\n',
+    ],
+)
+def test_line_ends_and_headers_stay_out_of_the_texts(wordpiece, content):
+    ids = wordpiece("encode", "--text=text", stdin=content).stdout
+    assert ids == wordpiece("encode", stdin="a\nb,c\n").stdout
+
+
+@pytest.mark.parametrize("content", ["text,id\ra,1\rb,2\n", 'text,id\r"a\nb",1\r'])
+def test_rows_that_end_in_cr_are_not_taken_for_names(wordpiece, content):
+    assert b"ends in CR" in wordpiece("encode", "--text=text", stdin=content, status=1).stderr
