@@ -52,7 +52,7 @@ class Batching:
         require_positive(max_batch_tokens=max_batch_tokens, max_batch_size=max_batch_size)
         if return_token_type_ids is None:
             return_token_type_ids = "token_type_ids" in self.model_input_names
-        limit = self._true_limit()
+        limit = self._model.true_limit(self.model_max_length)
         if max_length is None and limit < NO_LIMIT:
             max_length = limit
         options, names = plan_call(
@@ -86,8 +86,3 @@ class Batching:
             Batch(arrays.pop(_INDEXES), _tensors.convert_arrays(arrays, return_tensors))
             for arrays in found
         ]
-
-    def _true_limit(self) -> int:
-        """Unlike model_max_length, it heeds the model's positions and sentence-transformers."""
-        stated = _core.max_length(self._model.handle) if self._model.contents else 0
-        return stated or self.model_max_length

@@ -8,6 +8,8 @@ from wordpiece import _core
 from wordpiece._arguments import require_positive
 from wordpiece._model import Model
 
+_USUAL_SIZE = 256
+
 
 class Chunk(NamedTuple):
     text: str  # document[start:end]
@@ -18,6 +20,7 @@ class Chunk(NamedTuple):
 
 class Chunking:
     _model: Model
+    model_max_length: int
 
     def chunk(
         self, text: str, max_tokens: int | None = None, overlap: int = 0, *, prefix: str = ""
@@ -32,6 +35,8 @@ class Chunking:
         if not isinstance(prefix, str):
             raise TypeError(f"the prefix must be a str, not {type(prefix)}")
         require_positive(max_tokens=max_tokens)
+        if max_tokens is None:
+            max_tokens = min(self._model.true_limit(self.model_max_length), _USUAL_SIZE)
         texts = _core.gather((text, prefix), False)
-        places = _core.chunk(self._model.handle, texts, max_tokens or 0, overlap)
+        places = _core.chunk(self._model.handle, texts, max_tokens, overlap)
         return [Chunk(text[start:end], start, end, count) for start, end, count in places]

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from wordpiece import _core
-from wordpiece._arguments import DIALECTS, choose
+from wordpiece._arguments import DIALECTS, NO_LIMIT, choose
 
 PathLike = str | os.PathLike[str]
 
@@ -20,6 +20,7 @@ _LISTS_OF_SPECIAL_TOKENS = (
     "extra_special_tokens",
     "model_specific_special_tokens",
 )
+_BUILT_IN_MAX_LENGTH = 512
 PICKLE_FORMAT = 1
 PADDING = 3  # In Model.special_ids.
 
@@ -93,6 +94,20 @@ class Model:
         """One of the model's JSON files, or nothing if it has none."""
         content = json.loads(self.contents.get(file_name, b"{}"))
         return content if isinstance(content, dict) else {}
+
+    @cached_property
+    def default_max_length(self) -> int:
+        """The model_max_length that transformers would give."""
+        config = self.config("tokenizer_config.json")
+        stated = config.get("model_max_length") or config.get("max_len")  # Its name in old files.
+        return int(stated or (NO_LIMIT if self.contents else _BUILT_IN_MAX_LENGTH))
+
+    def true_limit(self, model_max_length: int) -> int:
+        """The most tokens that the model reads, or the model_max_length of a caller, if less."""
+        stated = _core.max_length(self.handle) if self.contents else 0
+        if stated and model_max_length == self.default_max_length:
+            return stated
+        return min(stated or NO_LIMIT, model_max_length)
 
     @cached_property
     def special_tokens_config(self) -> dict[str, Any]:

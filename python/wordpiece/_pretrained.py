@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from wordpiece import _core
 from wordpiece._added_tokens import Token
+from wordpiece._arguments import NO_LIMIT
 from wordpiece._hub import TOKENIZER_FILES, locate
 from wordpiece._model import Model, PathLike
 from wordpiece._vocabulary import Vocabulary
@@ -26,11 +27,13 @@ _CLASS_OF_MODEL_TYPE = {
     "distilbert": "DistilBertTokenizer",
     "mpnet": "MPNetTokenizer",
 }
+_SENTENCE_CONFIG = "sentence_bert_config.json"
 _WITHOUT_EFFECT = ("use_fast", "trust_remote_code", "add_prefix_space")
 
 
 class Pretrained(Vocabulary):
     name_or_path: str
+    model_max_length: int
 
     @property
     def id2label(self) -> dict[int, str]:
@@ -91,6 +94,11 @@ class Pretrained(Vocabulary):
         files["tokenizer_config.json"] = json.dumps(config, indent=2).encode()
 
         folder = Path(save_directory)
+        # The true limit would be lost without this file. One that is there is the model's own.
+        if _SENTENCE_CONFIG in model.contents and not (folder / _SENTENCE_CONFIG).exists():
+            limit = model.true_limit(self.model_max_length)
+            stated = {"max_seq_length": limit if limit < NO_LIMIT else None}
+            files[_SENTENCE_CONFIG] = json.dumps(stated).encode()
         folder.mkdir(parents=True, exist_ok=True)
         for name in {*TOKENIZER_FILES} - {*files}:
             (folder / name).unlink(missing_ok=True)  # An earlier tokenizer's would take precedence.

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from wordpiece import _arrow, _core, _tensors
 from wordpiece._arguments import (
-    NO_LIMIT,
     SIDES,
     as_batch,
     choose,
@@ -32,7 +31,6 @@ from wordpiece._qa import Question, QuestionWindows
 
 Texts = str | bytes | Iterable[Any]
 
-_BUILT_IN_MAX_LENGTH = 512
 _WITHOUT_TYPE_IDS = ("distilbert", "mpnet")
 _new_object = object.__new__
 
@@ -68,9 +66,7 @@ class Tokenizer(Pretrained, Chunking, Batching):
         )
         self._model = Model.load(vocab_file, rules)
         config = self._model.config("tokenizer_config.json")
-        stated = config.get("model_max_length") or config.get("max_len")  # Its name in old files.
-        limit = NO_LIMIT if self._model.contents else _BUILT_IN_MAX_LENGTH
-        self.model_max_length = int(model_max_length or stated or limit)
+        self.model_max_length = int(model_max_length or self._model.default_max_length)
         self.model_input_names: list[str] = config.get("model_input_names") or self._input_names()
         self.padding_side: str = padding_side or config.get("padding_side", "right")
         self.truncation_side: str = truncation_side or config.get("truncation_side", "right")

@@ -65,3 +65,22 @@ def test_no_text_is_cut_unasked(tmp_path):
         tok.batches(texts, truncation=True, max_batch_tokens=7)
     with pytest.raises(TypeError, match="a list of texts"):
         tok.batches("a")
+
+
+def test_the_limit_survives_saving_and_can_be_lowered(tmp_path):
+    def longest_rows(tok):
+        batch = tok.batches(["a " * 20], truncation=True)[0]
+        return batch.inputs["input_ids"].shape[1], tok.chunk("a " * 20)[0].token_count
+
+    (tmp_path / "vocab.txt").write_text("[PAD]\n[UNK]\n[CLS]\n[SEP]\na\n")
+    (tmp_path / "tokenizer_config.json").write_text('{"model_max_length": 512}')
+    (tmp_path / "sentence_bert_config.json").write_text(stated := '{"max_seq_length": 8}')
+    tok = wordpiece.Tokenizer(tmp_path)
+    tok.save_pretrained(tmp_path / "copy")
+    assert longest_rows(wordpiece.Tokenizer(tmp_path / "copy")) == (8, 8)
+    for wanted, limit in (1000, 8), (5, 5):
+        tok.model_max_length = wanted
+        assert longest_rows(tok) == (limit, limit)
+    assert longest_rows(wordpiece.Tokenizer(model_max_length=6)) == (6, 6)
+    tok.save_pretrained(tmp_path)
+    assert (tmp_path / "sentence_bert_config.json").read_text() == stated
