@@ -60,6 +60,9 @@ def _read_parquet(file: Any, parquet: Any, columns: list[int]) -> Iterator[Any]:
         whole = parquet.reader.read_row_group(
             group, [leaf for i in categorical for leaf in leaves[i]], use_threads=False
         )
+        if not others:  # Of no columns, pyarrow would give one row at a time.
+            yield from whole.to_batches(_MOST_BATCH_ROWS)
+            continue
         row = 0
         for batch in _read_group(file, parquet, group, [j for i in others for j in leaves[i]]):
             arrays = dict(zip(others, batch.columns, strict=True))

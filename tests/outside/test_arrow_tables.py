@@ -455,3 +455,15 @@ def test_a_parquet_file_that_changes_after_it_was_opened_is_an_error():
     threading.Thread(target=change_the_first_table, daemon=True).start()
     done = command("classify --train_file=rows.parquet --eval_file=pipe --output_dir=out", status=1)
     assert "rows.parquet changed while it was read" in done.stderr
+
+
+@pytest.mark.parametrize("columns", [[0], [0, 1]])
+def test_categories_are_read_in_large_batches(columns):
+    from wordpiece._parquet import read_file
+
+    texts = pa.array(map(str, range(5000)))
+    path = as_parquet(pa.table({"text": texts.dictionary_encode(), "plain": texts}))
+    stream = read_file(str(path).encode(), columns).stream
+    batches = list(pa.RecordBatchReader._import_from_c_capsule(stream))
+    assert len(batches) < 50
+    assert pa.Table.from_batches(batches)["text"].to_pylist() == texts.to_pylist()
