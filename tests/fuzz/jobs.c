@@ -93,8 +93,10 @@ static void set_flags(wp_job *job, const fuzz_flag *flags, const fuzz_input *inp
     wp_error error;
     for (const fuzz_flag *flag = flags; flag != NULL && flag->value != NULL; flag++) {
         if (flag->letter == ALWAYS || fuzz_has_switch(input, flag->letter)) {
+            // Two switches may name one column, and the second is then refused.
             REQUIRE(flag->name == NULL ? wp_job_add_operand(job, flag->value, &error)
-                                       : wp_job_set(job, flag->name, flag->value, &error));
+                                       : wp_job_set(job, flag->name, flag->value, &error) ||
+                                             wp_job_given(job, flag->name) != NULL);
         }
     }
 }

@@ -23,7 +23,7 @@ static const fuzz_flag flags[] = {
     {'m', "multi_label", "true"},
     {'c', "label_type", "class"},
     {'f', "label_type", "float"},
-    {'n', "label", "a.b"},
+    {'N', "label", "a.b"},
     {'k', "keep", "id,a"},
     {'h', "eval_fraction", "0.4"},
     {'s', "shuffle", "true"},
