@@ -15,7 +15,8 @@ const wp_flag wp_table_flags[] = {
     {"quoting", WP_FLAG_CHOICE, offsetof(wp_table_choice, quoting), .initial = "auto",
      .choices = "auto|csv|none",
      .help =
-         "Whether quotes enclose fields. With auto they do if every quote in the file conforms."},
+         "Whether quotes enclose fields. With auto they do, but between tabs or in one column only "
+         "if every quote in the file conforms."},
     {"quote_char", WP_FLAG_TEXT, offsetof(wp_table_choice, quote_char), .value = "CHAR",
      .help = "The character that encloses fields, if it is not the double quote."},
     {"escape_char", WP_FLAG_TEXT, offsetof(wp_table_choice, escape_char), .value = "CHAR",
