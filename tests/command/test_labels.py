@@ -77,6 +77,12 @@ def test_labels_with_two_readings_are_refused(run, labels, cause, flag):
     assert cause in run.messages and flag in run.messages
 
 
+@pytest.mark.parametrize("spellings", [("so so", "so  so"), ("don't", "don’t"), ("iyi", "İyi")])
+def test_what_keyboards_differ_in_makes_no_class(run, spellings):
+    run(train=table([("a", label) for label in (*spellings, "z")]))
+    assert run.feature("label_ids") == [0, 0, 1]
+
+
 def test_floats_settle_a_comma_unless_it_may_mark_thousands(run):
     assert run("--label_type=float", train=rows("1,500 0,25")).feature("label_ids") == [1.5, 0.25]
     assert "thousands" in run("--label_type=float", train=rows("1,500 2.5"), status=1).messages

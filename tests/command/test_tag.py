@@ -132,6 +132,23 @@ def test_words_to_predict_need_no_tags(run):
 
 
 @pytest.mark.parametrize(
+    ("flag", "name"), [("--names=huggingface", "labels"), ("--recipe=run_ner", "label_ids")]
+)
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("a\nb\n", [-100, -100]),
+        ("a O\nb B-Z\n", [1, -100]),
+        ('{"text": "a b"}\n', [-100, -100]),
+        ('{"text": "a b", "spans": []}\n', [1, 1]),
+    ],
+)
+def test_only_model_garden_gets_a_class_for_an_unknown_tag(run, flag, name, content, expected):
+    run(flag, "--labels=B-X,O", predict=content)
+    assert run.records("predict")[0][name][1:3] == expected
+
+
+@pytest.mark.parametrize(
     ("spans", "expected", "reasons"),
     [
         ([[2, 10, "X"], [11, 12, "X"]], "O B-X I-X B-X", []),

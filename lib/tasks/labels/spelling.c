@@ -10,7 +10,22 @@
 #include <strings.h>
 #include <utf8proc.h>
 
-enum { IDEOGRAPHIC_FULL_STOP = 0x3002 };
+enum { DOT_ABOVE = 0x0307, CURLY_APOSTROPHE = 0x2019, IDEOGRAPHIC_FULL_STOP = 0x3002 };
+
+// Evens out what keyboards differ in and the eye passes over: a run of spaces, the form of an
+// apostrophe, and the dot that folding leaves of Turkish İ. Returns the new length.
+static utf8proc_ssize_t even_out(int32_t *code_points, utf8proc_ssize_t length)
+{
+    utf8proc_ssize_t kept = 0;
+    for (utf8proc_ssize_t i = 0; i < length; i++) {
+        int32_t code = code_points[i];
+        int32_t before = kept > 0 ? code_points[kept - 1] : 0;
+        if (!(code == ' ' && before == ' ') && !(code == DOT_ABOVE && before == 'i')) {
+            code_points[kept++] = code == CURLY_APOSTROPHE ? '\'' : code;
+        }
+    }
+    return kept;
+}
 
 // NFKC, with case folding and without invisible characters.
 static wp_text fold(wp_text label, wp_form_buffer *buffer)
@@ -27,7 +42,7 @@ static wp_text fold(wp_text label, wp_form_buffer *buffer)
     if (length <= 0 || length > room) {
         return label;
     }
-    length = utf8proc_reencode(buffer->code_points, length, options);
+    length = utf8proc_reencode(buffer->code_points, even_out(buffer->code_points, length), options);
     return length <= 0 ? label : (wp_text){(const char *)buffer->code_points, (size_t)length};
 }
 

@@ -28,7 +28,8 @@ typedef struct wp_form_buffer {
 } wp_form_buffer;
 
 // What all spellings of a class have in common: the label without its letter case, Unicode form,
-// width and final full stop, or the digits of a whole number. It borrows from either argument.
+// width, repeated spaces and final full stop, or the digits of a whole number. It borrows from
+// either argument.
 wp_text wp_label_plain_form(wp_text label, wp_form_buffer *buffer);
 
 #endif

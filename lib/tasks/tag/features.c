@@ -14,7 +14,7 @@ const wp_reason wp_tag_reasons[] = {
     [WP_TAG_REJECTED] = {"not_accepted", WP_SKIPPED,
                          "the text is marked reject or ignore, or has no annotation"},
     [WP_TAG_NO_WORDS] = {"no_words", WP_SKIPPED, "the sentence has no words"},
-    [WP_TAG_UNKNOWN] = {"unknown_tag", WP_KEPT, "a tag is unknown, and was written as 0"},
+    [WP_TAG_UNKNOWN] = {"unknown_tag", WP_KEPT, "a tag is unknown, and was taken as missing"},
     [WP_TAG_SPANS_OVERLAP] = {"spans_overlap", WP_REPAIRED,
                               "spans overlap, and the later or shorter one was left out"},
     [WP_TAG_SPAN_INSIDE_PIECE] = {"span_inside_piece", WP_REPAIRED,
@@ -47,6 +47,15 @@ static size_t special_count(const wp_tokenizer *tokenizer)
 static int32_t ignored_label(const wp_tag_shape *shape)
 {
     return shape->recipe == WP_RECIPE_RUN_NER || shape->names == WP_NAMES_HUGGINGFACE ? -100 : -1;
+}
+
+// For a word to predict whose tag is not known. Model Garden predicts only where label_ids is not
+// -1, so its records need a stand-in. Any other reader would take that for the truth.
+static int32_t unknown_label(const wp_tag_shape *shape)
+{
+    bool is_for_model_garden =
+        shape->recipe == WP_RECIPE_MODEL_GARDEN && shape->names != WP_NAMES_HUGGINGFACE;
+    return is_for_model_garden ? 0 : ignored_label(shape);
 }
 
 bool wp_tag_schema(const wp_tag_shape *shape, const wp_tokenizer *tokenizer, wp_schema *schema,
@@ -165,7 +174,7 @@ static bool number_tag(wp_tag_converter *self, wp_text tag, int32_t *number, wp_
         *number = *number == WP_IGNORED_TAG ? ignored_label(self->shape) : *number;
         return true;
     }
-    *number = 0;
+    *number = unknown_label(self->shape);
     return miss_tag(self, tag, error);
 }
 
@@ -186,7 +195,8 @@ static bool tag_words(wp_tag_converter *self, const wp_sentence *sentence, wp_en
     }
     for (size_t i = 0; i < count; i++) {
         int32_t *number = &self->numbers[i];
-        *number = sentence->tag_count > 0 ? wp_tag_recall(&self->cache, sentence->tags[i]) : 0;
+        *number = sentence->tag_count > 0 ? wp_tag_recall(&self->cache, sentence->tags[i])
+                                          : unknown_label(self->shape);
         if (*number == WP_NO_TAG &&
             !number_tag(self, wp_text_strip(sentence->tags[i]), number, error)) {
             self->fault_word = i;
@@ -315,8 +325,9 @@ static bool tag_text(wp_tag_converter *self, const wp_sentence *sentence, wp_enc
     wp_tokens *tokens = &self->tokens;
     tokens->count = 0;
     tokens->unit = WP_BYTES;
-    int32_t outside = 0;
-    bool has_tags = self->tags->labels.names.count > 0;
+    int32_t outside = unknown_label(self->shape);
+    bool is_unannotated = self->is_predicting && (sentence->lacks_spans || sentence->is_rejected);
+    bool has_tags = self->tags->labels.names.count > 0 && !is_unannotated;
     return (!has_tags || number_tag(self, wp_text_of("O"), &outside, error)) &&
            wp_tokenize(encoder, sentence->words, 1, tokens, NULL, error) &&
            reserve_starts(self, tokens->count, error) &&

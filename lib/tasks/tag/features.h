@@ -68,7 +68,7 @@ typedef struct wp_word_place {
 typedef struct wp_tag_converter {
     const wp_tag_shape *shape;
     const wp_tag_set *tags;
-    bool is_predicting; // A tag that is missing or unknown is written as 0.
+    bool is_predicting; // A tag that is missing or unknown is then no fault.
     bool wants_places;
 
     // About the latest sentence.

@@ -107,6 +107,7 @@ static bool read_text(wp_sentence_reader *reader, const wp_cell *cells, wp_sente
         .is_text = true,
         .words = &cells[WP_WORDS_CELL].text,
         .word_count = 1,
+        .lacks_spans = wp_text_strip(cells[WP_TAGS_CELL].text).length == 0,
         .is_rejected = wp_text_is(verdict, "reject") || wp_text_is(verdict, "ignore"),
     };
     if (cells[WP_WORDS_CELL].kind == WP_CELL_NESTED) {

@@ -30,6 +30,7 @@ typedef struct wp_sentence {
     size_t tag_count;
     wp_labelled_span *spans;
     size_t span_count;
+    bool lacks_spans;       // It has not even an empty list of them.
     bool is_rejected;       // By its annotator, or not annotated yet. It has no spans.
     bool has_other_opinion; // Further annotations were left out.
 } wp_sentence;
