@@ -78,14 +78,14 @@ static bool count_in(search *self, wp_span_unit unit, wp_error *error)
     uint32_t *offsets = self->placer->offsets;
     size_t length = 0;
     for (size_t at = 0; at < text.length;) {
-        if (text.length - at >= WP_LANES && !joins_crlf(unit) &&
-            wp_lane_bits((wp_lanes)wp_bytes_at(text.data + at)) == 0) { // All are ASCII.
-            for (uint32_t i = 0; i < WP_LANES; i++) {
+        if (text.length - at > WP_LANES && !joins_crlf(unit)) { // A run of ASCII goes at once.
+            uint32_t others = wp_lane_bits((wp_lanes)wp_bytes_at(text.data + at));
+            size_t run = (size_t)__builtin_ctz(others | 1U << WP_LANES);
+            for (uint32_t i = 0; run > 0 && i < WP_LANES; i++) {
                 offsets[length + i] = (uint32_t)at + i;
             }
-            length += WP_LANES;
-            at += WP_LANES;
-            continue;
+            length += run;
+            at += run;
         }
         size_t size = wp_text_char_at(text, at).size;
         offsets[length++] = (uint32_t)at;
@@ -304,7 +304,9 @@ bool wp_place_spans(wp_span_placer *placer, wp_text text, wp_span_unit unit,
         .is_ascii = wp_count_bytes(text.data, text.length, 0x80, 0x80) == 0,
         .has_crlf = text.length > 0 && memchr(text.data, '\r', text.length) != NULL,
     };
-    self.has_surrogates = !self.is_ascii && wp_count_bytes(text.data, text.length, 0xF8, 0xF0) > 0;
+    for (int lead = 0xF0; !self.is_ascii && lead <= 0xF4; lead++) {
+        self.has_surrogates |= memchr(text.data, lead, text.length) != NULL;
+    }
     for (size_t i = 0; i < count; i++) {
         self.has_texts |= spans[i].text.length > 0;
     }

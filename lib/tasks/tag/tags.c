@@ -6,10 +6,14 @@
 
 bool wp_tag_spell(wp_buffer *name, char position, wp_text label, wp_error *error)
 {
-    const char prefix[] = {position, '-'};
-    name->length = 0;
-    return wp_buffer_append(name, prefix, sizeof prefix, error) &&
-           wp_buffer_append(name, label.data, label.length, error);
+    if (!WP_RESERVE(name->data, name->capacity, label.length + 2, error)) {
+        return false;
+    }
+    name->data[0] = position;
+    name->data[1] = '-';
+    memcpy(name->data + 2, label.data, label.length);
+    name->length = label.length + 2;
+    return true;
 }
 
 bool wp_tag_set_finish(wp_tag_set *tags, bool is_sorted, wp_error *error)
