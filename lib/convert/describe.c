@@ -178,6 +178,9 @@ bool wp_split_describe(wp_split_output *split, const wp_split_output *all, wp_er
     put_settings(json, split);
     put_vocabulary(json, split);
     put_features(json, split);
+    if (split->task.fingerprint != NULL) {
+        wp_fingerprint_parts_describe(split->task.fingerprint, json);
+    }
     split->task.describe(split->task.context, WP_MANIFEST_TOP, json);
     put_meta_data(json, split, all);
     put_files(json, split);

@@ -4,6 +4,7 @@ convert_sources += files(
   'describe.c',
   'earlier.c',
   'filter.c',
+  'fingerprint.c',
   'holdout.c',
   'kept.c',
   'lengths.c',

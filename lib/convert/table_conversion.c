@@ -1,6 +1,5 @@
 #include "convert/table_conversion.h"
 
-#include "base/number.h"
 #include "base/text.h"
 #include "convert/kept.h"
 #include "output/folder.h"
@@ -11,17 +10,9 @@
 typedef struct worker {
     const wp_table_task *task; // NULL until its first batch.
     wp_rows rows;
-    max_align_t state[]; // The task's.
+    wp_fingerprint *fingerprint; // Of the batch, or NULL.
+    max_align_t state[];         // The task's.
 } worker;
-
-size_t wp_trained_count(const wp_table_conversion *self, const char *name)
-{
-    const char *setting = wp_manifest_setting(&self->trained, name);
-    int64_t count = 0;
-    return setting != NULL && wp_parse_integer(wp_text_of(setting), &count) && count > 0
-               ? (size_t)count
-               : 0;
-}
 
 // A share has no folder. Whether another command's split may lie there is not decided here.
 static bool read_trained(wp_table_conversion *self, const wp_conversion_plan *plan, wp_error *error)
@@ -45,7 +36,7 @@ static bool read_trained(wp_table_conversion *self, const wp_conversion_plan *pl
         wp_manifest_free(&self->trained);
     }
     if (wp_job_given(self->job, "max_seq_length") == NULL) {
-        self->trained_length = wp_trained_count(self, "max_seq_length");
+        self->trained_length = wp_manifest_count(&self->trained, "max_seq_length");
     }
     ok = ok && (self->trained_length <= WP_MAX_SEQUENCE_LENGTH ||
                 wp_fail(error, WP_ERROR_DATA, "%s: max_seq_length is out of range", path.data));
@@ -73,8 +64,16 @@ bool wp_table_conversion_start(wp_table_conversion *self, wp_job *job, const cha
            wp_job_load_tokenizer(job, plan.tokenizer, &self->tokenizer, error);
 }
 
+static void drop_fingerprints(wp_table_conversion *self)
+{
+    for (wp_split split = 0; split < WP_SPLIT_COUNT; split++) {
+        wp_fingerprint_parts_free(&self->fingerprints[split]);
+    }
+}
+
 void wp_table_conversion_free(wp_table_conversion *self)
 {
+    drop_fingerprints(self);
     wp_conversion_free(self->conversion);
     for (size_t i = 0; i < self->input_count; i++) {
         wp_table_input_close(&self->inputs[i]);
@@ -201,6 +200,12 @@ static bool read_rows(void *context, void *own, wp_reading *reading, wp_error *e
     rows->holdout = is_share(self) ? self->holdout : NULL;
     rows->first_number = self->rows_read;
 
+    bool has_fingerprint = self->split != WP_SPLIT_TRAIN && wp_job_share(self->job) == NULL;
+    if (has_fingerprint &&
+        !wp_fingerprint_parts_add(&self->fingerprints[self->split], &mine->fingerprint, error)) {
+        return false;
+    }
+
     wp_table *table = &self->input->table;
     size_t size = wp_max(reading->goal / wp_max(self->task.expansion, 1), 1);
     if (!wp_table_read(table, size, &rows->batch, &reading->ended, error)) {
@@ -222,9 +227,13 @@ static bool convert_rows(void *context, void *own, wp_encoder *encoder, wp_sampl
 {
     const wp_table_conversion *self = context;
     worker *mine = own;
-    return (needs_numbers(self) || parse(&mine->rows, error)) &&
-           self->task.convert(self->task.context, mine->state, &mine->rows, encoder, samples,
-                              error);
+    bool ok =
+        (needs_numbers(self) || parse(&mine->rows, error)) &&
+        self->task.convert(self->task.context, mine->state, &mine->rows, encoder, samples, error);
+    if (ok && mine->fingerprint != NULL) {
+        wp_fingerprint_add_samples(mine->fingerprint, samples);
+    }
+    return ok;
 }
 
 static void release(void *own)
@@ -269,6 +278,7 @@ static bool convert_split(wp_table_conversion *self, wp_split split, wp_error *e
         .convert = convert_rows,
         .release = release,
         .describe = describe,
+        .fingerprint = &self->fingerprints[split],
     };
     if (has_predict_column(self) && !wp_schema_has(&task.schema, self->task.predict_column->name) &&
         !wp_schema_add(&task.schema, *self->task.predict_column, error)) {
@@ -280,6 +290,7 @@ static bool convert_split(wp_table_conversion *self, wp_split split, wp_error *e
 bool wp_table_conversion_run(wp_table_conversion *self, const wp_table_task *task, wp_error *error)
 {
     wp_conversion_restart(self->conversion);
+    drop_fingerprints(self);
     wp_paths_free(&self->kept_names);
     self->input = NULL;
     self->task = *task;

@@ -11,6 +11,7 @@
 #define WP_CONVERT_TABLE_CONVERSION_H
 
 #include "convert/conversion.h"
+#include "convert/fingerprint.h"
 #include "convert/table_pass.h"
 #include "job/table_flags.h"
 #include "output/manifest.h"
@@ -67,6 +68,7 @@ typedef struct wp_table_conversion {
     wp_split split;        // The one that is being converted,
     wp_table_input *input; // its table,
     uint64_t rows_read;    // and its rows so far, if they need numbers.
+    wp_fingerprint_parts fingerprints[WP_SPLIT_COUNT];
 } wp_table_conversion;
 
 // Checks the flags, finds the files and loads the tokenizer. `self` must not move afterwards, and
@@ -74,12 +76,6 @@ typedef struct wp_table_conversion {
 bool wp_table_conversion_start(wp_table_conversion *self, wp_job *job, const char *command,
                                wp_table_settings *settings, wp_error *error);
 void wp_table_conversion_free(wp_table_conversion *self);
-
-// A count among the settings of `trained`, or 0.
-size_t wp_trained_count(const wp_table_conversion *self, const char *name);
-
-// Fills in the selection of a table that has just been opened, and which may be empty.
-typedef bool wp_column_selector(void *context, wp_table_input *input, wp_error *error);
 
 bool wp_table_conversion_open(wp_table_conversion *self, wp_column_selector *select, void *context,
                               wp_error *error);

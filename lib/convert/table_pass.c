@@ -100,3 +100,17 @@ bool wp_table_pass_run(const wp_table_pass *pass, wp_table_input *input, wp_erro
     free(self.rows);
     return ok;
 }
+
+bool wp_table_pass_run_files(const wp_table_pass *pass, const wp_table_files *files,
+                             wp_error *error)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < files->paths->count; i++) {
+        wp_table_input input = {.split = files->split};
+        ok = wp_table_open(&input.table, wp_job_storage(pass->job), files->paths->items[i],
+                           files->options, error) &&
+             files->select(files->context, &input, error) && wp_table_pass_run(pass, &input, error);
+        wp_table_input_close(&input);
+    }
+    return ok;
+}

@@ -18,6 +18,9 @@ typedef struct wp_table_input {
 
 void wp_table_input_close(wp_table_input *input);
 
+// Fills in the selection of a table that has just been opened, and which may be empty.
+typedef bool wp_column_selector(void *context, wp_table_input *input, wp_error *error);
+
 // A parsed batch.
 typedef struct wp_rows {
     wp_table_input *input;
@@ -77,5 +80,17 @@ typedef struct wp_table_pass {
 
 // The table is at its first row. To read it again, rewind it.
 bool wp_table_pass_run(const wp_table_pass *pass, wp_table_input *input, wp_error *error);
+
+// Tables that need only one pass, and so are open one at a time.
+typedef struct wp_table_files {
+    const wp_paths *paths;
+    wp_split split;
+    const wp_table_options *options;
+    wp_column_selector *select;
+    void *context; // For `select`.
+} wp_table_files;
+
+bool wp_table_pass_run_files(const wp_table_pass *pass, const wp_table_files *files,
+                             wp_error *error);
 
 #endif

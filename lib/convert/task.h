@@ -2,6 +2,7 @@
 #ifndef WP_CONVERT_TASK_H
 #define WP_CONVERT_TASK_H
 
+#include "convert/fingerprint.h"
 #include "job/shared_flags.h"
 #include "json/writer.h"
 #include "output/samples.h"
@@ -64,6 +65,7 @@ typedef struct wp_task {
 
     // Runs for each part, once all splits are converted.
     void (*describe)(void *context, wp_manifest_part part, wp_json_writer *writer);
+    const wp_fingerprint_parts *fingerprint; // For the manifest. May be NULL.
 } wp_task;
 
 #endif

@@ -78,9 +78,13 @@ bool wp_entity_finder_add(wp_entity_finder *finder, const float *logits, size_t 
 {
     wp_tagged_word word = {.role = &finder->roles[tag], .id = id, .span = span};
     if (word.role->type.data != NULL) { // Most words are O, and need no softmax.
+        float largest = logits[0];
+        for (size_t i = 1; i < finder->tag_count; i++) {
+            largest = logits[i] > largest ? logits[i] : largest;
+        }
         double sum = 0;
         for (size_t i = 0; i < finder->tag_count; i++) {
-            sum += (double)expf(logits[i] - logits[tag]);
+            sum += (double)expf(logits[i] - largest);
         }
         word.probability = 1 / sum;
     }

@@ -15,7 +15,7 @@ struct wp_entity_finder {
 // The first of the largest, as numpy.argmax. It fails for a NaN, or if that one is not finite.
 bool wp_best_logit(const float *logits, size_t count, size_t *best, wp_error *error);
 
-// Adds a word to the finder's entities. `tag` is one of those whose logits these are.
+// Adds a word to the finder's entities. Its probability is that of the best of the logits.
 bool wp_entity_finder_add(wp_entity_finder *finder, const float *logits, size_t tag, uint32_t id,
                           wp_span span, wp_error *error);
 

@@ -281,6 +281,19 @@ void wp_json_put_float(wp_json_writer *writer, float value)
         !begin_item(writer) || !wp_json_append_float(writer->out, value, writer->error);
 }
 
+void wp_json_put_probability(wp_json_writer *writer, double value)
+{
+    // The leading 1 keeps the zeros after the point, and the point then takes its place.
+    enum { MILLION = 1000000 };
+    uint64_t millionths = (uint64_t)(value * MILLION + 0.5);
+    char text[] = "0.000000";
+    wp_json_digits_before(text + strlen(text), MILLION + millionths % MILLION);
+    text[0] = millionths < MILLION ? '0' : '1';
+    text[1] = '.';
+    begin_item(writer);
+    put_word(writer, text);
+}
+
 void wp_json_put_boolean(wp_json_writer *writer, bool value)
 {
     begin_item(writer);

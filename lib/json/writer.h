@@ -50,6 +50,7 @@ void wp_json_put_string(wp_json_writer *writer, const char *terminated); // NULL
 void wp_json_put_integer(wp_json_writer *writer, int64_t value);
 void wp_json_put_double(wp_json_writer *writer, double value);
 void wp_json_put_float(wp_json_writer *writer, float value);
+void wp_json_put_probability(wp_json_writer *writer, double value); // From 0 to 1, to six places.
 void wp_json_put_boolean(wp_json_writer *writer, bool value);
 void wp_json_put_null(wp_json_writer *writer);
 

@@ -30,6 +30,14 @@ bool wp_folder_path(const wp_folder *folder, const char *name, wp_buffer *path, 
     return wp_buffer_printf(path, error, "%s%s%s", folder->path, separator, name);
 }
 
+bool wp_path_beside(const char *neighbour, const char *name, wp_buffer *path, wp_error *error)
+{
+    const char *slash = strrchr(neighbour, '/');
+    int folder_length = slash != NULL ? (int)(slash + 1 - neighbour) : 0;
+    path->length = 0;
+    return wp_buffer_printf(path, error, "%.*s%s", folder_length, neighbour, name);
+}
+
 bool wp_folder_has(const wp_folder *folder, const char *name, bool *is_there, wp_error *error)
 {
     wp_buffer path = {0};

@@ -17,6 +17,9 @@ bool wp_folder_check(const wp_folder *folder, wp_error *error);
 // Replaces `path` with the terminated path of a file in the folder.
 bool wp_folder_path(const wp_folder *folder, const char *name, wp_buffer *path, wp_error *error);
 
+// The same for a file in the same folder as `neighbour`.
+bool wp_path_beside(const char *neighbour, const char *name, wp_buffer *path, wp_error *error);
+
 bool wp_folder_has(const wp_folder *folder, const char *name, bool *is_there, wp_error *error);
 
 bool wp_folder_create(const wp_folder *folder, const char *name, bool seekable, wp_sink **sink,

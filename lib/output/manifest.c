@@ -1,5 +1,6 @@
 #include "output/manifest.h"
 
+#include "base/number.h"
 #include "base/text.h"
 #include "json/parser.h"
 
@@ -119,11 +120,11 @@ static void read_files(wp_json *json, wp_manifest *manifest)
     }
 }
 
-static void read_labels(wp_json *json, wp_manifest *manifest)
+static void read_names(wp_json *json, wp_paths *names)
 {
     wp_json_enter(json, WP_JSON_ARRAY);
     for (wp_text name; wp_json_element(json) && wp_json_scalar(json, &name);) {
-        if (!wp_paths_add(&manifest->labels, name, json->error)) {
+        if (!wp_paths_add(names, name, json->error)) {
             wp_json_stop(json);
         }
     }
@@ -132,9 +133,11 @@ static void read_labels(wp_json *json, wp_manifest *manifest)
 static void read_member(wp_json *json, wp_text key, wp_manifest *manifest)
 {
     if (wp_text_is(key, "command") || wp_text_is(key, "split") || wp_text_is(key, "fingerprint") ||
-        wp_text_is(key, "max_answer_length") || wp_text_is(key, "truncated_examples")) {
+        wp_text_is(key, "max_answer_length") || wp_text_is(key, "examples") ||
+        wp_text_is(key, "truncated_examples")) {
         read_setting(json, key, manifest);
-    } else if (wp_text_is(key, "settings") || wp_text_is(key, "meta_data")) {
+    } else if (wp_text_is(key, "settings") || wp_text_is(key, "meta_data") ||
+               wp_text_is(key, "reasons")) {
         read_settings(json, manifest);
     } else if (wp_text_is(key, "records")) {
         read_count(json, INT64_MAX, &manifest->records);
@@ -145,7 +148,9 @@ static void read_member(wp_json *json, wp_text key, wp_manifest *manifest)
     } else if (wp_text_is(key, "files")) {
         read_files(json, manifest);
     } else if (wp_text_is(key, "labels") && wp_json_peek(json) == WP_JSON_ARRAY) {
-        read_labels(json, manifest);
+        read_names(json, &manifest->labels);
+    } else if (wp_text_is(key, "inputs")) {
+        read_names(json, &manifest->inputs);
     } else {
         wp_json_skip(json);
     }
@@ -209,6 +214,7 @@ void wp_manifest_free(wp_manifest *manifest)
     }
     free(manifest->files);
     wp_paths_free(&manifest->labels);
+    wp_paths_free(&manifest->inputs);
     wp_map_free(&manifest->setting_names);
     wp_paths_free(&manifest->setting_values);
     *manifest = (wp_manifest){0};
@@ -218,6 +224,21 @@ const char *wp_manifest_setting(const wp_manifest *manifest, const char *name)
 {
     size_t number = wp_map_find(&manifest->setting_names, wp_text_of(name));
     return number == WP_NOT_IN_MAP ? NULL : manifest->setting_values.items[number];
+}
+
+bool wp_manifest_says(const wp_manifest *manifest, const char *name, const char *value)
+{
+    const char *setting = wp_manifest_setting(manifest, name);
+    return setting != NULL && strcmp(setting, value) == 0;
+}
+
+size_t wp_manifest_count(const wp_manifest *manifest, const char *name)
+{
+    const char *setting = wp_manifest_setting(manifest, name);
+    int64_t count = 0;
+    return setting != NULL && wp_parse_integer(wp_text_of(setting), &count) && count > 0
+               ? (size_t)count
+               : 0;
 }
 
 static bool share_bucket(const char *remote, const char *other)

@@ -31,6 +31,7 @@ typedef struct wp_manifest {
     size_t file_count;
     size_t file_capacity;
     wp_paths labels; // Their names, in the order of their numbers, if they have any.
+    wp_paths inputs;
     wp_map setting_names;
     wp_paths setting_values; // By the number of the name.
 } wp_manifest;
@@ -44,9 +45,14 @@ void wp_manifest_free(wp_manifest *manifest);
 
 // A flag's value as a user would type it, such as "384" or "true", or NULL. There are those of
 // wp_tokenizer_flags with no default left, max_seq_length, the output's and the task's. "command",
-// "split", "fingerprint", "max_answer_length", "truncated_examples" and the members of "meta_data"
-// count as settings here.
+// "split", "fingerprint", "max_answer_length", "examples", "truncated_examples" and the members of
+// "meta_data" and "reasons" count as settings here.
 const char *wp_manifest_setting(const wp_manifest *manifest, const char *name);
+
+bool wp_manifest_says(const wp_manifest *manifest, const char *name, const char *value);
+
+// A setting that is a count, or else 0.
+size_t wp_manifest_count(const wp_manifest *manifest, const char *name);
 
 // Call it before opening the recorded vocab_file. A manifest may be a stranger's, and must not send
 // the user's credentials to any bucket but the one that it was read from, at `path`.

@@ -19,6 +19,7 @@ foreach name : [
   'record',
   'npy',
   'manifest',
+  'predictions',
 ]
   program = executable(
     name,

@@ -50,10 +50,18 @@ def page(tmp_path_factory):
 
 
 def test_trainer_takes_a_step_on_unpadded_rows(page):
-    rows = page["splits"]["train"]
+    rows = page["trainer"].train_dataset
     assert {(row["labels"], len(row["input_ids"])) for row in rows} == EXPECTED
     assert page["trainer"].state.global_step == 1
     assert page["model"].config.id2label == {0: "negative", 1: "positive"}
+
+
+def test_each_task_goes_from_its_file_to_a_score(page):
+    output = page["trainer"].predict(page["trainer"].train_dataset)
+    accuracy = (output.predictions.argmax(-1) == output.label_ids).mean()
+    assert page["class_scores"]["accuracy"] == pytest.approx(100 * accuracy)
+    assert page["tag_scores"]["support"] == 2
+    assert page["qa_scores"]["total"] == 1 and "missing" not in page["qa_scores"]
 
 
 def test_tensorflow_gives_no_weight_to_rows_that_fill_a_batch(page):

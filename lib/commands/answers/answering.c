@@ -98,49 +98,76 @@ static bool find_files(wp_answering *run, wp_error *error)
 
 // ---- The manifest
 
-// Replaces `path` with that of a file in the same folder as `neighbour`.
-static bool path_beside(const char *neighbour, const char *name, wp_buffer *path, wp_error *error)
+typedef struct candidate {
+    wp_buffer path; // Empty if there is none.
+    wp_buffer text;
+} candidate;
+
+static bool fail_for_two(const char *first, const char *second, wp_error *error)
 {
-    const char *slash = strrchr(neighbour, '/');
-    int folder_length = slash != NULL ? (int)(slash + 1 - neighbour) : 0;
-    path->length = 0;
-    return wp_buffer_printf(path, error, "%.*s%s", folder_length, neighbour, name);
+    return wp_fail(error, WP_ERROR_ARGUMENT,
+                   "the logits may be for %s or for %s: choose with --manifest", first, second);
 }
 
 // A copy of the manifest that was found before is no second reading, but any other is.
-static bool consider(wp_answering *run, const char *path, wp_buffer *found, wp_error *error)
+static bool consider(const wp_answering *run, const char *path, candidate *found, wp_error *error)
 {
     wp_buffer text = {0};
     bool ok = wp_storage_read(wp_job_storage(run->job), path, &text, error);
     if (!ok) {
         ok = error->status == WP_ERROR_NOT_FOUND;
-    } else if (run->found_path.length == 0) {
-        ok = wp_buffer_printf(&run->found_path, error, "%s", path) &&
-             wp_buffer_append(found, text.data, text.length, error);
-    } else if (!wp_text_equal(wp_buffer_text(found), wp_buffer_text(&text))) {
-        ok = wp_fail(error, WP_ERROR_ARGUMENT,
-                     "the logits may be for %s or for %s: choose with --manifest",
-                     run->found_path.data, path);
+    } else if (found->path.length == 0) {
+        ok = wp_buffer_printf(&found->path, error, "%s", path) &&
+             wp_buffer_append(&found->text, text.data, text.length, error);
+    } else if (!wp_text_equal(wp_buffer_text(&found->text), wp_buffer_text(&text))) {
+        ok = fail_for_two(found->path.data, path, error);
     }
     wp_buffer_free(&text);
     return ok;
 }
 
+static bool find_candidate(const wp_answering *run, wp_split split, candidate *found,
+                           wp_error *error)
+{
+    wp_manifest_name name = wp_manifest_name_of(split);
+    wp_buffer path = {0};
+    bool ok = wp_path_beside(run->logits_paths.items[0], name.text, &path, error) &&
+              consider(run, path.data, found, error) &&
+              wp_folder_path(&run->folder, name.text, &path, error) &&
+              consider(run, path.data, found, error);
+    wp_buffer_free(&path);
+    return ok;
+}
+
+static bool lists_input(const wp_answering *run, const candidate *found, bool *does,
+                        wp_error *error)
+{
+    wp_manifest manifest;
+    bool ok = wp_manifest_parse(wp_buffer_text(&found->text), found->path.data, &manifest, error);
+    *does =
+        manifest.inputs.count > 0 && strcmp(manifest.inputs.items[0], run->inputs.items[0]) == 0;
+    wp_manifest_free(&manifest);
+    return ok;
+}
+
 static bool find_manifest(wp_answering *run, wp_error *error)
 {
-    static const char *const names[] = {"eval.manifest.json"};
-    wp_buffer path = {0};
-    wp_buffer found = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < WP_COUNT_OF(names); i++) {
-        ok = path_beside(run->logits_paths.items[0], names[i], &path, error) &&
-             consider(run, path.data, &found, error) &&
-             wp_folder_path(&run->folder, names[i], &path, error) &&
-             consider(run, path.data, &found, error);
+    candidate eval = {0};
+    candidate predict = {0};
+    bool ok = find_candidate(run, WP_SPLIT_EVAL, &eval, error) &&
+              find_candidate(run, WP_SPLIT_PREDICT, &predict, error);
+    bool is_eval = eval.path.length > 0;
+    bool is_predict = predict.path.length > 0;
+    if (ok && is_eval && is_predict) {
+        ok = lists_input(run, &eval, &is_eval, error) &&
+             lists_input(run, &predict, &is_predict, error) &&
+             (is_eval != is_predict || fail_for_two(eval.path.data, predict.path.data, error));
     }
+    run->found_path = is_eval ? eval.path : predict.path;
     run->manifest_path = run->found_path.data;
-    wp_buffer_free(&path);
-    wp_buffer_free(&found);
+    wp_buffer_free(is_eval ? &predict.path : &eval.path);
+    wp_buffer_free(&eval.text);
+    wp_buffer_free(&predict.text);
     return ok;
 }
 
@@ -206,7 +233,7 @@ bool wp_answering_read_training(const wp_answering *run, wp_manifest *training, 
         return true;
     }
     wp_buffer path = {0};
-    bool ok = path_beside(run->manifest_path, "train.manifest.json", &path, error) &&
+    bool ok = wp_path_beside(run->manifest_path, "train.manifest.json", &path, error) &&
               (wp_manifest_read(wp_job_storage(run->job), path.data, training, error) ||
                error->status == WP_ERROR_NOT_FOUND);
     wp_buffer_free(&path);

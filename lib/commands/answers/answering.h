@@ -4,11 +4,11 @@
 #define WP_COMMANDS_ANSWERS_ANSWERING_H
 
 #include "commands/answers/logits.h"
+#include "convert/fingerprint.h"
 #include "job/shared_flags.h"
 #include "job/table_flags.h"
 #include "output/folder.h"
 #include "output/manifest.h"
-#include "tasks/squad/fingerprint.h"
 
 typedef struct wp_answering_settings {
     wp_paths predict_file;

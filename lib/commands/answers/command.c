@@ -1,32 +1,45 @@
 // `answers`: reads a model's logits by the task of the command that made its records.
 #include "commands/answers/questions.h"
+#include "commands/answers/rows.h"
 #include "tasks/squad/flags.h"
-
-#include <string.h>
 
 typedef struct settings {
     wp_answering_settings common;
     wp_question_settings questions;
+    wp_row_settings rows;
 } settings;
 
-static bool records(const wp_manifest *manifest, const char *name, const char *value)
+static bool answer_rows(wp_answering *answering, const settings *chosen, wp_error *error)
 {
-    const char *recorded = wp_manifest_setting(manifest, name);
-    return recorded != NULL && strcmp(recorded, value) == 0;
+    static const char reason[] = "the records are not of questions";
+    wp_job_warn_of_given(answering->job, wp_span_flags, reason);
+    wp_job_warn_of_given(answering->job, wp_no_answer_flags, reason);
+    wp_job_warn_of_given(answering->job, wp_nq_threshold_flags, reason);
+    bool is_tag = wp_manifest_says(&answering->manifest, "command", "tag");
+    return wp_answering_adopt(answering, wp_squad_window_flags, true, error) &&
+           (is_tag ? wp_answer_tags : wp_answer_classes)(answering, &chosen->rows, error);
 }
 
 static bool dispatch(wp_answering *answering, settings *chosen, wp_error *error)
 {
     const wp_manifest *manifest = &answering->manifest;
-    bool is_eval = records(manifest, "split", "eval");
-    if (answering->manifest_path == NULL || (is_eval && records(manifest, "command", "squad"))) {
+    bool is_eval = wp_manifest_says(manifest, "split", "eval");
+    if ((is_eval || wp_manifest_says(manifest, "split", "predict")) &&
+        (wp_manifest_says(manifest, "command", "classify") ||
+         wp_manifest_says(manifest, "command", "tag"))) {
+        return answer_rows(answering, chosen, error);
+    }
+    wp_job_warn_of_given(answering->job, wp_row_flags, "there is no manifest of classify or tag");
+    if (answering->manifest_path == NULL ||
+        (is_eval && wp_manifest_says(manifest, "command", "squad"))) {
         return wp_answer_squad(answering, &chosen->questions, error);
     }
-    if (is_eval && records(manifest, "command", "nq")) {
+    if (is_eval && wp_manifest_says(manifest, "command", "nq")) {
         return wp_answer_nq(answering, &chosen->questions, error);
     }
     return wp_fail(error, WP_ERROR_DATA,
-                   "%s is not the eval.manifest.json of `squad --predict_file` or of `nq`",
+                   "%s is not the eval.manifest.json or predict.manifest.json of squad, nq, "
+                   "classify or tag",
                    answering->manifest_path);
 }
 
@@ -41,12 +54,13 @@ static bool run(wp_job *job, void *given, wp_error *error)
 
 const wp_command wp_answers_command = {
     .name = "answers",
-    .summary = "A model's logits to answer texts",
+    .summary = "A model's logits to answers, classes or entities",
     .description =
         "Turns the logits for the windows of `squad --predict_file` into "
         "predictions.json, nbest_predictions.json and null_odds.json. Spans are chosen "
         "as by run_squad.py, and each answer is an exact slice of its context. With the manifest "
-        "of `nq`, it writes BERT-joint's predictions.json and Kaggle's submission.csv.",
+        "of `nq`, it writes BERT-joint's predictions.json and Kaggle's submission.csv. With that "
+        "of `classify` or `tag`, it writes predictions.jsonl, with a line for each row.",
     .example = "wordpiece answers --predict_file=dev-v2.0.json --logits=logits.npz \\\n"
                "  --output_dir=out",
     .settings_size = sizeof(settings),
@@ -58,6 +72,7 @@ const wp_command wp_answers_command = {
             {"For SQuAD", wp_no_answer_flags, offsetof(settings, questions)},
             {"For Natural Questions", wp_nq_threshold_flags,
              offsetof(settings, questions.thresholds)},
+            {"For classes and tags", wp_row_flags, offsetof(settings, rows)},
             {"Windows, without a manifest", wp_squad_window_flags,
              offsetof(settings, questions.options)},
             {NULL, wp_answering_record_flags, offsetof(settings, common)},

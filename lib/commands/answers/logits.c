@@ -203,10 +203,16 @@ static bool take_stored(wp_logits_file *file, int64_t id, wp_error *error)
 
 bool wp_logits_read(wp_logits_file *file, int64_t id, size_t tokens, wp_error *error)
 {
-    bool ok = file->array != NULL ? wp_logits_array_read(file->array, &file->form, file->row, error)
-                                  : take_stored(file, id, error);
+    // Most of a row of tags is for padding.
+    const wp_logits_form *form = &file->form;
+    size_t wanted = form->positions > 0 && form->classes > 0
+                        ? wp_min(tokens, form->positions) * form->classes
+                        : wp_logits_part_size(form);
+    bool ok = file->array != NULL
+                  ? wp_logits_array_read(file->array, form, wanted, file->row, error)
+                  : take_stored(file, id, error);
     file->rows_read++;
-    if (ok && file->form.positions > 0 && file->length < tokens) {
+    if (ok && form->positions > 0 && file->length < tokens) {
         return wp_fail(error, WP_ERROR_DATA,
                        "%s has %zu logits for unique_id %" PRId64 ", whose record has %zu tokens",
                        file->name, file->length, id, tokens);

@@ -54,7 +54,8 @@ static inline bool wp_logits_remain(const wp_logits_file *file)
 }
 
 // Call it for each record in order, while any remain. It reads into `row` the logits with this id,
-// or else the next, and fails if they have fewer positions than the record has tokens.
+// or else the next, and fails if they have fewer positions than the record has tokens. Of tags,
+// only those of the tokens are sure to be there.
 bool wp_logits_read(wp_logits_file *file, int64_t id, size_t tokens, wp_error *error);
 
 // Fails unless there is a row for each record. Those without ids may also cover the records that

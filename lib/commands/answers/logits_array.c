@@ -92,8 +92,8 @@ static bool read_values(wp_source *source, void *values, size_t size, uint64_t r
                     source->name, row, rows));
 }
 
-bool wp_logits_array_read(wp_logits_array *array, const wp_logits_form *form, double *row,
-                          wp_error *error)
+bool wp_logits_array_read(wp_logits_array *array, const wp_logits_form *form, size_t wanted,
+                          double *row, wp_error *error)
 {
     wp_number_type type = array->header.type;
     size_t count = wp_max(array->length, 1) * wp_max(form->classes, 1);
@@ -103,7 +103,7 @@ bool wp_logits_array_read(wp_logits_array *array, const wp_logits_form *form, do
                          array->header.shape[0], error)) {
             return false;
         }
-        for (size_t i = 0; i < size; i++) {
+        for (size_t i = 0; i < wanted; i++) {
             row[part * size + i] = i < count ? number_at(array->raw, type, i) : -INFINITY;
         }
     }
@@ -160,7 +160,7 @@ static bool store_parts(loading *self, wp_source *source, size_t first_part, siz
         uint64_t offset =
             ((self->first + row) * wp_logits_part_count(form) + first_part) * part_bytes;
         wp_logits_entry *entry = NULL;
-        ok = wp_logits_array_read(&array, form, file->row, error) &&
+        ok = wp_logits_array_read(&array, form, wp_logits_part_size(form), file->row, error) &&
              reach_entry(self, row, &entry, error) &&
              wp_scratch_write(file->stored, offset, file->row, parts * part_bytes, error);
         if (ok) {

@@ -65,8 +65,10 @@ typedef struct wp_logits_array {
 
 // Free `raw` whatever the outcome.
 bool wp_logits_array_open(wp_logits_array *array, const wp_logits_form *form, wp_error *error);
-bool wp_logits_array_read(wp_logits_array *array, const wp_logits_form *form, double *row,
-                          wp_error *error);
+
+// It fills in only the first `wanted` numbers of each part.
+bool wp_logits_array_read(wp_logits_array *array, const wp_logits_form *form, size_t wanted,
+                          double *row, wp_error *error);
 
 // Each adds a file's rows to those stored. Only the last takes over its source.
 bool wp_logits_store_npy(wp_logits_file *file, wp_source *source, wp_error *error);

@@ -1,5 +1,6 @@
 convert_sources += files(
   'answering.c',
+  'classes.c',
   'command.c',
   'logits.c',
   'logits_array.c',
@@ -7,6 +8,8 @@ convert_sources += files(
   'nq.c',
   'predictions.c',
   'questions.c',
+  'rows.c',
   'squad.c',
+  'tags.c',
   'zip.c',
 )

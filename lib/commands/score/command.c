@@ -1,12 +1,14 @@
 // `score`: SQuAD's exact match and F1, with the keys and values of evaluate-v2.0.py. Predictions
-// for Natural Questions go to nq.c.
+// for Natural Questions go to nq.c, and those for classes and tags to rows.c.
 #include "base/map.h"
 #include "base/text.h"
 #include "commands/score/metric.h"
 #include "commands/score/nq.h"
 #include "commands/score/nq_predictions.h"
+#include "commands/score/rows.h"
 #include "json/writer.h"
 #include "tasks/squad/reader.h"
+#include "tasks/tag/tagger.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -18,6 +20,7 @@ typedef struct settings {
     double na_prob_thresh;
     wp_score_unit unit;
     wp_nq_score_settings nq;
+    wp_row_score_settings rows;
     wp_table_choice table;
 } settings;
 
@@ -72,17 +75,30 @@ typedef struct document {
     wp_json json;
 } document;
 
-static bool load_document(const scoring *self, const char *path, document *into, wp_error *error)
+static bool open_text(const scoring *self, const char *path, wp_text_file **file, wp_error *error)
 {
     const char *encoding = self->settings->table.encoding;
+    return wp_text_file_open(wp_job_storage(self->job), path, encoding, file, error);
+}
+
+static bool read_document(wp_text_file *file, document *into, wp_error *error)
+{
+    wp_source *source = wp_text_file_source(file);
+    bool ok = wp_source_read_rest(source, &into->text, error);
+    if (ok) {
+        wp_json_start(&into->json, wp_buffer_text(&into->text), wp_place_start(source->name),
+                      error);
+    }
+    return ok;
+}
+
+static bool load_document(const scoring *self, const char *path, document *into, wp_error *error)
+{
     wp_text_file *file = NULL;
-    if (!wp_text_file_open(wp_job_storage(self->job), path, encoding, &file, error)) {
+    if (!open_text(self, path, &file, error)) {
         return false;
     }
-    bool ok = wp_source_read_rest(wp_text_file_source(file), &into->text, error);
-    if (ok) {
-        wp_json_start(&into->json, wp_buffer_text(&into->text), wp_place_start(path), error);
-    }
+    bool ok = read_document(file, into, error);
     wp_text_file_close(file);
     return ok;
 }
@@ -404,6 +420,39 @@ static bool score_either(scoring *self, document *predictions, wp_json_writer *j
     return score_squad(self, predictions, json);
 }
 
+static bool score_predictions(scoring *self, wp_text_file *file, wp_json_writer *json)
+{
+    const settings *chosen = self->settings;
+    wp_text start;
+    if (!wp_text_file_peek(file, true, &start, json->error)) {
+        return false;
+    }
+    if (wp_prediction_lines_probe(start)) {
+        static const char reason[] = "the predictions are for classes or tags";
+        wp_job_warn_of_given(self->job, flags, reason);
+        wp_job_warn_of_given(self->job, wp_nq_vote_flags, reason);
+        wp_job_warn_of_given(self->job, wp_nq_threshold_flags, reason);
+        return wp_score_rows(self->job, &chosen->rows, &chosen->table, wp_text_file_source(file),
+                             json);
+    }
+    wp_job_warn_of_given(self->job, wp_row_score_flags, "the predictions are for questions");
+    document predictions = {0};
+    bool ok =
+        read_document(file, &predictions, json->error) && score_either(self, &predictions, json);
+    free_document(&predictions);
+    return ok;
+}
+
+// --encoding is that of the data, and may be that of a file of answers too. But what `answers`
+// writes is UTF-8.
+static bool open_predictions(const scoring *self, wp_text_file **file, wp_error *error)
+{
+    const char *path = wp_job_operands(self->job)->items[1];
+    return wp_path_has_ending(path, ".jsonl")
+               ? wp_text_file_open(wp_job_storage(self->job), path, NULL, file, error)
+               : open_text(self, path, file, error);
+}
+
 static bool run(wp_job *job, void *given, wp_error *error)
 {
     const wp_paths *operands = wp_job_operands(job);
@@ -412,30 +461,33 @@ static bool run(wp_job *job, void *given, wp_error *error)
                        operands->count > 2 ? "; for Natural Questions, quote a glob" : "");
     }
     scoring self = {.job = job, .settings = given};
-    document predictions = {0};
+    wp_text_file *predictions = NULL;
+    if (!open_predictions(&self, &predictions, error)) {
+        return false;
+    }
     wp_buffer text = {0};
     wp_json_writer json = {.out = &text, .error = error, .indent = 2};
     wp_json_begin_object(&json);
-    bool ok = load_document(&self, operands->items[1], &predictions, error) &&
-              score_either(&self, &predictions, &json);
+    bool ok = !json.failed && score_predictions(&self, predictions, &json);
     if (ok) {
         wp_json_end_object(&json);
         ok = wp_json_end_document(&json) && wp_job_write(job, text.data, text.length, error);
     }
     wp_buffer_free(&text);
-    free_document(&predictions);
+    wp_text_file_close(predictions);
     return ok;
 }
 
 const wp_command wp_score_command = {
     .name = "score",
-    .summary = "Score answers to SQuAD or Natural Questions",
+    .summary = "Score answers, classes or entities",
     .operands = "DATA PREDICTIONS",
     .description = "Scores a JSON object of answers by id against a SQuAD file, and prints what "
                    "SQuAD's evaluate-v2.0.py would. A question without a prediction scores 0, and "
                    "is counted under \"missing\". For Natural Questions, DATA may be a glob, and "
                    "PREDICTIONS is predictions.json or submission.csv. It then prints the figures "
-                   "of nq_eval, and Kaggle's micro-F1.",
+                   "of nq_eval, and Kaggle's micro-F1. For the predictions.jsonl of classes, "
+                   "floats or tags, it prints the figures of scikit-learn, SciPy or seqeval.",
     .example = "wordpiece score dev-v2.0.json out/predictions.json \\\n"
                "  --na_prob_file=out/null_odds.json",
     .settings_size = sizeof(settings),
@@ -444,6 +496,8 @@ const wp_command wp_score_command = {
             {"For SQuAD", flags, 0},
             {"For Natural Questions", wp_nq_vote_flags, offsetof(settings, nq)},
             {NULL, wp_nq_threshold_flags, offsetof(settings, nq.thresholds)},
+            {"For classes and tags", wp_row_score_flags, offsetof(settings, rows)},
+            {NULL, wp_span_unit_flags, offsetof(settings, rows.offsets)},
             {"Input", wp_table_flags, offsetof(settings, table)},
         },
     .run = run,

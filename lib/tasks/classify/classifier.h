@@ -42,6 +42,13 @@ bool wp_classifier_choose_labels(wp_classifier *classifier, wp_error *error);
 bool wp_classifier_convert(wp_classifier *classifier, wp_error *error);
 void wp_classifier_free(wp_classifier *classifier);
 
+extern const wp_reason wp_classify_reasons[];
+
+// Adds a row to `rows`, or reports why not. The classifier need not have open tables.
+bool wp_classifier_add_row(const wp_classifier *classifier, const wp_rows *batch,
+                           const wp_table_row *given, wp_classify_rows *rows, wp_samples *samples,
+                           wp_error *error);
+
 // For wp_classifier_convert: sets the least usual length that cuts no row, or fails.
 bool wp_classifier_choose_length(wp_classifier *classifier, wp_error *error);
 

@@ -314,3 +314,10 @@ bool wp_columns_compare(const wp_column_flags *flags, const wp_table *earlier,
     }
     return true;
 }
+
+void wp_columns_adjust_options(const wp_column_flags *flags, wp_table_options *options)
+{
+    options->recognize = wp_columns_recognize;
+    options->context = flags;
+    options->needs_all_columns = flags->text != NULL && flags->label != NULL;
+}

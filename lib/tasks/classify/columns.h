@@ -25,6 +25,9 @@ size_t wp_label_column_count(const wp_column_flags *flags);
 // A wp_header_recognizer, whose context is the flags.
 size_t wp_columns_recognize(const void *flags, const wp_name_index *columns);
 
+// Tells a table's reader which columns to look for. The options borrow the flags.
+void wp_columns_adjust_options(const wp_column_flags *flags, wp_table_options *options);
+
 // The name of the column that is the label unless one is named, or NULL.
 const char *wp_usual_label(const wp_name_index *columns);
 

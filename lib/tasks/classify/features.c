@@ -66,6 +66,7 @@ void wp_classify_rows_free(wp_classify_rows *rows)
     free(rows->kept);
     free(rows->ends);
     wp_tokens_free(&rows->tokens);
+    wp_label_list_free(&rows->labels);
 }
 
 wp_value *wp_classify_rows_add(wp_classify_rows *rows, const wp_text *texts, int64_t number,

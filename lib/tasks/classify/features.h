@@ -5,6 +5,7 @@
 #include "encode/tokens.h"
 #include "input/table.h"
 #include "output/samples.h"
+#include "tasks/labels/label_list.h"
 
 typedef struct wp_classify_shape {
     size_t max_seq_length;
@@ -36,6 +37,7 @@ typedef struct wp_classify_rows {
     size_t *ends;
     size_t end_capacity;
     wp_tokens tokens;
+    wp_label_list labels; // For the caller, to read a row's.
 } wp_classify_rows;
 
 void wp_classify_rows_free(wp_classify_rows *rows);

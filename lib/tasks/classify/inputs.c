@@ -45,10 +45,7 @@ bool wp_classifier_open(wp_classifier *classifier, wp_job *job, wp_classify_sett
     if (!wp_table_conversion_start(tables, job, "classify", &settings->tables, error)) {
         return false;
     }
-    tables->options.recognize = wp_columns_recognize;
-    tables->options.context = &settings->columns;
-    tables->options.needs_all_columns =
-        settings->columns.text != NULL && settings->columns.label != NULL;
+    wp_columns_adjust_options(&settings->columns, &tables->options);
     return wp_table_conversion_open(tables, select_columns, classifier, error);
 }
 

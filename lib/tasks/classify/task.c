@@ -17,7 +17,7 @@ enum {
     TOTAL_ROW,
 };
 
-static const wp_reason REASONS[] = {
+const wp_reason wp_classify_reasons[] = {
     [NO_LABEL] = {"no_label", WP_SKIPPED, "the label is empty"},
     [EMPTY_TEXT] = {"empty_text", WP_KEPT, "the text is empty"},
     [UNKNOWN_LABEL] = {"unknown_label", WP_KEPT, "the label is unknown, and was written as none"},
@@ -31,16 +31,9 @@ static const wp_reason REASONS[] = {
     {0},
 };
 
-typedef struct worker {
-    wp_classify_rows rows;
-    wp_label_list list;
-} worker;
-
-static void release(void *own)
+static void release(void *pending)
 {
-    worker *self = own;
-    wp_classify_rows_free(&self->rows);
-    wp_label_list_free(&self->list);
+    wp_classify_rows_free(pending);
 }
 
 typedef struct row {
@@ -166,15 +159,24 @@ static bool read_label_set(row *self, wp_value *values, wp_error *error)
     return ok;
 }
 
-static bool add_row(row *self, wp_classify_rows *rows, int64_t number, wp_error *error)
+bool wp_classifier_add_row(const wp_classifier *classifier, const wp_rows *batch,
+                           const wp_table_row *given, wp_classify_rows *rows, wp_samples *samples,
+                           wp_error *error)
 {
-    const wp_classifier *classifier = self->classifier;
-    const wp_cell *cells = self->cells;
+    const wp_cell *cells = given->cells;
+    row *self = &(row){
+        .classifier = classifier,
+        .rows = batch,
+        .cells = cells,
+        .line = given->line,
+        .samples = samples,
+        .list = &rows->labels,
+    };
     if (cells[WP_TEXT_CELL].kind == WP_CELL_RAGGED) {
         return skip(self, RAGGED_ROW, error);
     }
     wp_text texts[] = {cells[WP_TEXT_CELL].text, cells[WP_TEXT_PAIR_CELL].text};
-    wp_value *labels = wp_classify_rows_add(rows, texts, number, error);
+    wp_value *labels = wp_classify_rows_add(rows, texts, (int64_t)given->number, error);
     if (labels == NULL || !(classifier->labels.are_sets ? read_label_set(self, labels, error)
                                                         : read_labels(self, labels, error))) {
         return false;
@@ -196,23 +198,15 @@ static bool convert_rows(void *context, void *own, const wp_rows *rows, wp_encod
                          wp_samples *samples, wp_error *error)
 {
     wp_classifier *classifier = context;
-    worker *self = own;
-    self->rows.shape = &classifier->shape;
+    wp_classify_rows *pending = own;
+    pending->shape = &classifier->shape;
     for (wp_table_row each = {0}; wp_rows_next(rows, &each);) {
         if (each.line == rows->input->total_line) {
             samples->tally.reasons[TOTAL_ROW]++;
             continue;
         }
-        row current = {
-            .classifier = classifier,
-            .rows = rows,
-            .cells = each.cells,
-            .line = each.line,
-            .samples = samples,
-            .list = &self->list,
-        };
         samples->tally.examples++;
-        if (!add_row(&current, &self->rows, (int64_t)each.number, error)) {
+        if (!wp_classifier_add_row(classifier, rows, &each, pending, samples, error)) {
             return false;
         }
     }
@@ -221,7 +215,7 @@ static bool convert_rows(void *context, void *own, const wp_rows *rows, wp_encod
     samples->tally.reasons[TITLE_ROW] += batch->title_rows;
     samples->tally.reasons[BLANK_ROW] += batch->blank_rows;
     samples->tally.reasons[LONE_SURROGATE] += batch->lone_surrogates;
-    if (!wp_classify_rows_convert(&self->rows, encoder, samples, error)) {
+    if (!wp_classify_rows_convert(pending, encoder, samples, error)) {
         return false;
     }
     if (samples->tally.truncated > 0 && !classifier->may_cut) {
@@ -313,9 +307,9 @@ static bool convert_splits(wp_classifier *classifier, wp_error *error)
         .keep = classifier->settings->columns.keep,
         .predict_column = predicts_with_ids ? &wp_example_id_column : NULL,
         .noun = "row",
-        .reasons = REASONS,
+        .reasons = wp_classify_reasons,
         .context = classifier,
-        .worker_size = sizeof(worker),
+        .worker_size = sizeof(wp_classify_rows),
         .needs_numbers = shape->doc_stride != 0,
         .expansion = shape->is_vector ? 1 + shape->label_count / shape->max_seq_length : 1,
         .convert = convert_rows,
@@ -345,10 +339,11 @@ static void start_length(wp_classifier *classifier)
     const wp_table_conversion *tables = &classifier->tables;
     wp_classify_shape *shape = &classifier->shape;
     if (shape->doc_stride == 0) {
-        shape->doc_stride = wp_min(wp_trained_count(tables, "doc_stride"), WP_MAX_SEQUENCE_LENGTH);
+        shape->doc_stride =
+            wp_min(wp_manifest_count(&tables->trained, "doc_stride"), WP_MAX_SEQUENCE_LENGTH);
     }
     classifier->may_cut =
-        shape->max_seq_length != 0 || wp_trained_count(tables, "truncated_examples") > 0;
+        shape->max_seq_length != 0 || wp_manifest_count(&tables->trained, "truncated_examples") > 0;
     if (shape->max_seq_length == 0) {
         shape->max_seq_length = tables->trained_length != 0 ? tables->trained_length
                                                             : wp_usual_length(tables->tokenizer, 0);

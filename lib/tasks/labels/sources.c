@@ -24,28 +24,28 @@ static void number_from_zero(wp_labels *labels, int64_t count)
     labels->is_range_closed = true;
 }
 
-static bool take_trained(wp_labels *labels, const wp_table_conversion *tables, size_t cell_count,
-                         wp_error *error)
+bool wp_labels_from_manifest(wp_labels *labels, const wp_manifest *manifest, size_t cell_count,
+                             wp_error *error)
 {
-    const char *task = wp_manifest_setting(&tables->trained, "task_type");
+    const char *task = wp_manifest_setting(manifest, "task_type");
     if (task != NULL && strcmp(task, "bert_regression") == 0) {
         bool wants_classes = labels->are_sets || labels->are_tags;
         labels->kind = wants_classes ? labels->kind : WP_LABELS_DECIMAL;
         return true;
     }
     // With several columns, num_labels counts those.
-    size_t classes = cell_count == 1 ? wp_trained_count(tables, "num_labels") : 0;
-    if (tables->trained.labels.count == 0 && classes > 0) {
+    size_t classes = cell_count == 1 ? wp_manifest_count(manifest, "num_labels") : 0;
+    if (manifest->labels.count == 0 && classes > 0) {
         number_from_zero(labels, (int64_t)classes);
     }
-    return learn_names(labels, &tables->trained.labels, error);
+    return learn_names(labels, &manifest->labels, error);
 }
 
 bool wp_labels_inherit(wp_labels *labels, const wp_table_conversion *tables, size_t first_cell,
                        size_t cell_count, wp_label_source *source, wp_error *error)
 {
     *source = WP_LABELS_FROM_MANIFEST;
-    bool ok = take_trained(labels, tables, cell_count, error);
+    bool ok = wp_labels_from_manifest(labels, &tables->trained, cell_count, error);
     if (!ok || labels->kind != WP_LABELS_NONE) {
         return ok;
     }

@@ -13,6 +13,10 @@ typedef enum wp_label_source {
     WP_LABELS_FROM_MODEL,
 } wp_label_source;
 
+// For labels in so many cells. They stay as they are if the manifest does not say.
+bool wp_labels_from_manifest(wp_labels *labels, const wp_manifest *manifest, size_t cell_count,
+                             wp_error *error);
+
 // Takes the labels of an earlier training run, or else the names of a ClassLabel in these cells of
 // the first table. If there are neither, `*source` is WP_LABELS_FROM_ROWS: they are still to learn.
 bool wp_labels_inherit(wp_labels *labels, const wp_table_conversion *tables, size_t first_cell,

@@ -2,10 +2,10 @@
 #ifndef WP_TASKS_NQ_FEATURES_H
 #define WP_TASKS_NQ_FEATURES_H
 
+#include "convert/fingerprint.h"
 #include "job/flags.h"
 #include "output/samples.h"
 #include "tasks/nq/pieces.h"
-#include "tasks/squad/fingerprint.h"
 
 typedef struct wp_nq_windows {
     size_t max_seq_length;

@@ -5,9 +5,9 @@
 #ifndef WP_TASKS_SQUAD_FEATURES_H
 #define WP_TASKS_SQUAD_FEATURES_H
 
+#include "convert/fingerprint.h"
 #include "output/samples.h"
 #include "tasks/squad/answer_lengths.h"
-#include "tasks/squad/fingerprint.h"
 #include "tasks/squad/flags.h"
 #include "tasks/squad/label_reference.h"
 #include "tasks/squad/reader.h"

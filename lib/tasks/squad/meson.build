@@ -1,7 +1,6 @@
 convert_sources += files(
   'answer_lengths.c',
   'features.c',
-  'fingerprint.c',
   'flags.c',
   'keys.c',
   'label_reference.c',

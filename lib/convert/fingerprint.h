@@ -1,10 +1,11 @@
-// Tells whether `answers` has the questions that the windows were made from. It covers tokens and
+// Tells whether `answers` has the examples that the records were made from. It covers tokens and
 // their order, so a file that was only saved in another way still passes. It guards against
 // mistakes, not forgery.
 #ifndef WP_TASKS_SQUAD_FINGERPRINT_H
 #define WP_TASKS_SQUAD_FINGERPRINT_H
 
 #include "json/writer.h"
+#include "output/samples.h"
 
 // A polynomial in the numbers that were added. Start from zero.
 typedef struct wp_fingerprint {
@@ -16,6 +17,9 @@ void wp_fingerprint_add(wp_fingerprint *print, uint64_t number);
 
 // One number for `count` ids from `first` on.
 uint64_t wp_fingerprint_of_ids(const int32_t *ids, size_t first, size_t count);
+
+// Adds a number for the tokens of each sample.
+void wp_fingerprint_add_samples(wp_fingerprint *print, const wp_samples *samples);
 
 typedef struct wp_fingerprint_text {
     char text[17];

@@ -1,8 +1,9 @@
-#include "tasks/squad/fingerprint.h"
+#include "convert/fingerprint.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define BASE UINT64_C(0x9E3779B97F4A7C15)
 
@@ -25,6 +26,36 @@ uint64_t wp_fingerprint_of_ids(const int32_t *ids, size_t first, size_t count)
         hash ^= hash >> 32;
     }
     return hash;
+}
+
+static uint64_t mix_bytes(uint64_t hash, const char *bytes, size_t size)
+{
+    for (size_t at = 0; at < size; at += sizeof hash) {
+        uint64_t word = 0;
+        if (size - at >= sizeof word) {
+            memcpy(&word, bytes + at, sizeof word);
+        } else {
+            memcpy(&word, bytes + at, size - at);
+        }
+        hash = (hash ^ word) * BASE;
+        hash ^= hash >> 32;
+    }
+    return hash;
+}
+
+void wp_fingerprint_add_samples(wp_fingerprint *print, const wp_samples *samples)
+{
+    for (size_t i = 0; i < samples->count; i++) {
+        const char *place = samples->data.data + samples->entries[i].at;
+        wp_stored_sample sample;
+        memcpy(&sample, place, sizeof sample);
+        uint64_t hash = 0;
+        for (size_t text = 0; text <= sample.is_pair; text++) {
+            wp_passage passage = sample.texts[text];
+            hash = mix_bytes(hash + passage.length, place - passage.at, passage.size);
+        }
+        wp_fingerprint_add(print, hash);
+    }
 }
 
 wp_fingerprint_text wp_fingerprint_spell(wp_fingerprint print)
