@@ -17,12 +17,14 @@ ESCAPED = (b"\\x1B", b"\\u001b")
 
 VOCAB = f"--vocab_file={NAME}/vocab.txt"
 OUT = f"--output_dir={NAME}/out"
+COLUMNS = "--text=1 --label=2 --header=true"
 SHORT = "--max_seq_length=8 --max_query_length=1 --doc_stride=2"
-ANSWERS = f"answers {SHORT} --predict_file={NAME}/one.json {OUT}"
+ANSWERS = f"answers --model=bert-base-uncased {SHORT} --predict_file={NAME}/one.json {OUT}"
 
 # Command lines, split at spaces, with their exit status.
 RUNS = {
-    "encode": (0, f"encode {NAME}/latin1 --output={NAME}/ids"),
+    "encode": (0, f"encode {NAME}/text --output={NAME}/ids"),
+    "encode bad byte": (1, f"encode {NAME}/latin1"),
     "encode tokens": (0, f"encode {NAME}/text --format=tokens --vocab={NAME}/added"),
     "encode jsonl": (0, f"encode {NAME}/text --format=jsonl --vocab={NAME}/added"),
     "encode no file": (1, f"encode {NAME}/none"),
@@ -31,19 +33,19 @@ RUNS = {
     "decode": (0, f"decode {NAME}/ids {VOCAB}"),
     "decode bad id": (1, f"decode {NAME}/text"),
     "chunk": (0, f"chunk {NAME}/text"),
-    "stats": (0, f"stats {NAME}/table --text=1 --label=2 {VOCAB}"),
-    "stats json": (0, f"stats {NAME}/table --text=1 --label=2 --json {VOCAB}"),
+    "stats": (0, f"stats {NAME}/table {COLUMNS} {VOCAB}"),
+    "stats json": (0, f"stats {NAME}/table {COLUMNS} --json {VOCAB}"),
     "train": (0, f"train {NAME}/text --vocab_size=99 --special_tokens={TOKEN} {OUT}"),
     "pretrain": (0, f"pretrain --input_file={NAME}/text --pack --format=jsonl {OUT}"),
     "pretrain no file": (1, f"pretrain --input_file={NAME}/none {OUT}"),
     "squad": (0, f"squad --train_file={NAME}/squad.json --format=jsonl {VOCAB} {OUT}"),
     "squad strict": (1, f"squad --train_file={NAME}/squad.json --strict {OUT}"),
     "squad bad JSON": (1, f"squad --train_file={NAME}/text {OUT}"),
-    "classify": (0, f"classify --train_file={NAME}/table --text=1 --label=2 {VOCAB} {OUT}"),
+    "classify": (0, f"classify --train_file={NAME}/table {COLUMNS} {VOCAB} {OUT}"),
     "classify columns": (1, f"classify --train_file={NAME}/table {OUT}"),
     "classify label": (
         1,
-        f"classify --train_file={NAME}/table --text=1 --label=2 --labels=a {OUT}",
+        f"classify --train_file={NAME}/table {COLUMNS} --labels=a {OUT}",
     ),
     "tag": (0, f"tag --train_file={NAME}/words {VOCAB} {OUT}"),
     "tag unknown": (1, f"tag --train_file={NAME}/words --labels=a {OUT}"),
@@ -76,7 +78,7 @@ def folder(tmp_path):
         "vocab.txt": vocab,
         "added/vocab.txt": vocab,
         "added/tokenizer_config.json": {"additional_special_tokens": [TOKEN]},
-        "text": TOKEN.encode(),
+        "text": TOKEN.encode() + b"\n",  # Without it, the CR would end a line.
         "latin1": b"caf\xe9 \x1b\x9b au lait",
         "words": {"tokens": [NASTY], "tags": [NASTY]},
         "ids": b"3 4",
