@@ -4,6 +4,12 @@
 #include <stdio.h>
 #include <string.h>
 
+bool wp_is_left_out_of_folder(const char *path)
+{
+    size_t length = strcspn(path, "/");
+    return path[0] == '.' || path[0] == '_' || (length > 0 && path[length - 1] == '~');
+}
+
 bool wp_is_glob(const char *path)
 {
     return strpbrk(path, "*?[") != NULL;

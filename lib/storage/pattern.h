@@ -18,10 +18,8 @@ bool wp_glob_matches(const char *pattern, const char *path);
 // Compares only what comes before the first slash of each.
 bool wp_first_names_match(const char *pattern, const char *path);
 
-// A folder stands for the files under it, but for names such as .git and Spark's _SUCCESS.
-static inline bool wp_is_left_out_of_folder(const char *name)
-{
-    return name[0] == '.' || name[0] == '_';
-}
+// A folder stands for the files under it, but for names such as .git and Spark's _SUCCESS, and for
+// an editor's backup~, which would double its rows. Only what comes before a slash is looked at.
+bool wp_is_left_out_of_folder(const char *path);
 
 #endif

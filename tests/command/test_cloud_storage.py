@@ -297,7 +297,7 @@ def test_a_gzip_encoded_object_is_inflated_here(run, server):
     assert json.loads(server.objects[MANIFEST])["vocabulary"]["size"] == 30522
 
 
-TREE = "d/.a d/.h/a5 d/_t/a6 d/a1 d/a2 d/a[1] d/b/_S d/b/a3 d/b/c/a7 d/é?#%+& d2/a8 e/b/a4"
+TREE = "d/.a d/.h/a5 d/_t/a6 d/a1 d/a2 d/a[1] d/b/_S d/b/a3 d/b/a3~ d/b/c/a7 d/é?#%+& d2/a8 e/b/a4"
 IN_FOLDER = "d/a1 d/a2 d/a[1] d/b/a3 d/b/c/a7 d/é?#%+&"
 
 
