@@ -176,7 +176,6 @@ static void close_table(void *context)
     wp_table_input *input = self->input;
     if (!input->is_finished) { // A holdout reads it twice, and so may a run that starts again.
         input->is_finished = true;
-        wp_job_relay_table(self->job, &input->table);
         if (self->task.finish_table != NULL) {
             self->task.finish_table(self->task.context, input);
         }

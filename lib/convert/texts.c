@@ -189,7 +189,6 @@ bool wp_text_table_open(wp_text_table *self, wp_filter *filter, const wp_text_ta
 
 void wp_text_table_warn(wp_text_table *self, wp_job *job)
 {
-    wp_job_relay_table(job, &self->input.table);
     if (self->ragged_rows > 0) {
         wp_job_warn(job, "%s: took %" PRIu64 " ragged row%s as empty", self->input.table.name,
                     self->ragged_rows, wp_plural(self->ragged_rows));

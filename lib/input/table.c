@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -104,36 +102,12 @@ void wp_table_close(wp_table *table)
     }
     free(table->names);
     free(table->state);
-    wp_buffer_free(&table->warnings);
     *table = (wp_table){0};
 }
 
 wp_text_file_status wp_table_status(const wp_table *table)
 {
     return table->file != NULL ? wp_text_file_status_of(table->file) : table->format->status(table);
-}
-
-bool wp_table_warn(wp_table *table, wp_error *error, const char *format, ...)
-{
-    wp_error raw;
-    wp_error printable;
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(raw.message, sizeof raw.message, format, arguments);
-    va_end(arguments);
-    wp_error_set(&printable, WP_OK, 0, "%s, %s", table->name, raw.message);
-    return wp_buffer_append(&table->warnings, printable.message, strlen(printable.message) + 1,
-                            error);
-}
-
-size_t wp_table_warnings(wp_table *table, const char *warnings[WP_MAX_TABLE_WARNINGS])
-{
-    size_t count = 0;
-    for (size_t at = 0; at < table->warnings.length && count < WP_MAX_TABLE_WARNINGS;) {
-        warnings[count] = table->warnings.data + at;
-        at += strlen(warnings[count++]) + 1;
-    }
-    return count;
 }
 
 bool wp_table_add_column(wp_table *table, wp_text name, wp_error *error)

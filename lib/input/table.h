@@ -68,7 +68,6 @@ typedef struct wp_table {
     wp_text_file *file;  // NULL for a format that is not text.
     wp_source *text;     // The file's.
     size_t name_capacity;
-    wp_buffer warnings; // Each with its terminator.
 } wp_table;
 
 // Start from a zeroed table, which must not move, and close it whatever the outcome. The path or
@@ -91,14 +90,6 @@ wp_input_file wp_table_give_back(wp_table *table);
 void wp_table_rewind(wp_table *table);
 
 wp_text_file_status wp_table_status(const wp_table *table);
-
-enum { WP_MAX_TABLE_WARNINGS = 8 };
-
-// Keeps a warning for wp_table_warnings, with the file's name and a comma in front.
-WP_PRINTF(3) bool wp_table_warn(wp_table *table, wp_error *error, const char *format, ...);
-
-// What the user should hear once the rows are read, as lines that name the file. Returns how many.
-size_t wp_table_warnings(wp_table *table, const char *warnings[WP_MAX_TABLE_WARNINGS]);
 
 typedef struct wp_selection {
     size_t *columns; // Numbers from 0, or WP_NO_COLUMN.

@@ -83,11 +83,3 @@ bool wp_table_choose(const wp_table_choice *choice, wp_table_options *options, w
            choose_mark("escape_char", choice->escape_char, &options->escape, error) &&
            choose_separator(choice->separator, options, error);
 }
-
-void wp_job_relay_table(wp_job *job, wp_table *table)
-{
-    const char *warnings[WP_MAX_TABLE_WARNINGS];
-    for (size_t i = 0, count = wp_table_warnings(table, warnings); i < count; i++) {
-        wp_job_relay(job, warnings[i]);
-    }
-}

@@ -24,7 +24,4 @@ typedef struct wp_table_choice {
 // Checks the flags, and replaces the options. The caller may then add a recognizer.
 bool wp_table_choose(const wp_table_choice *choice, wp_table_options *options, wp_error *error);
 
-// Passes on the table's warnings. Call it once its rows are read, before it is rewound.
-void wp_job_relay_table(wp_job *job, wp_table *table);
-
 #endif

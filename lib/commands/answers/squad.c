@@ -26,15 +26,11 @@ typedef struct answerer {
 
 typedef bool batch_visitor(answerer *self, wp_error *error);
 
-// A preview gives no warnings, because the file will be read again.
-static bool visit_file(answerer *self, batch_visitor *visit, bool is_preview, wp_error *error)
+static bool visit_file(answerer *self, batch_visitor *visit, wp_error *error)
 {
     wp_job *job = self->run->job;
     wp_squad_reader *reader = NULL;
     bool ok = wp_squad_open(job, self->path, &self->run->settings->table, &reader, error);
-    if (ok && is_preview) {
-        wp_squad_silence(reader);
-    }
     for (bool ended = false; ok && !ended;) {
         wp_text_file_status status = wp_squad_status(reader);
         ok = wp_job_progress(job, "answers", status.bytes_read, status.size, error) &&
@@ -44,12 +40,12 @@ static bool visit_file(answerer *self, batch_visitor *visit, bool is_preview, wp
     return ok;
 }
 
-static bool visit_batches(answerer *self, batch_visitor *visit, bool is_preview, wp_error *error)
+static bool visit_batches(answerer *self, batch_visitor *visit, wp_error *error)
 {
     bool ok = true;
     for (size_t i = 0; ok && i < self->run->inputs.count; i++) {
         self->path = self->run->inputs.items[i];
-        ok = visit_file(self, visit, is_preview, error);
+        ok = visit_file(self, visit, error);
     }
     return ok;
 }
@@ -131,7 +127,7 @@ static bool detect_version(answerer *self, wp_error *error)
                            inputs->items[i]);
         }
     }
-    return visit_batches(self, look_for_version_2, true, error);
+    return visit_batches(self, look_for_version_2, error);
 }
 
 static bool prepare(answerer *self, wp_error *error)
@@ -229,7 +225,7 @@ bool wp_answer_squad(wp_answering *run, wp_question_settings *settings, wp_error
     answerer self = {.run = run, .settings = settings, .predictions.run = run};
     wp_repeats_init(&self.repeats);
     bool ok = prepare(&self, error) && wp_predictions_create(&self.predictions, error) &&
-              visit_batches(&self, answer_batch, false, error) &&
+              visit_batches(&self, answer_batch, error) &&
               wp_predictions_publish(&self.predictions, error);
     if (ok) {
         wp_job_warn_of_given(run->job, wp_nq_threshold_flags, "the windows are those of `squad`");

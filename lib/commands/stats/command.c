@@ -296,7 +296,7 @@ static bool count_squad(counting *self, wp_error *error)
         self->reader_ended = false;
         wp_input_file input;
         ok = wp_filter_next_input(&self->filter, &input, error) &&
-             wp_squad_take(job, input, &self->settings->filter.table, &self->reader, error) &&
+             wp_squad_take(input, &self->settings->filter.table, &self->reader, error) &&
              wp_pipeline_run(&pipeline, wp_job_threads(job), error);
         wp_squad_close(self->reader);
     }

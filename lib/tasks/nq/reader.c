@@ -33,9 +33,6 @@ bool wp_nq_read(wp_nq_reader *reader, size_t size, wp_json_batch *batch, bool *e
     batch->count = wp_min(batch->count, left);
     reader->examples += batch->count;
     *ended = batch->count == left || *ended;
-    if (*ended) {
-        wp_row_file_warn(&reader->file, reader->job);
-    }
     return true;
 }
 

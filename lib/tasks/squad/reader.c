@@ -31,20 +31,18 @@ static const wp_row_key KEYS[] = {
 };
 
 struct wp_squad_reader {
-    wp_job *job; // Gets the warnings about the file, unless it is NULL.
     wp_row_file file;
     level levels[WP_JSON_MAX_DEPTH + 2]; // The stream refuses to go deeper.
     size_t depth;
     bool ended;
 };
 
-static bool new_reader(wp_job *job, wp_squad_reader **reader, wp_error *error)
+static bool new_reader(wp_squad_reader **reader, wp_error *error)
 {
     *reader = calloc(1, sizeof **reader);
     if (*reader == NULL) {
         return wp_fail_memory(error);
     }
-    (*reader)->job = job;
     (*reader)->file.keys = KEYS;
     return true;
 }
@@ -59,23 +57,18 @@ static bool abandon(wp_squad_reader **reader)
 bool wp_squad_open(wp_job *job, const char *path, const wp_table_choice *choice,
                    wp_squad_reader **reader, wp_error *error)
 {
-    return new_reader(job, reader, error) &&
+    return new_reader(reader, error) &&
            (wp_row_file_open(&(*reader)->file, job, path, choice, error) || abandon(reader));
 }
 
-bool wp_squad_take(wp_job *job, wp_input_file input, const wp_table_choice *choice,
-                   wp_squad_reader **reader, wp_error *error)
+bool wp_squad_take(wp_input_file input, const wp_table_choice *choice, wp_squad_reader **reader,
+                   wp_error *error)
 {
-    if (!new_reader(job, reader, error)) {
+    if (!new_reader(reader, error)) {
         wp_text_file_close(input.text);
         return false;
     }
     return wp_row_file_take(&(*reader)->file, input, choice, error) || abandon(reader);
-}
-
-void wp_squad_silence(wp_squad_reader *reader)
-{
-    reader->job = NULL;
 }
 
 void wp_squad_close(wp_squad_reader *reader)
@@ -215,9 +208,6 @@ bool wp_squad_cut(wp_squad_reader *reader, size_t goal, wp_squad_batch *batch, b
     bool ok = reader->file.stream != NULL ? cut_json(reader, goal, &batch->source, error)
                                           : wp_row_file_read(&reader->file, goal, &batch->pending,
                                                              &batch->source, &reader->ended, error);
-    if (ok && reader->ended && reader->job != NULL) {
-        wp_row_file_warn(&reader->file, reader->job);
-    }
     *ended = reader->ended;
     return ok;
 }

@@ -61,16 +61,12 @@ bool wp_squad_check_answers(const wp_squad_question *question, wp_error *error);
 
 typedef struct wp_squad_reader wp_squad_reader;
 
-// Warnings about the file go to the job.
 bool wp_squad_open(wp_job *job, const char *path, const wp_table_choice *choice,
                    wp_squad_reader **reader, wp_error *error);
 
 // The same for a file that is open. The reader owns it from then on, even if this fails.
-bool wp_squad_take(wp_job *job, wp_input_file input, const wp_table_choice *choice,
-                   wp_squad_reader **reader, wp_error *error);
-
-// Keeps back the warnings, for a file that will be read again.
-void wp_squad_silence(wp_squad_reader *reader);
+bool wp_squad_take(wp_input_file input, const wp_table_choice *choice, wp_squad_reader **reader,
+                   wp_error *error);
 
 // It accepts NULL.
 void wp_squad_close(wp_squad_reader *reader);

@@ -111,13 +111,6 @@ wp_text_file_status wp_row_file_status(const wp_row_file *file)
     return file->file != NULL ? wp_text_file_status_of(file->file) : wp_table_status(&file->table);
 }
 
-void wp_row_file_warn(wp_row_file *file, wp_job *job)
-{
-    if (file->stream == NULL) {
-        wp_job_relay_table(job, &file->table);
-    }
-}
-
 // ---- Reading
 
 bool wp_row_file_read(wp_row_file *file, size_t size, wp_pending_rows *pending, wp_json_batch *json,

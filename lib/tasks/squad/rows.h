@@ -48,9 +48,6 @@ void wp_row_file_close(wp_row_file *file);
 
 wp_text_file_status wp_row_file_status(const wp_row_file *file);
 
-// Call it once the rows are read.
-void wp_row_file_warn(wp_row_file *file, wp_job *job);
-
 // Whether the path is not a pipe or the like.
 bool wp_can_be_read_twice(const char *path);
 
