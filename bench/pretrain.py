@@ -135,7 +135,7 @@ def measure_packing(corpus: Corpus, folder: Path) -> None:
         "--pack",
         f"--max_seq_length={PACKED_LENGTH}",
         "--format=npy",
-        "--model=bert-base-uncased",
+        f"--model={MODEL}",
     )
 
     def packer(name: str, text: Path, *more: str) -> Contender:

@@ -314,8 +314,9 @@ def test_the_markup_of_wikiextractor_is_refused(pretrain, refusal, flags):
     assert pretrain("--input_format=lines", *flags, text=text)[0]
 
 
-def test_a_huge_line_is_refused_unless_it_is_split_or_packed(pretrain, refusal):
-    text = "One.\nTwo.\n\n" + "A lamp is lit. " * 7000
+@pytest.mark.parametrize("count", [7000, 40_000])  # Within a block, and beyond.
+def test_a_huge_line_is_refused_unless_it_is_split_or_packed(pretrain, refusal, count):
+    text = "One.\nTwo.\n\n" + "A lamp is lit. " * count
     message = refusal(text=text)
     assert "line 4: a sentence is over the limit" in message and "--split_sentences" in message
     assert pretrain("--split_sentences", text=text)[0] and pretrain("--pack", text=text)[0]

@@ -12,6 +12,18 @@ enum {
     LONGEST_SENTENCE = 4096, // Among those that are found. A longer one is cut.
 };
 
+static bool is_as_the_script(const wp_corpus_source *self)
+{
+    return self->is_for_pairs && !self->splits;
+}
+
+// A line that will be refused need not be read to its end.
+static size_t cut_block(const void *source, wp_text text)
+{
+    size_t cut = wp_cut_after_line(NULL, text);
+    return cut == 0 && is_as_the_script(source) && text.length > LONGEST_LINE ? text.length : cut;
+}
+
 bool wp_corpus_source_open(wp_corpus_source *source, wp_job *job,
                            const wp_filter_settings *settings, const wp_paths *inputs,
                            wp_error *error)
@@ -19,7 +31,7 @@ bool wp_corpus_source_open(wp_corpus_source *source, wp_job *job,
     source->files = (wp_filter){
         .job = job,
         .settings = settings,
-        .cutting = {.size = WP_FILTER_BLOCK_SIZE, .cut = wp_cut_after_line},
+        .cutting = {.size = WP_FILTER_BLOCK_SIZE, .cut = cut_block, .context = source},
         .table_advice = "name its documents with --text=COLUMN",
     };
     bool ok = settings->text != NULL || wp_refuse_table_flags(&source->files, error);
@@ -148,7 +160,7 @@ static bool check_line(const wp_corpus_source *self, wp_text line, size_t number
                        "give --text=text, or give --input_format=lines to take it for text",
                        file, number);
     }
-    if (line.length > LONGEST_LINE && self->is_for_pairs && !self->splits) {
+    if (line.length > LONGEST_LINE && is_as_the_script(self)) {
         return wp_fail(error, WP_ERROR_DATA,
                        "%s, line %zu: a sentence is over the limit of %d bytes; give "
                        "--split_sentences if lines hold several",
@@ -221,7 +233,7 @@ static bool read_block(wp_corpus_source *self, bool *ended, wp_error *error)
     if (!ok || *ended) {
         return ok;
     }
-    delete_returns(&self->block.text, self->is_for_pairs && !self->splits);
+    delete_returns(&self->block.text, is_as_the_script(self));
     return self->splits ? split_block(self, error) : copy_block(self, error);
 }
 

@@ -50,9 +50,9 @@ static bool refuse_one_document(wp_error *error)
 // A first text that fills its record has no room for what follows it, and gets a random second one.
 static bool check_labels(const converter *self, const wp_pretraining_plan *plan, wp_error *error)
 {
-    enum { ENOUGH_TO_JUDGE = 200, USUAL_LENGTH = 128, WARNED_PERCENT = 80, REFUSED_PERCENT = 90 };
+    enum { ENOUGH_TO_JUDGE = 200, USUAL_LENGTH = 128, TOO_MANY_PERCENT = 80 };
     size_t percent = plan->count < ENOUGH_TO_JUDGE ? 0 : 100 * plan->random_count / plan->count;
-    if (percent < WARNED_PERCENT) {
+    if (percent < TOO_MANY_PERCENT) {
         return true;
     }
     wp_error_set(error, WP_ERROR_DATA, 0,
@@ -63,7 +63,7 @@ static bool check_labels(const converter *self, const wp_pretraining_plan *plan,
                  self->reader.source.splits ? ""
                                             : "give --split_sentences if lines are paragraphs, ");
     // In shorter records than usual, ordinary sentences do that too, as they do in the script.
-    if (percent >= REFUSED_PERCENT && plan->masking->max_seq_length >= USUAL_LENGTH) {
+    if (plan->masking->max_seq_length >= USUAL_LENGTH) {
         return false;
     }
     wp_job_warn(self->job, "%s", error->message);
