@@ -159,6 +159,16 @@ def test_every_task_gives_the_commands_records_on_two_workers(wordpiece, paragra
         assert {"examples", "records", "tokens", "reasons", "features"} <= found.keys()
 
 
+def test_the_tasks_for_pretraining_read_a_table(run_module, tmp_path):
+    path = tmp_path / "corpus.parquet"
+    pq.write_table(pa.table({"body": ["The fox ran. It was late. All slept."] * 20}), path)
+    flags = ["--text=body", "--split_sentences", "--dupe_factor=2"]
+    package.pretrain(input_file=path, text="body", dupe_factor=2, output_dir=tmp_path / "command")
+    run_module(tmp_path / "beam", "pretrain", f"--input={path}", *flags)
+    assert read(tmp_path / "beam") == read(tmp_path / "command")
+    assert run_module(tmp_path, "words", f"--input={path}", "--text=body")["words"] == 20 * 11
+
+
 def test_shares_by_file_must_choose_alike(wordpiece, run_module, tmp_path):
     (tmp_path / "a.csv").write_text("text,label\nfine,good\npoor,bad\n")
     (tmp_path / "b.csv").write_text("text,label\nwell,good\nso so,fair\n")

@@ -92,5 +92,6 @@ const wp_command wp_pretrain_command = {
             {"Output", output_flags, 0},
             {NULL, wp_output_flags, offsetof(settings, output)},
         },
+    .defaults = {{"shuffle_memory", "128"}}, // So that packing 2 GB takes under 300 MB.
     .run = run,
 };
