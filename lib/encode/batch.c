@@ -145,6 +145,14 @@ static size_t cost_of(wp_sequence sequence)
     return cost;
 }
 
+static bool may_go_on(const wp_batch *batch, size_t worker, wp_error *error)
+{
+    wp_interruption interruption = batch->interruption;
+    return worker != 0 || interruption.has_come == NULL ||
+           !interruption.has_come(interruption.context) ||
+           wp_fail(error, WP_ERROR_CANCELLED, "interrupted");
+}
+
 typedef struct encoding_call {
     wp_batch *batch;
     const wp_input *inputs;
@@ -192,7 +200,7 @@ static bool encode_inputs(void *context, size_t index, wp_error *error)
 {
     const encoding_call *call = context;
     wp_worker *worker = &call->batch->workers[index];
-    if (!wp_worker_ready(call->batch, worker, error)) {
+    if (!may_go_on(call->batch, index, error) || !wp_worker_ready(call->batch, worker, error)) {
         return false;
     }
     wp_rows *rows = &worker->encoder->rows;
@@ -341,9 +349,11 @@ static bool take_share(void *context, size_t index, bool *done, wp_error *error)
 
 static bool render_share(void *context, size_t index, wp_error *error)
 {
-    (void)error;
     const filling_call *call = context;
     const wp_batch *self = call->batch;
+    if (!may_go_on(self, index, error)) {
+        return false;
+    }
     const wp_share *share = &self->shares[self->workers[index].share];
     const int64_t *starts = call->row_starts;
     wp_renderer renderer;

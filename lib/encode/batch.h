@@ -44,8 +44,15 @@ typedef struct wp_share {
     size_t first_row; // In the result.
 } wp_share;
 
+// The calling thread asks before each of its shares whether to end with WP_ERROR_CANCELLED.
+typedef struct wp_interruption {
+    bool (*has_come)(void *context); // May be NULL.
+    void *context;
+} wp_interruption;
+
 struct wp_batch {
     const wp_tokenizer *tokenizer;
+    wp_interruption interruption; // For encoding and filling.
     wp_encode_options options;
     wp_share *shares;
     size_t share_count;

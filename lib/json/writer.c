@@ -306,6 +306,13 @@ void wp_json_put_null(wp_json_writer *writer)
     put_word(writer, "null");
 }
 
+void wp_json_put_raw(wp_json_writer *writer, wp_text json)
+{
+    begin_item(writer);
+    writer->failed =
+        writer->failed || !wp_buffer_append(writer->out, json.data, json.length, writer->error);
+}
+
 bool wp_json_end_document(wp_json_writer *writer)
 {
     put_word(writer, "\n");

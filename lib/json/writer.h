@@ -53,6 +53,7 @@ void wp_json_put_float(wp_json_writer *writer, float value);
 void wp_json_put_probability(wp_json_writer *writer, double value); // From 0 to 1, to six places.
 void wp_json_put_boolean(wp_json_writer *writer, bool value);
 void wp_json_put_null(wp_json_writer *writer);
+void wp_json_put_raw(wp_json_writer *writer, wp_text json); // A value that is valid JSON already.
 
 // A whole array, always compact and on one line.
 void wp_json_put_integers(wp_json_writer *writer, const int64_t *values, size_t count);

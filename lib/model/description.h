@@ -83,6 +83,9 @@ void wp_model_description_free(wp_model_description *description);
 bool wp_read_bert_config(wp_text content, const char *path, wp_model_limits *limits,
                          wp_error *error);
 
+// Such as "DistilBert", for a model_type or a class that is BERT's or a copy of it. Otherwise NULL.
+const char *wp_tokenizer_family(wp_text name);
+
 // For the readers: makes `*text` a copy that lives as long as `texts`.
 bool wp_keep_text(wp_map *texts, wp_text *text, wp_error *error);
 

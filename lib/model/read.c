@@ -103,17 +103,23 @@ static bool is_of_family(wp_text name, const char *family)
             wp_text_starts_with(wp_text_slice(name, length, name.length), wp_text_of("Tokenizer")));
 }
 
-static wp_tokenizer_class class_named(wp_text name)
+const char *wp_tokenizer_family(wp_text name)
 {
-    static const char *const like_bert[] = {"Bert",     "ConvBert", "DistilBert", "Electra",
-                                            "LayoutLM", "Lxmert",   "MobileBert", "SqueezeBert"};
-    for (size_t i = 0; i < WP_COUNT_OF(like_bert); i++) {
-        if (is_of_family(name, like_bert[i])) {
-            return WP_CLASS_BERT;
+    static const char *const families[] = {"Bert",       "ConvBert", "DistilBert",
+                                           "Electra",    "LayoutLM", "Lxmert",
+                                           "MobileBert", "MPNet",    "SqueezeBert"};
+    for (size_t i = 0; i < WP_COUNT_OF(families); i++) {
+        if (is_of_family(name, families[i])) {
+            return families[i];
         }
     }
-    if (is_of_family(name, "MPNet")) {
-        return WP_CLASS_MPNET;
+    return NULL;
+}
+
+static wp_tokenizer_class class_named(wp_text name)
+{
+    if (wp_tokenizer_family(name) != NULL) {
+        return is_of_family(name, "MPNet") ? WP_CLASS_MPNET : WP_CLASS_BERT;
     }
     return is_of_family(name, "PreTrained") || wp_text_is(name, "TokenizersBackend")
                ? WP_CLASS_GENERIC

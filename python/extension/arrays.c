@@ -81,13 +81,13 @@ static PyObject *write_arrays(const wp_py_result *result, const int64_t *row_sta
         return NULL;
     }
     wp_error error;
-    PyThreadState *state = wp_py_release_gil(cells);
+    wp_py_absence absence;
+    wp_py_leave(&absence, batch, cells);
     bool filled = wp_batch_fill_rows(batch, &to.tensors, row_starts, &error);
     if (filled) {
         adapt_to_transformers(&to);
     }
-    wp_py_restore_gil(state);
-    return wp_py_finish(arrays, wp_py_require(filled, &error));
+    return wp_py_finish(arrays, wp_py_come_back(&absence) && wp_py_require(filled, &error));
 }
 
 // Adds up the rows' widths. Unless `row_ends` is NULL, it receives the sum after each row.

@@ -149,8 +149,10 @@ static PyObject *gather(PyObject *Py_UNUSED(module), PyObject *const *arguments,
     }
     self.inputs = inputs;
     bool taken = wp_py_texts_reserve(&inputs->texts, count * self.source_count);
+    enum { INPUTS_BETWEEN_SIGNALS = 64 };
     for (size_t i = 0; taken && i < count; i++) {
-        taken = take_input(&self, i);
+        taken = take_input(&self, i) &&
+                ((i + 1) % INPUTS_BETWEEN_SIGNALS != 0 || PyErr_CheckSignals() == 0);
     }
     if (taken) {
         place_parts(inputs);

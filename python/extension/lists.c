@@ -190,6 +190,7 @@ static bool write_rows(const wp_py_result *result, wp_py_field field, list_pass 
     bool written = rows != NULL;
     for (size_t i = 0; written && i < batch->share_count; i++) {
         const wp_share *share = &batch->shares[i];
+        written = i == 0 || PyErr_CheckSignals() == 0;
         wp_renderer renderer;
         const wp_row *first = wp_share_rows(batch, share, &renderer);
         for (size_t row = 0; written && row < share->rows.length; row++) {

@@ -1,5 +1,7 @@
 #include "request.h"
 
+#include "base/cpu.h"
+
 // Interned, as the names in Python's source are, so that they mostly match by their address.
 static PyObject *field_names[WP_PY_FIELD_COUNT];
 
@@ -106,6 +108,37 @@ static bool check_lengths(const wp_batch *batch, size_t longest, wp_error *error
     return true;
 }
 
+// Seldom, since a busy Python thread gives up the GIL only after milliseconds.
+static bool run_signal_handlers(void *context)
+{
+    const double interval = 0.1;
+    wp_py_absence *absence = context;
+    if (wp_clock_seconds() - absence->last_seen >= interval) {
+        PyEval_RestoreThread(absence->state);
+        absence->has_raised = PyErr_CheckSignals() != 0;
+        absence->state = PyEval_SaveThread();
+        absence->last_seen = wp_clock_seconds();
+    }
+    return absence->has_raised;
+}
+
+void wp_py_leave(wp_py_absence *absence, wp_batch *batch, size_t bytes)
+{
+    const size_t worth_hearing = 1 << 20;
+    *absence = (wp_py_absence){.batch = batch, .state = wp_py_release_gil(bytes)};
+    if (absence->state != NULL && bytes >= worth_hearing) {
+        absence->last_seen = wp_clock_seconds();
+        batch->interruption = (wp_interruption){run_signal_handlers, absence};
+    }
+}
+
+bool wp_py_come_back(wp_py_absence *absence)
+{
+    absence->batch->interruption = (wp_interruption){0};
+    wp_py_restore_gil(absence->state);
+    return !absence->has_raised;
+}
+
 static bool encode(const wp_py_result *result, const wp_py_inputs *inputs,
                    const size_t values[OPTION_COUNT])
 {
@@ -127,10 +160,13 @@ static bool encode(const wp_py_result *result, const wp_py_inputs *inputs,
     wp_error error;
     size_t rows = 0;
     size_t columns = 0;
-    PyThreadState *state = wp_py_release_gil(inputs->texts.bytes);
+    wp_py_absence absence;
+    wp_py_leave(&absence, result->worker->batch, inputs->texts.bytes);
     wp_status status = wp_batch_encode(result->worker->batch, inputs->items, inputs->count,
                                        &options, &rows, &columns, &error);
-    wp_py_restore_gil(state);
+    if (!wp_py_come_back(&absence)) {
+        return false;
+    }
     size_t longest = values[LONGEST_ROW];
     bool fits =
         status == WP_OK && (longest == 0 || check_lengths(result->worker->batch, longest, &error));

@@ -39,6 +39,19 @@ static inline size_t wp_py_row_width(const wp_py_result *result, const wp_row *r
                                   : wp_padded_length(&batch->options, wp_row_length(row));
 }
 
+// The batch's work without the GIL, which is taken back now and then to run signal handlers.
+typedef struct wp_py_absence {
+    wp_batch *batch;
+    PyThreadState *state;
+    double last_seen;
+    bool has_raised;
+} wp_py_absence;
+
+void wp_py_leave(wp_py_absence *absence, wp_batch *batch, size_t bytes);
+
+// False if a handler has raised an exception.
+bool wp_py_come_back(wp_py_absence *absence);
+
 // Takes (model, inputs, options, names), encodes the inputs, and returns what `write` makes of the
 // result. The options are an _arguments.Options.
 PyObject *wp_py_serve(PyObject *const *arguments, Py_ssize_t given,

@@ -80,7 +80,7 @@ def test_special_and_reserved_tokens_come_first(wordpiece, tmp_path):
     train(wordpiece, tmp_path, corpus(0), *flags)
     first = ["[PAD]", "[CLS]", "[SEP]", "[MASK]", "[UNK]", "<gene>", "[unused0]", "[unused1]"]
     assert entries(tmp_path)[:8] == first
-    assert tokens(wordpiece, tmp_path, "a<gene>Flém") == ["a", "<gene>", "flem"]
+    assert tokens(wordpiece, tmp_path, "a<gene>Flém") == ["a", "<gene>", "flém"]
 
 
 def test_a_limited_alphabet_keeps_the_commonest_letters(wordpiece, tmp_path):
@@ -94,6 +94,31 @@ def test_extending_keeps_every_id_and_adds_what_saves_most(wordpiece, tmp_path):
     assert entries(tmp_path) == [*BERT.read_text().splitlines(), "zorbquind", "pharmacists", "乾"]
     config = json.loads((tmp_path / "tokenizer_config.json").read_text())
     assert (config["do_lower_case"], config["model_max_length"]) == (True, 512)
+
+
+@pytest.mark.parametrize(("flags", "ids"), [([], 5), (["--strip_accents"], 2)])
+def test_marks_are_kept_unless_they_are_to_be_stripped(wordpiece, tmp_path, flags, ids):
+    words = "कुल कल ปู ป่ ปี"
+    train(wordpiece, tmp_path, f"{words} " * 3, "--vocab_size=40", *flags)
+    assert len(set(tokens(wordpiece, tmp_path, words))) == ids
+
+
+@pytest.mark.parametrize(
+    ("config", "model", "named"),
+    [
+        ({}, {"model_type": "distilbert"}, "DistilBertTokenizer"),
+        ({}, {"model_type": "bert", "tokenizer_class": "ElectraTokenizer"}, "ElectraTokenizer"),
+        ({"tokenizer_class": "PreTrainedTokenizerFast"}, {"model_type": "bert"}, None),
+    ],
+)
+def test_extending_keeps_the_class_and_the_settings(wordpiece, tmp_path, config, model, named):
+    config |= {"padding_side": "left", "model_input_names": ["input_ids"], "do_lower_case": False}
+    (tmp_path / "vocab.txt").write_text("\n".join([*SPECIALS, "a", "##a"]))
+    (tmp_path / "tokenizer_config.json").write_text(json.dumps(config | {"vocab_file": "/old"}))
+    (tmp_path / "config.json").write_text(json.dumps(model))
+    train(wordpiece, tmp_path / "new", "aa aa", f"--extend={tmp_path}", "--vocab_size=1")
+    new = json.loads((tmp_path / "new/tokenizer_config.json").read_text())
+    assert new == new | {"tokenizer_class": named} | config and "vocab_file" not in new
 
 
 def test_extending_keeps_the_added_tokens(wordpiece, tmp_path):

@@ -1,9 +1,11 @@
 """What `train` writes gives our ids in transformers, in `tokenizers` and in the reference."""
 
+import re
 from pathlib import Path
 
 import pytest
 import tokenizers
+import torch
 import transformers
 import wordpiece
 from reference import reference_module
@@ -15,7 +17,7 @@ TEXTS = ["Zürich's tokenizers, <gene> 東京 and QUICKLY unaffable!", "[MASK] s
 @pytest.mark.parametrize(
     "flags",
     [
-        {"vocab_size": 900},
+        {"vocab_size": 900, "strip_accents": True},
         {"vocab_size": 900, "do_lower_case": False, "special_tokens": ["<gene>"]},
         {"vocab_size": 50, "extend": "bert-base-cased"},
         {"vocab_size": 50, "extend": "sentence-transformers/all-mpnet-base-v2"},
@@ -35,7 +37,56 @@ def test_others_load_the_folder(tmp_path, flags):
         assert old.get_vocab().items() < theirs.get_vocab().items()
         assert old("a", "b").input_ids == theirs("a", "b").input_ids
     else:
-        lower = flags == {"vocab_size": 900}
+        lower = "strip_accents" in flags
         reference = reference_module("tokenization").FullTokenizer(f"{tmp_path}/vocab.txt", lower)
         text = TEXTS[0].replace("<gene>", "")
         assert reference.tokenize(text) == ours.tokenize(text)
+
+
+def test_transformers_keeps_the_marks_too(tmp_path):
+    (tmp_path / "text").write_text("कुल कल Élan " * 3)
+    wordpiece.train(tmp_path / "text", output_dir=tmp_path, vocab_size=21, quiet=True)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tmp_path)
+    assert tokenizer.tokenize("कुल कल Élan") == ["कुल", "कल", "élan"]
+
+
+def extend(model, folder, size=20):
+    wordpiece.train(
+        ROOT / "docs/*.md", extend=model, vocab_size=size, output_dir=folder, quiet=True
+    )
+    return transformers.AutoTokenizer.from_pretrained(folder)
+
+
+def test_distilbert_gets_the_inputs_that_it_got(tmp_path):
+    name = "distilbert/distilbert-base-uncased"
+    old, new = transformers.AutoTokenizer.from_pretrained(name), extend(name, tmp_path)
+    assert type(new) is type(old) and new("a", "b") == old("a", "b")
+
+
+def test_a_longer_word_limit_stays(tmp_path):
+    old = tokenizers.Tokenizer.from_pretrained("google-bert/bert-base-uncased")
+    old.model.max_input_chars_per_word = 200
+    old.save(str(tmp_path / "old.json"))
+    new = extend(tmp_path / "old.json", tmp_path / "new")("a", "q" * 150)
+    expected = old.encode("a", "q" * 150)
+    assert (new.input_ids, new.token_type_ids) == (expected.ids, expected.type_ids)
+
+
+def test_the_manuals_new_rows_keep_the_models_vectors(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    extend("sentence-transformers/all-MiniLM-L6-v2", "vocab", size=500)
+    page = {}
+    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/train.md").read_text(), re.S)[1], page)
+    texts = ["The tokenizer writes shards of TFRecord files.", "Logits and offsets are in Parquet."]
+
+    def vectors(tokenizer):
+        states = [page["model"](**tokenizer(text, return_tensors="pt"))[0] for text in texts]
+        return torch.cat([state.mean(dim=1) for state in states])
+
+    with torch.no_grad():
+        original = vectors(page["old"])
+        from_means = torch.cosine_similarity(vectors(page["tokenizer"]), original).mean()
+        page["rows"][len(page["old"]) :] = page["rows"][: len(page["old"])].mean(dim=0)
+        only_resized = torch.cosine_similarity(vectors(page["tokenizer"]), original).mean()
+    print(from_means, only_resized)
+    assert from_means > 0.8 and from_means > only_resized + 0.1

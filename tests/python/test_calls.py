@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import sysconfig
+import time
 
 import numpy as np
 import pytest
@@ -142,6 +143,23 @@ def test_encode_flat_hears_a_signal_before_it_ends(tok):
     with pytest.raises(KeyboardInterrupt):
         flat_with_a_signal(tok, texts, signal.default_int_handler)
     assert tok.encode_flat(["a"])[0].tolist() == [1037]
+
+
+@pytest.mark.parametrize("method", ["__call__", "encode_arrow"])
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_signal_ends_a_long_call(method, threads):
+    tok, texts = Tokenizer(threads=threads), ["a. " * 10_000] * 30_000  # Some seconds.
+    before = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    started = time.thread_time()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0.05)
+            getattr(tok, method)(texts)
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, before)
+    assert time.thread_time() - started < 0.55
+    assert tok(["a"]).input_ids == [[101, 1037, 102]]
 
 
 def test_a_list_that_shrinks_during_encode_flat_is_an_error(tok):

@@ -20,7 +20,7 @@ static const wp_flag VOCABULARY_FLAGS[] = {
     {"do_lower_case", WP_FLAG_SWITCH, offsetof(settings, filter.tokenizer.do_lower_case),
      .help = "Lower-case the text, as by default."},
     {"strip_accents", WP_FLAG_SWITCH, offsetof(settings, filter.tokenizer.strip_accents),
-     .help = "Remove accents. The default follows --do_lower_case."},
+     .help = "Remove accents and other marks, as uncased BERT does. By default they stay."},
     {"split_cjk", WP_FLAG_SWITCH, offsetof(settings, filter.tokenizer.split_cjk),
      .aliases = {"tokenize_chinese_chars"},
      .help = "Make each CJK ideograph a word, as by default."},

@@ -37,7 +37,15 @@ typedef struct builder {
     size_t list_capacity;
     size_t most_nodes;
     uint64_t least_count;
+    size_t steps;
 } builder;
+
+enum { STEPS_BETWEEN_CHECKS = 1 << 15 };
+
+static bool take_step(builder *self, wp_error *error)
+{
+    return ++self->steps % STEPS_BETWEEN_CHECKS != 0 || wp_job_continue(self->source->job, error);
+}
 
 void wp_candidates_free(wp_candidates *candidates)
 {
@@ -77,25 +85,52 @@ static int by_text(const void *left, const void *right)
     return wp_text_compare(((const sorted_word *)left)->text, ((const sorted_word *)right)->text);
 }
 
+// One qsort of millions of words could not be cancelled. `spare` has room for half of them.
+static bool merge_sort(builder *self, sorted_word *words, size_t count, sorted_word *spare,
+                       wp_error *error)
+{
+    if (count <= STEPS_BETWEEN_CHECKS) {
+        qsort(words, count, sizeof *words, by_text);
+        return wp_job_continue(self->source->job, error);
+    }
+    size_t half = count / 2;
+    bool ok = merge_sort(self, words, half, spare, error) &&
+              merge_sort(self, words + half, count - half, spare, error);
+    memcpy(spare, words, half * sizeof *words);
+    for (size_t left = 0, right = half, at = 0; ok && left < half; at++) {
+        bool is_left = right == count || by_text(&spare[left], &words[right]) <= 0;
+        words[at] = is_left ? spare[left++] : words[right++];
+        ok = take_step(self, error);
+    }
+    return ok;
+}
+
 // So that the order of the corpus decides no tie. Neighbours then share their nodes, too.
-static void sort_words(builder *self)
+static bool sort_words(builder *self, wp_error *error)
 {
     const wp_word_table *words = self->source->words;
     for (size_t i = 0; i < words->count; i++) {
         self->sorted[i] = (sorted_word){wp_word_table_text(words, i), words->words[i].count};
     }
-    qsort(self->sorted, words->count, sizeof *self->sorted, by_text);
+    sorted_word *spare = calloc(words->count / 2 + 1, sizeof *spare);
+    bool ok = spare != NULL ? merge_sort(self, self->sorted, words->count, spare, error)
+                            : wp_fail_memory(error);
+    free(spare);
+    return ok;
 }
 
 // Words that are far rarer than any candidate matter only in bulk, yet they are most of the work.
 // So a sample of them stands for all, with their counts.
-static void lay_out_words(builder *self)
+static bool lay_out_words(builder *self, wp_error *error)
 {
     const wp_word_table *words = self->source->words;
     wp_candidates *result = self->result;
     uint64_t sample_count = self->least_count - 1;
     uint64_t passed_over = 0;
     for (size_t i = 0; i < words->count; i++) {
+        if (!take_step(self, error)) {
+            return false;
+        }
         uint64_t count = self->sorted[i].count;
         if (count < sample_count) {
             passed_over += count;
@@ -108,16 +143,18 @@ static void lay_out_words(builder *self)
         result->word_counts[result->word_count] = count;
         result->word_count += lay_out(self, self->sorted[i].text, count);
     }
+    return true;
 }
 
 // A fixed entry has one place that counts, and its weight there says under which root it belongs.
-static void lay_out_all(builder *self)
+static bool lay_out_all(builder *self, wp_error *error)
 {
     const wp_candidate_source *source = self->source;
     wp_candidates *result = self->result;
     self->place_count = 1;
-    sort_words(self);
-    lay_out_words(self);
+    if (!sort_words(self, error) || !lay_out_words(self, error)) {
+        return false;
+    }
     self->first_fixed = result->word_starts[result->word_count] = (uint32_t)self->place_count;
     for (size_t i = 0; i < source->fixed->count; i++) {
         wp_text entry = wp_token_list_at(source->fixed, i);
@@ -126,6 +163,7 @@ static void lay_out_all(builder *self)
         lay_out(self, wp_text_slice(entry, continues ? source->prefix.length : 0, entry.length),
                 continues ? WP_INSIDE_ROOT : WP_START_ROOT);
     }
+    return true;
 }
 
 // Deals the places out by their letter at `depth`. Those of words that end before it stop here.
@@ -134,6 +172,9 @@ static bool deal(builder *self, uint32_t node, uint32_t first, size_t depth, wp_
     wp_candidates *result = self->result;
     size_t base = self->list_count;
     for (uint32_t place = first, following = 0; place != NO_PLACE; place = following) {
+        if (!take_step(self, error)) {
+            return false;
+        }
         following = self->next[place];
         bool is_fixed = place >= self->first_fixed;
         uint32_t letter = result->letters[place + depth];
@@ -232,10 +273,7 @@ bool wp_candidates_find(const wp_candidate_source *source, wp_candidates *candid
                         wp_error *error)
 {
     builder self = {source, candidates, .least_count = saturated(source->least_count)};
-    bool ok = allocate(&self, error);
-    if (ok) {
-        lay_out_all(&self);
-    }
+    bool ok = allocate(&self, error) && lay_out_all(&self, error);
     free(self.sorted);
     while (ok && (ok = build(&self, error)) && candidates->count == self.most_nodes) {
         self.least_count = 2 * self.least_count < FIXED ? 2 * self.least_count : FIXED;

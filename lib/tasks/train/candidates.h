@@ -5,6 +5,7 @@
 #ifndef WP_TASKS_TRAIN_CANDIDATES_H
 #define WP_TASKS_TRAIN_CANDIDATES_H
 
+#include "job/job.h"
 #include "matcher/token_list.h"
 #include "tasks/train/word_table.h"
 
@@ -38,6 +39,7 @@ typedef struct wp_candidates {
 } wp_candidates;
 
 typedef struct wp_candidate_source {
+    wp_job *job; // It may be cancelled.
     const wp_word_table *words;
     const wp_token_list *fixed; // The entries that there are already,
     wp_text prefix;             // with this in front of those that continue a word.

@@ -2,10 +2,10 @@
 
 #include "base/text.h"
 #include "json/writer.h"
+#include "model/config.h"
 #include "model/tokenizer.h"
 
-static const char *const SPECIAL_KEYS[] = {"unk_token", "cls_token", "sep_token", "pad_token",
-                                           "mask_token"};
+#include <stdio.h>
 
 static void put_string(wp_json_writer *json, const char *key, const char *value)
 {
@@ -153,20 +153,109 @@ static bool write_tokenizer(wp_json_writer *json, const wp_tokenizer *base,
     return wp_json_end_document(json);
 }
 
-// transformers' BertTokenizer would replace any other template or prefix with its own.
+// ---- tokenizer_config.json
+
+// The old model's two configs, each at the start of its object. One that is absent is empty.
+typedef struct old_configs {
+    wp_json tokenizer;
+    wp_json model;
+} old_configs;
+
+static void open_config(wp_json *json, const wp_model_files *old, wp_model_file which,
+                        wp_error *error)
+{
+    const wp_buffer *content = &old->contents[which];
+    wp_text text = content->length > 0 ? wp_buffer_text(content) : wp_text_of("{}");
+    wp_json_start(json, wp_text_without_bom(text), wp_place_start(wp_model_file_names[which]),
+                  error);
+}
+
+static wp_text setting_of(wp_json *config, const char *key)
+{
+    wp_json_cursor root = config->cursor;
+    wp_text value = wp_text_of("");
+    wp_config_text(config, root, key, &value);
+    config->cursor = root;
+    return value;
+}
+
+static bool has_setting(wp_json *config, const char *key)
+{
+    wp_json_cursor root = config->cursor;
+    bool has = wp_config_seek(config, root, key);
+    config->cursor = root;
+    return has;
+}
+
+// transformers' BertTokenizer would replace any other template, prefix or word limit with its own.
 static bool is_like_bert(const wp_tokenizer *base)
 {
+    enum { ITS_WORD_LENGTH = 100 };
     const wp_template *pair = &base->templates[true];
     return wp_text_is(base->prefix, "##") && pair->text_type_ids[1] == 1 &&
            pair->specials[0].count == 1 && pair->specials[1].count == 1 &&
-           pair->specials[2].count == 1;
+           pair->specials[2].count == 1 && base->rules.clean &&
+           base->settings.max_word_length == ITS_WORD_LENGTH;
 }
 
-static bool write_config(wp_json_writer *json, const wp_tokenizer *base)
+// The class also says which inputs the model gets. The new folder has no config.json to imply it.
+static void put_class(wp_json_writer *json, const wp_tokenizer *base, old_configs *old)
+{
+    const char *key = "tokenizer_class";
+    wp_text named = setting_of(&old->tokenizer, key);
+    named = named.length > 0 ? named : setting_of(&old->model, key);
+    const char *family = wp_tokenizer_family(setting_of(&old->model, "model_type"));
+    if (named.length > 0) {
+        wp_json_put_text(wp_json_key(json, key), named);
+    } else if (family != NULL || is_like_bert(base)) {
+        char name[32];
+        (void)snprintf(name, sizeof name, "%sTokenizer", family != NULL ? family : "Bert");
+        put_string(json, key, name);
+    } else {
+        put_string(json, key, "PreTrainedTokenizerFast");
+        // In transformers 5, this class would give no token_type_ids.
+        if (base->templates[true].text_type_ids[1] != 0 &&
+            !has_setting(&old->tokenizer, "model_input_names")) {
+            wp_json_put_raw(wp_json_key(json, "model_input_names"),
+                            wp_text_of("[\"input_ids\", \"token_type_ids\", \"attention_mask\"]"));
+        }
+    }
+}
+
+// All but what is written anew, what tokenizer.json has, and the paths of the old files.
+static bool is_carried_over(wp_text key)
+{
+    static const char *const others[] = {"tokenizer_class",
+                                         "do_lower_case",
+                                         "strip_accents",
+                                         "tokenize_chinese_chars",
+                                         "model_max_length",
+                                         "max_len",
+                                         "additional_special_tokens",
+                                         "added_tokens_decoder",
+                                         "name_or_path",
+                                         "vocab_file",
+                                         "tokenizer_file",
+                                         "full_tokenizer_file",
+                                         "special_tokens_map_file"};
+    return wp_config_choose(key, others, WP_COUNT_OF(others)) == WP_COUNT_OF(others) &&
+           wp_config_choose(key, wp_special_token_keys, WP_SPECIAL_COUNT) == WP_SPECIAL_COUNT;
+}
+
+static void put_other_settings(wp_json_writer *json, wp_json *config)
+{
+    wp_json_enter(config, WP_JSON_OBJECT);
+    for (wp_text key, value; wp_json_member(config, &key) && wp_json_raw(config, &value);) {
+        if (is_carried_over(key)) {
+            wp_json_put_raw(wp_json_text_key(json, key), value);
+        }
+    }
+}
+
+static bool write_config(wp_json_writer *json, const wp_tokenizer *base, old_configs *old)
 {
     wp_json_begin_object(json);
-    put_string(json, "tokenizer_class",
-               is_like_bert(base) ? "BertTokenizer" : "PreTrainedTokenizerFast");
+    put_class(json, base, old);
     put_boolean(json, "do_lower_case", base->settings.lower_case == WP_ON);
     put_boolean(json, "strip_accents", base->settings.strip_accents == WP_ON);
     put_boolean(json, "tokenize_chinese_chars", base->settings.split_cjk == WP_ON);
@@ -175,7 +264,7 @@ static bool write_config(wp_json_writer *json, const wp_tokenizer *base)
     }
     for (size_t i = 0; i < WP_SPECIAL_COUNT; i++) {
         if (base->special_ids[i] != WP_NO_ID) {
-            put_token(json, SPECIAL_KEYS[i], base, base->special_ids[i]);
+            put_token(json, wp_special_token_keys[i], base, base->special_ids[i]);
         }
     }
     wp_json_begin_array(wp_json_key(json, "additional_special_tokens"));
@@ -189,18 +278,25 @@ static bool write_config(wp_json_writer *json, const wp_tokenizer *base)
         }
     }
     wp_json_end_array(json);
+    put_other_settings(json, &old->tokenizer);
     wp_json_end_object(json);
-    return wp_json_end_document(json);
+    return !old->tokenizer.failed && !old->model.failed && wp_json_end_document(json);
 }
 
-bool wp_model_files_write(const wp_tokenizer *base, const wp_token_list *entries,
-                          wp_model_files *files, wp_error *error)
+bool wp_model_files_write(const wp_tokenizer *base, const wp_model_files *old,
+                          const wp_token_list *entries, wp_model_files *files, wp_error *error)
 {
     wp_buffer *contents = files->contents;
     wp_json_writer tokenizer = {.out = &contents[WP_FILE_TOKENIZER], .error = error, .indent = 2};
     wp_json_writer config = {
         .out = &contents[WP_FILE_TOKENIZER_CONFIG], .error = error, .indent = 2};
-    return wp_buffer_append(&contents[WP_FILE_VOCAB], entries->text.data, entries->text.length,
-                            error) &&
-           write_tokenizer(&tokenizer, base, entries) && write_config(&config, base);
+    old_configs configs = {0};
+    open_config(&configs.tokenizer, old, WP_FILE_TOKENIZER_CONFIG, error);
+    open_config(&configs.model, old, WP_FILE_MODEL_CONFIG, error);
+    bool ok = wp_buffer_append(&contents[WP_FILE_VOCAB], entries->text.data, entries->text.length,
+                               error) &&
+              write_tokenizer(&tokenizer, base, entries) && write_config(&config, base, &configs);
+    wp_json_free(&configs.tokenizer);
+    wp_json_free(&configs.model);
+    return ok;
 }

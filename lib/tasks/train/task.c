@@ -15,7 +15,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { BLOCK_SIZE = 1 << 20 };
+enum { BLOCK_SIZE = 1 << 20, WORDS_BETWEEN_CHECKS = 1 << 14 };
 
 static const char BERT_SPECIAL_TOKENS[] = "[PAD],[UNK],[CLS],[SEP],[MASK]";
 static const wp_model_file WRITTEN_FILES[] = {WP_FILE_VOCAB, WP_FILE_TOKENIZER_CONFIG,
@@ -33,6 +33,7 @@ typedef struct trainer {
     wp_receipt_file written[WP_COUNT_OF(WRITTEN_FILES)];
     wp_receipt receipt;
     wp_token_list entries;
+    wp_model_files old_files; // Of the model that is extended.
     wp_model_files files;
 } trainer;
 
@@ -94,7 +95,8 @@ static bool make_base(trainer *self, wp_error *error)
         .size = sizeof options,
         .dialect = WP_DIALECT_HUGGINGFACE,
         .lower_case = choice->do_lower_case == WP_OFF ? WP_OFF : WP_ON,
-        .strip_accents = choice->strip_accents,
+        // In Hindi or Thai, marks are the vowels.
+        .strip_accents = choice->strip_accents == WP_ON ? WP_ON : WP_OFF,
         .split_cjk = choice->split_cjk,
     };
     wp_model_files files = {.is_folder = true};
@@ -116,7 +118,8 @@ static bool load_base(trainer *self, wp_error *error)
     // The result has a tokenizer.json, and so will be read in that dialect.
     wp_tokenizer_choice choice = chosen->filter.tokenizer;
     choice.dialect = WP_DIALECT_HUGGINGFACE;
-    if (!wp_job_load_tokenizer(job, &choice, &self->filter.tokenizer, error)) {
+    if (!wp_storage_find_model(wp_job_storage(job), choice.vocab_file, &self->old_files, error) ||
+        !wp_job_build_tokenizer(job, &choice, &self->old_files, &self->filter.tokenizer, error)) {
         return false;
     }
     size_t old_size = wp_tokenizer_size(self->filter.tokenizer);
@@ -243,7 +246,8 @@ static bool measure(const trainer *self, const wp_tokenizer *tokenizer, token_co
         wp_text word = wp_word_table_text(words, i);
         uint64_t count = words->words[i].count;
         tokens.count = 0;
-        ok = wp_tokenize(encoder, &word, 1, &tokens, NULL, error);
+        ok = wp_tokenize(encoder, &word, 1, &tokens, NULL, error) &&
+             (i % WORDS_BETWEEN_CHECKS != 0 || wp_job_continue(self->filter.job, error));
         result->words += count;
         result->tokens += tokens.count * count;
         for (size_t at = 0; ok && at < tokens.count; at++) {
@@ -441,7 +445,8 @@ static bool train(trainer *self, wp_error *error)
               require_words(self, error) &&
               wp_train(self->filter.job, &training, &self->corpus, &self->entries, error) &&
               wp_buffer_printf(&self->files.name, error, "%s", self->folder.path) &&
-              wp_model_files_write(training.base, &self->entries, &self->files, error) &&
+              wp_model_files_write(training.base, &self->old_files, &self->entries, &self->files,
+                                   error) &&
               compare(self, &training, &tokens, error) && publish(self, error);
     if (ok) {
         summarize(self, &training, tokens);
@@ -467,6 +472,7 @@ bool wp_train_run(wp_job *job, const wp_train_settings *chosen, wp_error *error)
     for (size_t i = 0; i < WP_COUNT_OF(self.written); i++) {
         wp_sink_close(self.written[i].sink);
     }
+    wp_model_files_free(&self.old_files);
     wp_model_files_free(&self.files);
     wp_token_list_free(&self.entries);
     wp_paths_free(&self.folder.inputs);

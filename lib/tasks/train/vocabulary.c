@@ -150,6 +150,7 @@ bool wp_train(wp_job *job, const wp_training *training, wp_corpus *corpus, wp_to
     known.count = training->limit_alphabet != 0 ? put_known_words_first(corpus) : known.count;
     size_t wanted = training->size - (training->is_extension ? 0 : entries->count);
     wp_candidate_source source = {
+        .job = job,
         .words = &known,
         .fixed = entries,
         .prefix = base->prefix,
