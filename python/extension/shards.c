@@ -3,6 +3,7 @@
 
 #include "base/cpu.h"
 #include "base/text.h"
+#include "output/agreement.h"
 #include "record/tfrecord.h"
 #include "storage/compression.h"
 
@@ -92,9 +93,27 @@ static PyObject *extend_crc32c(PyObject *Py_UNUSED(module), PyObject *arguments)
     return PyLong_FromUnsignedLong(wp_crc32c_extend(thread_crc(), crc, data, (size_t)length));
 }
 
+// Takes the JSON of two manifests, and says why their splits disagree, or else gives None.
+static PyObject *find_disagreement(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    const char *texts[2] = {0};
+    if (!PyArg_ParseTuple(arguments, "ss", &texts[0], &texts[1])) {
+        return NULL;
+    }
+    wp_manifest manifests[2] = {0};
+    wp_error error;
+    bool agree = wp_manifest_parse(wp_text_of(texts[0]), "a manifest", &manifests[0], &error) &&
+                 wp_manifest_parse(wp_text_of(texts[1]), "a manifest", &manifests[1], &error) &&
+                 wp_splits_agree(&manifests[0], &manifests[1], &error);
+    wp_manifest_free(&manifests[0]);
+    wp_manifest_free(&manifests[1]);
+    return agree ? Py_NewRef(Py_None) : PyUnicode_FromString(error.message);
+}
+
 PyMethodDef wp_py_shard_functions[] = {
     {"frame_records", frame_records, METH_O, NULL},
     {"deflate_piece", deflate_piece, METH_VARARGS, NULL},
     {"extend_crc32c", extend_crc32c, METH_VARARGS, NULL},
+    {"find_disagreement", find_disagreement, METH_VARARGS, NULL},
     {0},
 };

@@ -179,7 +179,8 @@ def test_a_prefix_is_never_a_glob(tmp_path, name):
         path.write_bytes(b"other")
     publish(folder / name, 2)
     publish(folder / name, 1)
-    assert set(folder.iterdir()) == {others[0], folder / f"{name}-00000-of-00001"}
+    new = {folder / f"{name}-00000-of-00001", folder / f".wordpiece-{name}.json"}
+    assert set(folder.iterdir()) == {others[0], *new}
     assert [path.read_bytes() for path in others] == [b"other", b"other"]
 
 
@@ -190,6 +191,35 @@ def test_no_manifest_outlasts_its_shards(tmp_path, listed, stays):
     manifest.write_text(json.dumps({"files": [{"name": listed}]}))
     publish(tmp_path / "train.tf_record", 1)
     assert manifest.exists() == stays
+
+
+def test_a_shard_of_another_program_is_refused(run_main):
+    Path("texts").write_text("a\n")
+    theirs = Path("train.tf_record-00000-of-00002")
+    theirs.write_text("theirs")
+    line = "texts", "--input=texts", "--output=train.tf_record"
+    with pytest.raises(SystemExit, match=f"{theirs} would be lost"):
+        run_main(*line)
+    with pytest.raises(ValueError, match="would be lost"):
+        publish("train.tf_record", 1)
+    assert theirs.read_text() == "theirs"
+    run_main(*line, "--overwrite")
+    assert not theirs.exists()
+
+
+def test_a_shard_that_was_edited_is_refused(tmp_path):
+    publish(tmp_path / "counts", 1)
+    (tmp_path / "counts-00000-of-00001").write_bytes(b"own")
+    with pytest.raises(ValueError, match="would be lost"):
+        publish(tmp_path / "counts", 2)
+
+
+def test_a_split_that_disagrees_is_refused(wordpiece, tmp_path):
+    flags = ["--eval_file=-", "--model=bert-base-cased", "--output_dir", tmp_path]
+    wordpiece("classify", *flags, stdin="text,label\na,0\nb,1\n")
+    with pytest.raises(Exception, match="different vocabularies"):
+        write_texts(tmp_path, ["a"])
+    assert not list(tmp_path.glob("train*"))
 
 
 def test_an_input_is_not_taken_for_an_earlier_shard(run_main):

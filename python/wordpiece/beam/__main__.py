@@ -50,6 +50,7 @@ def _parser(arguments: list[str]) -> argparse.ArgumentParser:
         add("--input", action="append", required=True, help=f"a file, folder or glob: {files}")
         add("--output", required=True, help="the shards' prefix, such as out/train.tf_record")
         add("--num_shards", type=int, default=0, help="by default the runner chooses")
+        add("--overwrite", action="store_true", default=False, help="as in the command")
         if name != "words":
             add("--compression", choices=list(COMPRESSIONS), default="none")
             add("--shares", type=int, help="of the work; by default one for each worker")
@@ -81,14 +82,16 @@ def _build(pipeline: Any, flags: dict[str, Any]) -> None:
     for path in paths:
         if is_shard_of(output, path):
             raise ValueError(f"{path} is an input, and would be lost: choose another --output")
+    sink = Sink(output, shards, flags.pop("compression", "none"), flags.pop("overwrite"))
+    sink.check_earlier(None, reads=False)
     if task == "words":
-        write_lines(count_words_of_files(pipeline, paths, flags), output, shards)
+        write_lines(count_words_of_files(pipeline, paths, flags), sink)
         return
-    compression, is_training = flags.pop("compression"), flags.pop("is_training", "") != "false"
+    is_training = flags.pop("is_training", "") != "false"
     flags[_input_flag(task, is_training, split_of(output))] = paths
     defaults: dict[str, Any] = _LINES_AS_A_TABLE if task == "texts" else {}
     convert = FilesToExamples(_TASKS[task][0], **(defaults | flags))
-    write_records(pipeline | convert, Sink(output, shards, compression), convert.manifests)
+    write_records(pipeline | convert, sink, convert.manifests)
 
 
 def main() -> None:

@@ -11,7 +11,7 @@ import random
 import re
 import shutil
 import uuid
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import reduce
@@ -26,6 +26,7 @@ from apache_beam.transforms.window import GlobalWindows
 from wordpiece import _core
 from wordpiece._arguments import choose
 from wordpiece._model import PathLike
+from wordpiece.beam import _earlier
 from wordpiece.beam._command import Converter, Manifest, require_alike
 
 COMPRESSIONS = {"none": 0, "gzip": 1, "zlib": 2}  # As wp_compression.
@@ -154,13 +155,18 @@ class Sink:
     """Beam's own sinks delete old shards before the new ones have their names, would keep an old
     local shard that has a new one's size, and cannot wait for a manifest."""
 
-    def __init__(self, prefix: str, num_shards: int, compression: str) -> None:
+    def __init__(self, prefix: str, num_shards: int, compression: str, overwrite: bool) -> None:
         if not prefix or prefix.endswith("/"):  # Beam would fail only after all the work.
             raise ValueError(f"{prefix!r} needs the start of a file name, such as train.tf_record")
         if num_shards < 0:
             raise ValueError(f"num_shards must not be negative, but is {num_shards}")
         self._num_shards = num_shards
-        self._folder = f"{prefix.removesuffix(_name(prefix))}beam-temp-{uuid.uuid4().hex}"
+        self._overwrite = overwrite
+        self._beside = prefix.removesuffix(_name(prefix))
+        self._folder = f"{self._beside}beam-temp-{uuid.uuid4().hex}"
+        self._manifest_path = prefix.removesuffix("tf_record") + "manifest.json"
+        # It lists the shards while they are published, and for good if no manifest does.
+        self._receipt_path = f"{self._beside}.wordpiece-{_name(prefix)}.json"
         self._prefix = prefix
         self._compression = compression
         self._method = choose("compression", compression, COMPRESSIONS)
@@ -197,8 +203,19 @@ class Sink:
         shards = sorted(written, key=lambda shard: shard.path)
         shards += [self.open_writer().close() for _ in range(len(shards), self._num_shards or 1)]
         named = {f"{self._prefix}-{i:05}-of-{len(shards):05}": s for i, s in enumerate(shards)}
+        files = [
+            {"name": _name(path), "records": it.records, "size": it.size, "crc32c": it.crc32c}
+            for path, it in named.items()
+        ]
+        manifest = self._complete(manifest, files) if manifest and split_of(self._prefix) else None
         try:
-            self._publish(named, manifest if split_of(self._prefix) else None)
+            listed = self.check_earlier(manifest, reads=True)
+        except ValueError as error:
+            raise ValueError(f"{error}. The new shards are in {self._folder}") from None
+        try:
+            receipt = {"format_version": 1, "files": files + listed}
+            self._put(self._receipt_path, receipt)
+            self._publish(named, manifest)
         except OSError as error:
             raise OSError(
                 f"{self._prefix}* may now mix new shards with older ones, and the other new ones "
@@ -208,45 +225,66 @@ class Sink:
             _delete([self._folder])
         return list(named)
 
+    def _earlier_shards(self) -> dict[str, int]:
+        found = _sizes(self._prefix).items()
+        return {path: size for path, size in found if is_shard_of(self._prefix, path)}
+
+    def check_earlier(self, manifest: Manifest | None, *, reads: bool) -> list[_earlier.Listed]:
+        """Refuses what the command would, and gives the listings of the shards to be replaced."""
+        if self._overwrite:
+            return []
+        old = _earlier.read_manifest(self._manifest_path) if split_of(self._prefix) else {}
+        if manifest is not None:
+            if not old and FileSystems.exists(self._manifest_path):
+                raise _earlier.refuse_to_lose(self._manifest_path)
+            _earlier.require_agreement(self._beside, manifest)
+        by_name = defaultdict(list)
+        for source in old, _earlier.read_manifest(self._receipt_path):
+            for item in source.get("files", []):
+                by_name[item["name"]].append(item)
+        listed = []
+        for path, size in self._earlier_shards().items():
+            listed += _earlier.listing_of(path, size, by_name[_name(path)], reads=reads)
+        return listed
+
+    def _put(self, path: str, manifest: Manifest) -> None:
+        draft = FileSystems.join(self._folder, "manifest")
+        _earlier.write_manifest(draft, manifest)
+        _replace({draft: path})
+
     def _publish(self, shards: dict[str, _Shard], manifest: Manifest | None) -> None:
         """Old records go only once new ones stand in their place, and the manifest comes last."""
         waiting = set(map(_name, _sizes(FileSystems.join(self._folder, "shard"))))
-        found = _sizes(self._prefix)
-        earlier = [path for path in found if is_shard_of(self._prefix, path)]
-        sizes = {_name(path): found[path] for path in earlier}
+        earlier = self._earlier_shards()
+        sizes = {_name(path): size for path, size in earlier.items()}
         moves = {each.path: path for path, each in shards.items() if _name(each.path) in waiting}
         for path, shard in shards.items():  # An attempt before this one may have moved some.
             if shard.path not in moves and sizes.get(_name(path)) != shard.size:
                 raise FileNotFoundError(f"{shard.path} is missing")
-        manifest_path = self._prefix.removesuffix("tf_record") + "manifest.json"
-        draft = FileSystems.join(self._folder, "manifest")
-        if manifest is not None:
-            self._write_manifest(draft, manifest, shards)
-        if FileSystems.exists(manifest_path) and (
-            manifest is not None or _lists_any(manifest_path, earlier)
+        if (
+            split_of(self._prefix)
+            and FileSystems.exists(self._manifest_path)
+            and (manifest is not None or _lists_any(self._manifest_path, list(earlier)))
         ):
-            _delete([manifest_path])
+            _delete([self._manifest_path])
         _replace(moves)
         new = set(map(_name, shards))
         _delete([path for path in earlier if _name(path) not in new])
         if manifest is not None:
-            _replace({draft: manifest_path})
+            self._put(self._manifest_path, manifest)
+            _delete([self._receipt_path])
 
-    def _write_manifest(self, path: str, total: Manifest, shards: dict[str, _Shard]) -> None:
-        written = {"compression": self._compression, "num_shards": len(shards), "shuffle": False}
+    def _complete(self, total: Manifest, files: list[_earlier.Listed]) -> Manifest:
+        written = {"compression": self._compression, "num_shards": len(files), "shuffle": False}
         manifest = total | {
             "split": split_of(self._prefix),
-            "records": sum(shard.records for shard in shards.values()),
+            "records": sum(file["records"] for file in files),
             "settings": total["settings"] | written,
-            "files": [
-                {"name": _name(name), "records": it.records, "size": it.size, "crc32c": it.crc32c}
-                for name, it in shards.items()
-            ],
+            "files": files,
         }
         for key in ("inputs", "meta_data", "fingerprint"):  # They are true only of one run.
             manifest.pop(key, None)
-        with FileSystems.create(path, "application/json", CompressionTypes.UNCOMPRESSED) as file:
-            file.write(json.dumps(manifest, indent=2).encode() + b"\n")
+        return manifest
 
 
 class _Deal(beam.DoFn):
@@ -297,8 +335,9 @@ class WriteRecords(beam.PTransform):
     """Writes bytes to TFRecord shards, as beam.io.WriteToTFRecord does, but faster.
 
     The shards are named `prefix`-00000-of-0000N. With `num_shards` 0, the runner chooses N. Once
-    they are in place, an earlier run's shards of that prefix are removed. `compression` is "none",
-    "gzip" or "zlib". With `made_by`, the transform that made the records, a manifest is written.
+    they are in place, an earlier run's shards of that prefix are removed. Other files of such names
+    are refused, unless `overwrite` is true. `compression` is "none", "gzip" or "zlib". With
+    `made_by`, the transform that made the records, a manifest is written.
     """
 
     def __init__(
@@ -308,9 +347,10 @@ class WriteRecords(beam.PTransform):
         num_shards: int = 0,
         compression: str = "none",
         made_by: Converter | None = None,
+        overwrite: bool = False,
     ) -> None:
         super().__init__()
-        self._sink = Sink(os.fspath(prefix), num_shards, compression)
+        self._sink = Sink(os.fspath(prefix), num_shards, compression, overwrite)
         self._made_by = made_by
         if made_by is not None and not isinstance(made_by, Converter):
             raise TypeError(
@@ -333,7 +373,7 @@ def write_records(payloads: Any, sink: Sink, manifests: Any) -> Any:
     return sink.write(payloads | "Frame" >> frame, manifests)
 
 
-def write_lines(lines: Any, prefix: str, num_shards: int) -> Any:
+def write_lines(lines: Any, sink: Sink) -> Any:
     """As beam.io.WriteToText, which would leave the shards of a run that had more or fewer."""
     encode = beam.Map(lambda line: (1, f"{line}\n".encode()))
-    return Sink(prefix, num_shards, "none").write(lines | "Encode" >> encode)
+    return sink.write(lines | "Encode" >> encode)
