@@ -18,11 +18,6 @@ struct wp_conversion {
     bool *continues_word; // NULL if the user named a model.
 };
 
-static bool is_wanted(const wp_split_choice *choice)
-{
-    return choice->files.count > 0 && choice->wanted != WP_OFF;
-}
-
 static bool check_splits(const wp_conversion_plan *plan, wp_error *error)
 {
     const wp_flag *flags = plan->split_flags;
@@ -34,7 +29,7 @@ static bool check_splits(const wp_conversion_plan *plan, wp_error *error)
                            wp_split_flag_name(flags, split, WP_FLAG_SWITCH),
                            wp_split_flag_name(flags, split, WP_FLAG_PATHS));
         }
-        has_work |= is_wanted(choice);
+        has_work |= wp_split_is_wanted(choice);
     }
     return has_work || wp_fail(error, WP_ERROR_ARGUMENT,
                                "there is nothing to convert: give --train_file or --%s, and do not "
@@ -60,7 +55,7 @@ static bool protect_inputs(wp_conversion *self, const wp_paths *paths, wp_error 
 static bool find_inputs(wp_conversion *self, wp_split split, wp_error *error)
 {
     const wp_split_choice *choice = &self->plan.splits[split];
-    if (!is_wanted(choice)) {
+    if (!wp_split_is_wanted(choice)) {
         return protect_inputs(self, &choice->files, error);
     }
     wp_paths *inputs = &self->splits[split].inputs;
@@ -78,7 +73,7 @@ static bool check_folder(wp_conversion *self, wp_error *error)
 {
     bool ok = wp_folder_check(&self->folder, error);
     for (wp_split split = 0; ok && split < WP_SPLIT_COUNT; split++) {
-        ok = !is_wanted(&self->plan.splits[split]) ||
+        ok = !wp_split_is_wanted(&self->plan.splits[split]) ||
              wp_publish_watch(&self->folder, &self->splits[split], error);
     }
     return ok;

@@ -14,4 +14,5 @@ convert_sources += files(
   'table_conversion.c',
   'table_pass.c',
   'texts.c',
+  'trained.c',
 )

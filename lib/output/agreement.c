@@ -8,14 +8,6 @@ static const char *split_of(const wp_manifest *manifest)
     return split != NULL ? split : "another split";
 }
 
-// Beam's manifests say "beam classify", since their records are in another order.
-static const char *command_of(const wp_manifest *manifest)
-{
-    const char *command = wp_manifest_setting(manifest, "command");
-    const char *space = command != NULL ? strrchr(command, ' ') : NULL;
-    return space != NULL ? space + 1 : command;
-}
-
 static bool differ(const char *first, const char *second)
 {
     return first != NULL && second != NULL && strcmp(first, second) != 0;
@@ -82,9 +74,10 @@ static bool compare_holdout(const wp_manifest *train, const wp_manifest *eval, w
 
 bool wp_splits_agree(const wp_manifest *first, const wp_manifest *second, wp_error *error)
 {
-    if (differ(command_of(first), command_of(second))) {
+    if (differ(wp_manifest_command(first), wp_manifest_command(second))) {
         return wp_fail(error, WP_ERROR_DATA, "%s is from `%.40s`, but %s is from `%.40s`",
-                       split_of(first), command_of(first), split_of(second), command_of(second));
+                       split_of(first), wp_manifest_command(first), split_of(second),
+                       wp_manifest_command(second));
     }
     if (first->vocab_crc32c != second->vocab_crc32c) {
         return wp_fail(error, WP_ERROR_DATA, "%s and %s have different vocabularies (--vocab_file)",

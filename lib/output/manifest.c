@@ -241,6 +241,13 @@ size_t wp_manifest_count(const wp_manifest *manifest, const char *name)
                : 0;
 }
 
+const char *wp_manifest_command(const wp_manifest *manifest)
+{
+    const char *command = wp_manifest_setting(manifest, "command");
+    const char *space = command != NULL ? strrchr(command, ' ') : NULL;
+    return space != NULL ? space + 1 : command;
+}
+
 static bool share_bucket(const char *remote, const char *other)
 {
     const char *scheme_end = strstr(remote, "://");

@@ -54,6 +54,9 @@ bool wp_manifest_says(const wp_manifest *manifest, const char *name, const char 
 // A setting that is a count, or else 0.
 size_t wp_manifest_count(const wp_manifest *manifest, const char *name);
 
+// Such as "classify", also where Beam ran that command and the setting is "beam classify". Or NULL.
+const char *wp_manifest_command(const wp_manifest *manifest);
+
 // Call it before opening the recorded vocab_file. A manifest may be a stranger's, and must not send
 // the user's credentials to any bucket but the one that it was read from, at `path`.
 bool wp_manifest_check_vocab_file(const wp_manifest *manifest, const char *path, wp_error *error);

@@ -47,6 +47,11 @@ typedef struct wp_split_choice {
     wp_switch wanted;
 } wp_split_choice;
 
+static inline bool wp_split_is_wanted(const wp_split_choice *choice)
+{
+    return choice->files.count > 0 && choice->wanted != WP_OFF;
+}
+
 // Both fill in a wp_split_choice[WP_SPLIT_COUNT], and are rows of --*_file and --do_* flags.
 // In question answering, --predict_file makes the "eval" split, and there is no third.
 extern const wp_flag wp_qa_split_flags[];

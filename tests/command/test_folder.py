@@ -144,6 +144,12 @@ def test_splits_that_disagree_are_refused_and_reported(wordpiece, run, refusal, 
     assert b"disagrees" in wordpiece("inspect", "--strict", out / "train.*", status=1).stderr
 
 
+def test_questions_to_predict_take_the_length_of_the_training_split(run, out):
+    run("squad --train_file=qa.jsonl --max_seq_length=512")
+    run("squad --predict_file=qa.jsonl")
+    assert json.loads((out / "eval.manifest.json").read_text())["settings"]["max_seq_length"] == 512
+
+
 def test_one_run_may_change_all_splits(run, refusal):
     run(f"{TRAIN} --eval_file=rows.csv")
     assert "eval.manifest.json" in refusal(f"{TRAIN} --model=bert-base-cased")

@@ -1,4 +1,6 @@
 // The `nq` command.
+#include "convert/model_checks.h"
+#include "convert/trained.h"
 #include "tasks/nq/task.h"
 #include "tasks/nq/vocabulary.h"
 
@@ -9,8 +11,15 @@ static bool run(wp_job *job, void *own, wp_error *error)
     settings *chosen = own;
     chosen->recipe.windows.seed = chosen->output.seed;
     wp_tokenizer *tokenizer = NULL;
-    bool ok = wp_nq_load_tokenizer(job, &chosen->tokenizer, &tokenizer, error) &&
-              wp_nq_run(job, chosen, tokenizer, error);
+    if (!wp_nq_load_tokenizer(job, &chosen->tokenizer, &tokenizer, error)) {
+        return false;
+    }
+    size_t *length = &chosen->recipe.windows.max_seq_length;
+    wp_fit_default_length(job, tokenizer, length);
+    const wp_conversion_plan plan = {
+        .job = job, .command = "nq", .output = &chosen->output, .splits = chosen->splits};
+    bool ok =
+        wp_take_trained_length(&plan, length, error) && wp_nq_run(job, chosen, tokenizer, error);
     wp_tokenizer_free(tokenizer);
     return ok;
 }

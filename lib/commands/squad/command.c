@@ -1,5 +1,6 @@
 // The `squad` command.
 #include "convert/model_checks.h"
+#include "convert/trained.h"
 #include "tasks/squad/task.h"
 
 typedef wp_squad_settings settings;
@@ -16,7 +17,10 @@ static bool run(wp_job *job, void *given, wp_error *error)
         return false;
     }
     wp_fit_default_length(job, tokenizer, &windows->max_length);
-    bool ok = wp_squad_windows_choose(job, windows, error) &&
+    const wp_conversion_plan plan = {
+        .job = job, .command = "squad", .output = &chosen->output, .splits = chosen->splits};
+    bool ok = wp_take_trained_length(&plan, &windows->max_length, error) &&
+              wp_squad_windows_choose(job, windows, error) &&
               wp_squad_windows_check(windows, tokenizer, error) &&
               wp_check_bert_config(job, chosen->model.bert_config_file, tokenizer,
                                    windows->max_length, error) &&
