@@ -40,9 +40,9 @@ def test_a_prefix_in_a_bucket_is_never_a_glob(bucket, name):
     other = f"{folder}/ab-00000-of-00002"
     for earlier in (other, f"{folder}/{name}-00000-of-00002"):
         bucket.blob(earlier).upload_from_string("earlier")
-    sink = WriteRecords(f"gs://bert/{folder}/{name}")._sink
+    sink = WriteRecords(f"gs://bert/{folder}/{name}", overwrite=True)._sink
     writer = sink.open_writer()
     writer.write((1, b"new"))
     sink.finish([writer.close()], [])
     stored = {blob.name for blob in bucket.list_blobs(prefix=folder)}
-    assert stored == {other, f"{folder}/{name}-00000-of-00001"}
+    assert stored == {other, f"{folder}/{name}-00000-of-00001", f"{folder}/.wordpiece-{name}.json"}

@@ -133,8 +133,10 @@ def test_a_run_replaces_all_earlier_shards_and_nothing_else(wordpiece, tmp_path,
 
 @pytest.mark.parametrize("shards", [1, 2])
 def test_a_failed_run_leaves_the_earlier_records(tmp_path, monkeypatch, shards):
-    def refuse(*_):
-        raise BeamIOError("no renaming")
+    def refuse(sources, targets, rename=FileSystems.rename):
+        if "shard" in Path(sources[0]).name:
+            raise BeamIOError("no renaming")
+        rename(sources, targets)
 
     write_texts(tmp_path, ["a"])
     before = contents(tmp_path)
@@ -146,7 +148,10 @@ def test_a_failed_run_leaves_the_earlier_records(tmp_path, monkeypatch, shards):
     with pytest.raises(Exception, match=r"may now mix .* are in .*beam-temp.*no renaming"):
         write_texts(tmp_path, ["b"], num_shards=shards)
     del before["train.manifest.json"]
-    assert contents(tmp_path) == before
+    left = contents(tmp_path)
+    assert left.pop(".wordpiece-train.tf_record.json") and left == before
+    monkeypatch.undo()
+    write_texts(tmp_path, ["b"], num_shards=shards)
 
 
 def test_the_last_step_may_be_repeated(wordpiece, tmp_path, monkeypatch):
@@ -246,13 +251,12 @@ def test_warnings_and_the_report_are_logged(run_main, caplog):
     assert "q7" in caplog.text and "[UNK]" in caplog.text
 
 
-def test_a_length_beyond_the_model_is_logged(tmp_path, caplog):
+def test_a_length_beyond_the_model_is_refused(tmp_path):
     (tmp_path / "vocab.txt").write_bytes((ROOT / "vocab/bert-base-uncased.txt").read_bytes())
     (tmp_path / "config.json").write_text('{"max_position_embeddings": 64}')
     TextsToExamples(tmp_path, max_seq_length=64)
-    assert not caplog.text
-    TextsToExamples(package.Tokenizer(tmp_path), max_seq_length=65)
-    assert "--max_seq_length=65 is beyond the model" in caplog.text
+    with pytest.raises(ValueError, match="--max_seq_length=65 is beyond the model"):
+        TextsToExamples(package.Tokenizer(tmp_path), max_seq_length=65)
 
 
 def test_the_task_pretrain(wordpiece, run_main):
@@ -267,7 +271,7 @@ def test_the_task_pretrain(wordpiece, run_main):
 
 def test_the_task_words(run_main):
     Path("t.txt").write_text("The fox\nthe fox\n")
-    Path("counts-00001-of-00002").write_text("stale\t1\n")
+    publish("counts", 2)
     run_main("words", "--input=t.txt", "--output=counts", "--do_lower_case=false")
     assert not Path("counts-00001-of-00002").exists()
     lines = Path("counts-00000-of-00001").read_text().splitlines()

@@ -45,15 +45,13 @@ def test_others_load_the_folder(tmp_path, flags):
 
 def test_transformers_keeps_the_marks_too(tmp_path):
     (tmp_path / "text").write_text("कुल कल Élan " * 3)
-    wordpiece.train(tmp_path / "text", output_dir=tmp_path, vocab_size=21, quiet=True)
+    wordpiece.train(tmp_path / "text", output_dir=tmp_path, vocab_size=20, quiet=True)
     tokenizer = transformers.AutoTokenizer.from_pretrained(tmp_path)
     assert tokenizer.tokenize("कुल कल Élan") == ["कुल", "कल", "élan"]
 
 
-def extend(model, folder, size=20):
-    wordpiece.train(
-        ROOT / "docs/*.md", extend=model, vocab_size=size, output_dir=folder, quiet=True
-    )
+def extend(model, folder):
+    wordpiece.train(ROOT / "docs/*.md", extend=model, vocab_size=20, output_dir=folder, quiet=True)
     return transformers.AutoTokenizer.from_pretrained(folder)
 
 
@@ -74,10 +72,15 @@ def test_a_longer_word_limit_stays(tmp_path):
 
 def test_the_manuals_new_rows_keep_the_models_vectors(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    extend("sentence-transformers/all-MiniLM-L6-v2", "vocab", size=500)
+    texts = ["The tokenizer writes shards of TFRecord files.", "Logits and offsets are in Parquet."]
+    Path("corpus").write_text("\n".join(texts * 3))
+    name = "sentence-transformers/all-MiniLM-L6-v2"
+    wordpiece.train("corpus", extend=name, vocab_size=5, output_dir="vocab", quiet=True)
     page = {}
     exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/train.md").read_text(), re.S)[1], page)
-    texts = ["The tokenizer writes shards of TFRecord files.", "Logits and offsets are in Parquet."]
+    pieces = page["old"].convert_tokens_to_ids(["token", "##izer"])
+    [whole] = page["tokenizer"].encode("tokenizer", add_special_tokens=False)
+    assert torch.equal(page["rows"][whole], page["rows"][pieces].mean(dim=0))
 
     def vectors(tokenizer):
         states = [page["model"](**tokenizer(text, return_tensors="pt"))[0] for text in texts]
@@ -88,5 +91,4 @@ def test_the_manuals_new_rows_keep_the_models_vectors(tmp_path, monkeypatch):
         from_means = torch.cosine_similarity(vectors(page["tokenizer"]), original).mean()
         page["rows"][len(page["old"]) :] = page["rows"][: len(page["old"])].mean(dim=0)
         only_resized = torch.cosine_similarity(vectors(page["tokenizer"]), original).mean()
-    print(from_means, only_resized)
-    assert from_means > 0.8 and from_means > only_resized + 0.1
+    assert from_means > only_resized + 0.2
