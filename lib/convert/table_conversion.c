@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "convert/kept.h"
-#include "output/folder.h"
+#include "convert/trained.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,36 +13,6 @@ typedef struct worker {
     wp_fingerprint *fingerprint; // Of the batch, or NULL.
     max_align_t state[];         // The task's.
 } worker;
-
-// A share has no folder. Whether another command's split may lie there is not decided here.
-static bool read_trained(wp_table_conversion *self, const wp_conversion_plan *plan, wp_error *error)
-{
-    if (wp_job_share(self->job) != NULL ||
-        wp_conversion_inputs(self->conversion, WP_SPLIT_TRAIN)->count > 0) {
-        return true;
-    }
-    const char *name = "train.manifest.json";
-    const wp_folder folder = {.storage = wp_job_storage(self->job),
-                              .path = plan->output->output_dir};
-    bool is_there = false;
-    wp_buffer path = {0};
-    bool ok = wp_folder_has(&folder, name, &is_there, error);
-    if (ok && is_there) {
-        ok = wp_folder_path(&folder, name, &path, error) &&
-             wp_manifest_read(folder.storage, path.data, &self->trained, error);
-    }
-    const char *command = wp_manifest_setting(&self->trained, "command");
-    if (command == NULL || strcmp(command, plan->command) != 0) {
-        wp_manifest_free(&self->trained);
-    }
-    if (wp_job_given(self->job, "max_seq_length") == NULL) {
-        self->trained_length = wp_manifest_count(&self->trained, "max_seq_length");
-    }
-    ok = ok && (self->trained_length <= WP_MAX_SEQUENCE_LENGTH ||
-                wp_fail(error, WP_ERROR_DATA, "%s: max_seq_length is out of range", path.data));
-    wp_buffer_free(&path);
-    return ok;
-}
 
 bool wp_table_conversion_start(wp_table_conversion *self, wp_job *job, const char *command,
                                wp_table_settings *settings, wp_error *error)
@@ -60,7 +30,8 @@ bool wp_table_conversion_start(wp_table_conversion *self, wp_job *job, const cha
     return wp_table_choose(&settings->table, &self->options, error) &&
            wp_holdout_plan(&settings->holdout, plan.output, settings->splits, self->splits,
                            error) &&
-           wp_conversion_new(&plan, &self->conversion, error) && read_trained(self, &plan, error) &&
+           wp_conversion_new(&plan, &self->conversion, error) &&
+           wp_read_trained(&plan, &self->trained, &self->trained_length, error) &&
            wp_job_load_tokenizer(job, plan.tokenizer, &self->tokenizer, error);
 }
 

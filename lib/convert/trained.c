@@ -1,8 +1,8 @@
 #include "convert/trained.h"
 
-#include "base/number.h"
-#include "base/text.h"
 #include "output/folder.h"
+
+#include <string.h>
 
 bool wp_read_trained(const wp_conversion_plan *plan, wp_manifest *trained, size_t *length,
                      wp_error *error)
@@ -22,17 +22,15 @@ bool wp_read_trained(const wp_conversion_plan *plan, wp_manifest *trained, size_
     if (command == NULL || strcmp(command, plan->command) != 0) {
         wp_manifest_free(trained);
     }
-    const char *setting = wp_manifest_setting(trained, "max_seq_length");
-    if (setting == NULL || wp_job_given(plan->job, "max_seq_length") != NULL) {
+    size_t recorded = wp_manifest_count(trained, "max_seq_length");
+    if (recorded == 0 || wp_job_given(plan->job, "max_seq_length") != NULL) {
         return true;
     }
-    int64_t value = 0;
-    if (!wp_parse_integer(wp_text_of(setting), &value) || value < 1 ||
-        value > WP_MAX_SEQUENCE_LENGTH) {
+    if (recorded > WP_MAX_SEQUENCE_LENGTH) {
         return wp_fail(error, WP_ERROR_DATA, "%s in %s: max_seq_length is out of range", name.text,
                        folder.path);
     }
-    *length = (size_t)value;
+    *length = recorded;
     return true;
 }
 

@@ -32,7 +32,8 @@ static bool list_file(const wp_folder *folder, const wp_manifest *old, const wp_
     put_file(json, file->name, file->size, file->crc32c);
     wp_likeness found = WP_FILE_DIFFERS;
     bool is_listed = false;
-    bool ok = wp_folder_compare(folder, file->name, file->size, &file->crc32c, &found, json->error);
+    bool ok = !json->failed &&
+              wp_folder_compare(folder, file->name, file->size, &file->crc32c, &found, json->error);
     for (size_t i = 0; ok && found == WP_FILE_DIFFERS && i < old->file_count; i++) {
         const wp_manifest_file *listed = &old->files[i];
         if (strcmp(listed->name, file->name) != 0) {
@@ -51,13 +52,13 @@ static bool list_file(const wp_folder *folder, const wp_manifest *old, const wp_
 
 static bool draw_up(const wp_receipt *receipt, wp_buffer *text, wp_error *error)
 {
+    wp_manifest old;
+    bool ok = wp_folder_read_manifest(receipt->folder, name_of(receipt).text, &old, error);
     wp_json_writer json = {.out = text, .error = error, .indent = 2};
     wp_json_begin_object(&json);
     wp_json_put_count(&json, "format_version", WP_MANIFEST_VERSION);
     wp_json_put_string(wp_json_key(&json, "command"), receipt->command);
     wp_json_begin_array(wp_json_key(&json, "files"));
-    wp_manifest old;
-    bool ok = wp_folder_read_manifest(receipt->folder, name_of(receipt).text, &old, error);
     for (size_t i = 0; ok && i < receipt->count; i++) {
         ok = list_file(receipt->folder, &old, &receipt->files[i], &json);
     }
