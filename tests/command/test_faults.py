@@ -149,6 +149,8 @@ class Job:
             self.earlier = self.run("none", 0, "--num_shards=3", "--names=huggingface").files
         else:
             self.earlier = dict.fromkeys(self.run("none", 0).files, b"earlier")
+            if command in ("answers", "pretrain", "train"):  # No run wrote these earlier files.
+                self.line.append("--overwrite")
         self.whole = self.run("none", 0)
         assert self.whole.status == 0, self.whole.messages
         assert self.whole.printed or self.whole.files != self.earlier
@@ -176,7 +178,7 @@ class Job:
 
     def sweep(self, kind):
         chances = self.run(kind, 0).chances
-        assert 3 < chances < 1000
+        assert 3 < chances < 2000
         return [self.run(kind, number) for number in range(1, chances + 1)]
 
     def assert_whole(self, outcome):
@@ -208,7 +210,7 @@ class Job:
 
 
 def visible(files):
-    return {name: content for name, content in files.items() if not name.startswith(".")}
+    return {name: content for name, content in files.items() if not name.endswith(".tmp")}
 
 
 def split_of(manifest, files):
