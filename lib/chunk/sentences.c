@@ -52,7 +52,9 @@ static bool is_small_letter(uint32_t code)
     return is_in_category(code, UTF8PROC_CATEGORY_LL) && !(code >= U'ა' && code <= U'ჿ');
 }
 
-bool wp_ends_sentence(wp_text text, wp_gap gap)
+typedef enum ending { NO_END, STOP_BEFORE_SMALL_LETTER, END } ending;
+
+static ending ending_at(wp_text text, wp_gap gap)
 {
     size_t end = gap.start;
     wp_char mark = wp_text_char_before(text, end);
@@ -63,15 +65,19 @@ bool wp_ends_sentence(wp_text text, wp_gap gap)
     }
     mark_kind kind = kind_of_mark(mark.code);
     if (kind == NO_MARK) {
-        return false;
+        return NO_END;
     }
     uint32_t following = wp_text_char_at(text, gap.end).code;
-    if (kind == MARK_WITHOUT_SPACE) {
-        return gap.has_space ||
-               !(is_closer(following) || kind_of_mark(following) == MARK_WITHOUT_SPACE);
+    if (gap.has_space) {
+        return mark.code == '.' && is_small_letter(following) ? STOP_BEFORE_SMALL_LETTER : END;
     }
-    bool follows_abbreviation = mark.code == '.' && is_small_letter(following);
-    return gap.has_space && !follows_abbreviation;
+    bool goes_on = is_closer(following) || kind_of_mark(following) == MARK_WITHOUT_SPACE;
+    return kind == MARK_WITHOUT_SPACE && !goes_on ? END : NO_END;
+}
+
+bool wp_ends_sentence(wp_text text, wp_gap gap)
+{
+    return ending_at(text, gap) == END;
 }
 
 static size_t line_breaks_at(wp_text text, size_t at, uint32_t code)
@@ -143,14 +149,32 @@ static size_t next_candidate(wp_text text, size_t at)
     return at;
 }
 
+static bool has_capital(wp_text text)
+{
+    for (size_t at = 0; at < text.length;) {
+        wp_char next = wp_text_char_at(text, at);
+        if (is_in_category(next.code, UTF8PROC_CATEGORY_LU)) {
+            return true;
+        }
+        at += next.size;
+    }
+    return false;
+}
+
 wp_text wp_take_sentence(wp_text *rest)
 {
     wp_text text = wp_text_slice(*rest, skip_spaces(*rest, 0), rest->length);
     size_t at = next_candidate(text, 0);
     size_t next = skip_spaces(text, at);
+    bool is_cased = false;
     while (next < text.length) {
         wp_gap gap = wp_gap_between(text, at, next);
-        if (gap.line_breaks >= 2 || wp_ends_sentence(text, gap)) {
+        ending end = gap.line_breaks >= 2 ? END : ending_at(text, gap);
+        if (end == STOP_BEFORE_SMALL_LETTER && !is_cased) {
+            is_cased = has_capital(wp_text_slice(text, 0, at));
+            end = is_cased ? NO_END : END;
+        }
+        if (end == END) {
             break;
         }
         wp_char following = wp_text_char_at(text, next);

@@ -18,7 +18,8 @@ wp_gap wp_gap_between(wp_text text, size_t start, size_t end);
 bool wp_ends_sentence(wp_text text, wp_gap gap);
 
 // Takes the first sentence off `rest`, and gives it without the spaces around it. It is empty only
-// if nothing else was left. A blank line ends a sentence too, but one line break does not.
+// if nothing else was left. A blank line ends a sentence too, but one line break does not. In a
+// sentence without a capital, as in lower-cased text, a full stop marks no abbreviation.
 wp_text wp_take_sentence(wp_text *rest);
 
 #endif

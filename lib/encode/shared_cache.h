@@ -9,10 +9,9 @@
 //   follows, and its high half last, with release order. No key has a high half of 0, so a reader,
 //   who acquires that half first, matches a whole way or none.
 // - Two threads may put one key in two ways. Both are right, and a search takes the first.
-// - The table is never emptied, and never grows. A chunk whose bucket is full stays a miss. When
-// the
-//   log is used up, or a thread needs spans that it lacks, that thread leaves for a cache of its
-//   own.
+// - The table is never emptied, and never grows. A chunk whose bucket is full stays a miss.
+//   When the log is used up, or a thread needs spans that it lacks, that thread leaves for a cache
+//   of its own.
 #ifndef WP_ENCODE_SHARED_CACHE_H
 #define WP_ENCODE_SHARED_CACHE_H
 

@@ -212,6 +212,7 @@ def test_no_group_is_one_document(pretrain, count):
 
 LANGUAGES = {  # Words, what stands between them, and marks.
     "english": (["Keeper", "Lit", "An", "Unaffable", "Lamp,", "Café"], " ", ".!?"),
+    "lower-cased": (["keeper", "lit", "an", "unaffable", "lamp,", "café"], " ", "."),
     "chinese": (["灯塔", "看守", "点亮", "了", "河边，", "船"], "", "。！？"),
     "hindi": (["नदी", "के", "किनारे", "एक", "दीपक,", "जला"], " ", "।?"),
 }
@@ -266,6 +267,14 @@ def test_paragraphs_give_true_next_sentences(pretrain, language):
     records, messages = pretrain("--text=body", "--model=bert-base-multilingual-cased", text=rows)
     assert 0.45 < np.mean([record["next_sentence_labels"] for record in records]) < 0.7
     assert "warning" not in messages
+
+
+def test_a_document_on_each_line_is_read_as_the_refusal_says(pretrain, refusal):
+    documents = [[f'"{each[0]}"', *each[1:]] for each in make_documents("english", 20)]
+    text = "\n".join(map(" ".join, documents))
+    flags = "--text=1 --separator=none --noheader"
+    assert flags in refusal(text=text)
+    assert pretrain(*flags.split(), text=text)[0] == pretrain(text=in_lines(documents))[0]
 
 
 def test_text_without_marks_is_cut_and_loses_nothing(wordpiece, pretrain):

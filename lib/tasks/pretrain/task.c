@@ -44,7 +44,8 @@ static bool refuse_one_document(wp_error *error)
     return wp_fail(error, WP_ERROR_DATA,
                    "the corpus is one document, so no second text can come from another: put a "
                    "blank line between documents, with --split_sentences if its lines are "
-                   "paragraphs, or give --pack for rows without next sentences");
+                   "paragraphs; give --text=1 --separator=none --noheader if each line is a "
+                   "document; or give --pack for rows without next sentences");
 }
 
 // A first text that fills its record has no room for what follows it, and gets a random second one.

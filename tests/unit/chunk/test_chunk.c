@@ -25,6 +25,8 @@ static void sentences_end_at_marks_and_blank_lines(void **state)
                      "One, which is a rather long one.|Two!|Three?|four|");
     assert_sentences("Pi is 3.14, e.g. here... And\nthere.",
                      "Pi is 3.14, e.g. here...|And\nthere.|");
+    assert_sentences("it is 3.14. so it is. but Pi, e.g. here, is. not",
+                     "it is 3.14.|so it is.|but Pi, e.g. here, is. not|");
     assert_sentences("A title \r\n \r\ntext\r\nmore\u2029last", "A title|text\r\nmore|last|");
     assert_sentences("(He said \"Go.\") She went. „Gut.“ Ja",
                      "(He said \"Go.\")|She went.|„Gut.“|Ja|");
