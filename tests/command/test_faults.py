@@ -35,6 +35,9 @@ JOBS = {
     "train": "train lines.txt.gz --vocab_size=24 --limit_alphabet=5 --output_dir=out",
     "pretrain": "pretrain --input_file=lines.txt.gz,rows.csv --dupe_factor=2"
     " --input_format=lines --group_size=0.001 --output_file=out/a.tfrecord,out/b.tfrecord",
+    "pretrain-table": "pretrain --input_file=spans.jsonl --text=text --pack --output_dir=out",
+    "pretrain-split": "pretrain --input_file=lines.txt.gz --split_sentences --pack"
+    " --output_dir=out",
     "pretrain-pack": "pretrain --input_file=lines.txt.gz --pack --format=npy --output_dir=out",
     "squad": "squad --train_file=squad.json --predict_file=squad.json --max_seq_length=80"
     " --num_shards=2 --bert_config_file=model/config.json --output_dir=out",
