@@ -103,6 +103,24 @@ def test_marks_are_kept_unless_they_are_to_be_stripped(wordpiece, tmp_path, flag
     assert len(set(tokens(wordpiece, tmp_path, words))) == ids
 
 
+def test_a_lone_vocabulary_with_marks_needs_a_flag(wordpiece, tmp_path):
+    words = "कुल कल àáâ èéê ìíî"
+    train(wordpiece, tmp_path, f"{words} " * 3, "--vocab_size=60")
+
+    def encode(*flags, status=0):
+        return wordpiece("encode", *flags, stdin=words, cwd=tmp_path, status=status)
+
+    assert b"--strip_accents=false" in encode("--vocab_file=vocab.txt", status=1).stderr
+    kept = encode("--vocab_file=.").stdout
+    assert encode("--vocab_file=vocab.txt", "--strip_accents=false").stdout == kept
+    for flag in "--strip_accents", "--do_lower_case":  # The second as in BERT's scripts.
+        assert encode("--vocab_file=vocab.txt", flag).stdout != kept
+    flags = "--input_file=-", "--pack", "--vocab_file=vocab.txt", "--strip_accents=false"
+    wordpiece("pretrain", *flags, "--output_dir=out", stdin=words, cwd=tmp_path)
+    shown = wordpiece("inspect", "--show=1", "out/train.tf_record", cwd=tmp_path).stdout
+    assert "कुल" in shown.decode()
+
+
 @pytest.mark.parametrize(
     ("config", "model", "named"),
     [

@@ -69,7 +69,9 @@ static bool load_for_manifest(inspection *self, wp_tokenizer_choice choice, wp_e
 
 static bool load_tokenizer(inspection *self, wp_error *error)
 {
-    wp_tokenizer_choice choice = {.vocab_file = self->settings->vocab_file};
+    // Nothing is tokenized, so it need not be known whether the model keeps accents.
+    wp_tokenizer_choice choice = {.vocab_file = self->settings->vocab_file,
+                                  .strip_accents = WP_OFF};
     return self->check.has_manifest
                ? load_for_manifest(self, choice, error)
                : wp_job_load_tokenizer(self->job, &choice, &self->tokenizer, error);
