@@ -22,6 +22,7 @@ def test_a_file_of_2_gb_in_one_row_group(tmp_path):
     del texts, table
     timer = ["time", "--format=%M", "--output=usage"]
     flags = ["--train_file=rows", "--format=parquet", "--output_dir=out", "--threads=2"]
+    flags += ["--max_seq_length=128"]
     command = [Path(sysconfig.get_path("scripts"), "wordpiece"), "classify", *flags]
     subprocess.run([*timer, *command], cwd=tmp_path, check=True)
     peak = int((tmp_path / "usage").read_text()) * 1024

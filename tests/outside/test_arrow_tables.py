@@ -4,6 +4,7 @@ import datetime
 import decimal
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -176,6 +177,7 @@ def test_lists_of_class_labels_are_tags_by_name(is_file):
     assert label_ids(source, eval_file=reordered) == [1, 2, 2, 0, 3]
     assert json.loads(Path("out/train.manifest.json").read_text())["labels"] == TAGS
     assert json.loads(Path("out/eval.jsonl").read_text())["label_ids"] == [-1, 3, 0, -1]
+    shutil.rmtree("out")  # Its eval split has the other order.
     assert label_ids(source, labels=TAGS[::-1]) == [2, 1, 1, 3, 0]
 
 
@@ -329,7 +331,7 @@ def test_the_command_dies_of_signals_as_the_c_program_does(number):
 def test_a_data_set_is_not_replaced_by_its_records():
     frame = pd.DataFrame(ROWS[:9])
     frame.to_parquet("train.parquet")
-    with pytest.raises(ValueError, match="which the output would replace"):
+    with pytest.raises(ValueError, match=r"train\.parquet would be lost"):
         wp.classify(train_file=frame, format="parquet", output_dir=".")
     assert pd.read_parquet("train.parquet").equals(frame)
     for count in (9, 5):
