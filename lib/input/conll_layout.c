@@ -300,7 +300,21 @@ static void find_roles(const survey *self, wp_conll_layout *layout)
                                      roles->tags == WP_NO_COLUMN && layout->field_count > 1));
 }
 
+static bool repeats_serial(const wp_conll_column *column)
+{
+    return column->serials == column->values && column->values > 1 &&
+           3 * (column->changes + 1) <= 2 * column->values;
+}
+
+// Unlike a feature or a score, a sentence's number never falls.
+static bool counts_up(const wp_conll_column *column)
+{
+    return column->digits == column->values && column->changes > 1 &&
+           column->rises == column->changes;
+}
+
 // A column groups words if its name says so, or if it is a serial before them that mostly repeats.
+// After them, such a serial counts only where nothing else parts the sentences.
 // Blank lines go first if they part the words more often, as in a file that numbers its documents.
 static void find_groupings(const survey *self, wp_conll_layout *layout)
 {
@@ -308,9 +322,10 @@ static void find_groupings(const survey *self, wp_conll_layout *layout)
     size_t most_changes = 0;
     for (size_t i = 0; i < self->sample.field_count; i++) {
         const wp_conll_column *column = &self->columns[i];
-        bool repeats_serial = i < layout->roles.words && column->serials == column->values &&
-                              column->values > 1 && 3 * (column->changes + 1) <= 2 * column->values;
-        if ((i == named || repeats_serial) && i != layout->roles.words && i != layout->roles.tags &&
+        bool is_last_resort = self->blank_breaks == 0 && most_changes == 0 &&
+                              named == WP_NO_COLUMN && counts_up(column);
+        bool is_serial = repeats_serial(column) && (i < layout->roles.words || is_last_resort);
+        if ((i == named || is_serial) && i != layout->roles.words && i != layout->roles.tags &&
             layout->grouping_count < WP_CONLL_MOST_GROUPINGS) {
             layout->groupings[layout->grouping_count++] = i;
             most_changes = wp_max(most_changes, column->changes);
@@ -344,6 +359,15 @@ static bool add_columns(wp_table *table, const survey *self, const wp_conll_layo
                   wp_table_add_column(table, wp_text_of("sent_id"), error));
 }
 
+// Any spreadsheet may have a column of numbers or of capitals. They are tags only in sentences.
+static bool is_other_spreadsheet(const survey *self, const wp_conll_layout *layout)
+{
+    char separator = layout->dialect.separator;
+    return separator != '\t' && separator != ' ' && self->blank_breaks == 0 &&
+           layout->grouping_count == 0 && !layout->has_entity_tags &&
+           !has_known_names(&self->header);
+}
+
 static void find_layout(survey *self, wp_text start, const wp_table_options *options,
                         wp_conll_layout *layout)
 {
@@ -360,6 +384,9 @@ static void find_layout(survey *self, wp_text start, const wp_table_options *opt
     count_columns(self, layout->header_line);
     find_roles(self, layout);
     find_groupings(self, layout);
+    if (is_other_spreadsheet(self, layout)) {
+        layout->roles.tags = layout->roles.rival_tags = WP_NO_COLUMN;
+    }
 }
 
 bool wp_conll_find_layout(wp_table *table, wp_text start, wp_conll_layout *layout, wp_error *error)

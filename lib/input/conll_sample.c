@@ -144,6 +144,12 @@ static void count_distinct(wp_conll_column *column, wp_text value)
     *bits |= bit;
 }
 
+static bool is_greater_number(wp_text left, wp_text right)
+{
+    return left.length != right.length ? left.length > right.length
+                                       : wp_text_compare(left, right) > 0;
+}
+
 static void count_value(wp_conll_column *column, wp_text value)
 {
     column->values++;
@@ -160,6 +166,7 @@ static void count_value(wp_conll_column *column, wp_text value)
     column->digits += wp_conll_is_digits(value);
     column->serials += is_between(value.data[value.length - 1], '0', '9');
     column->changes += column->latest.length > 0 && !wp_text_equal(value, column->latest);
+    column->rises += column->latest.length > 0 && is_greater_number(value, column->latest);
     column->has_noun_phrases |= wp_text_is(value, "B-NP") || wp_text_is(value, "I-NP");
     column->latest = value;
     count_distinct(column, value);

@@ -45,6 +45,7 @@ typedef struct wp_conll_column {
     uint32_t digits;   // That have nothing else.
     uint32_t serials;  // That end in a digit, as "Sentence: 7" does, or are empty.
     uint32_t changes;  // That are not empty, and differ from the latest such.
+    uint32_t rises;    // Those of the changes that, as digits, are a greater number.
     uint32_t distinct; // Too few where hashes collide, so it suits small counts only.
     bool has_noun_phrases;
     wp_text latest;

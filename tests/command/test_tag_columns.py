@@ -76,6 +76,26 @@ def test_a_spreadsheet_gives_its_sentences(run, layout):
     assert "warning" not in run.messages
 
 
+def test_sentence_numbers_after_the_words_need_no_known_name(run):
+    expected = run(train=rows_of(SENTENCES * 2)).records()
+    content = sheet([["w", "t", "nr"]], lambda s, _, w, t: (w, t, s), SENTENCES * 2)
+    assert run(train=content).records() == expected
+    feature = sheet([["w", "t", "nr"]], lambda s, _, w, t: (w, t, s % 2), SENTENCES * 2)
+    assert len(labels(run(train=feature))) == 1
+
+
+@pytest.mark.parametrize("content", ["name,age\nAda,36\nBo,7\n", "Oslo;Norway\nLima;Peru\n"])
+def test_a_spreadsheet_of_something_else_is_refused(run, content):
+    assert "no column looks like tags" in run(train=content, status=1).messages
+
+
+@pytest.mark.parametrize(("name", "spell"), [("Tag", str), ("word_labels", ",".join)])
+def test_a_sentence_in_each_row_as_on_kaggle(run, name, spell):
+    rows = [f'{" ".join(words)},"{spell(tags)}"\n' for words, tags in PLAIN]
+    expected = run(train=rows_of(PLAIN)).records()
+    assert run(train=f"Sentence,{name}\n" + "".join(rows)).records() == expected
+
+
 def lines(line, **more):
     return conll(line + "\n", sentences=PLAIN, **more)
 

@@ -33,6 +33,7 @@ RESULT = [
     {"type": "labels", "value": {"start": 0, "end": 7, "text": "red fox", "labels": ["X"]}},
     {"type": "relation", "from_id": "a", "to_id": "b", "labels": ["near"]},
     {"type": "choices", "value": {"choices": ["news"]}},
+    {"type": "taxonomy", "value": {"taxonomy": [["news", "local"]]}},
     {"value": {"start": 11, "end": 15, "labels": ["Y"]}, "type": "labels"},
 ]
 TRIPLES = [[0, 7, "X"], [11, 15, "Y"]]
@@ -46,6 +47,9 @@ SHAPES = {
     "pairs": json.dumps([[TEXT, {"entities": TRIPLES}]], indent=1),
     "lines of pairs": json_lines([[TEXT, {"entities": TRIPLES}]]),
     "studio": json.dumps([studio({"result": [], "was_cancelled": True}, {"result": RESULT})]),
+    "studio's own key": json_lines([{"data": {"body": TEXT}, "annotations": [{"result": RESULT}]}]),
+    "studio in short": row([RESULT[0]["value"], RESULT[-1]["value"]], key="ner"),
+    "older doccano": json_lines([{"id": 1, "data": TEXT, "label": TRIPLES}]),
     "printed": table([(TEXT, {"entities": [tuple(each) for each in TRIPLES]})], ("text", "label")),
 }
 
@@ -56,6 +60,26 @@ def test_each_shape_gives_the_same_tags(run, tmp_path, shape):
     path.write_text(SHAPES[shape])
     assert tags(run(LABELS, f"--train_file={path}")) == ["B-X I-X O B-Y"]
     assert reported(run) == []
+
+
+def test_the_ground_truth_goes_before_other_annotations(run):
+    other = {"result": RESULT[:1], "ground_truth": False}
+    task = studio(other, {"result": RESULT[1:], "ground_truth": True}, other)
+    assert tags(run(LABELS, train=json_lines([task]))) == ["O O O B-Y"]
+
+
+def test_the_text_among_several_keys_needs_the_flag(run):
+    content = json_lines([{"data": {"a": "x", "b": TEXT}, "annotations": [{"result": RESULT}]}])
+    assert "give --text" in run(train=content, status=1).messages
+    assert tags(run(LABELS, "--text=data.b", train=content)) == ["B-X I-X O B-Y"]
+
+
+@pytest.mark.parametrize("span", [[1, 2, "X"], [4, 6, "X"]], ids=["words", "inclusive"])
+def test_a_file_whose_spans_mostly_cut_words_is_refused(run, span):
+    content = row([span]) * 5
+    assert "most spans start or end inside a word" in run(train=content, status=1).messages
+    assert len(tags(run(LABELS, "--offsets=chars", train=content))) == 5
+    assert len(tags(run(LABELS, train=content + row(TRIPLES) * 3))) == 8
 
 
 def test_what_no_annotator_accepted_is_left_out(run):

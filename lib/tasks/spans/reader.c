@@ -15,6 +15,7 @@ typedef enum part {
     SPANS,     // The object is no span, but holds them.
     RESULT,    // Likewise, for one annotator.
     CANCELLED, // That annotator skipped the text.
+    APPROVED,  // That annotator's spans go before any other's.
     PART_COUNT,
 } part;
 
@@ -23,15 +24,28 @@ static const struct {
     const char *key;
     part part;
 } KEYS[] = {
-    {"start", START},        {"end", END},       {"label", LABEL},
-    {"text", TEXT},          {"labels", LABEL},  {"start_offset", START},
-    {"end_offset", END},     {"begin", START},   {"stop", END},
-    {"entity_group", LABEL}, {"type", KIND},     {"entity", KIND},
-    {"tag", KIND},           {"span", RANGE},    {"value", VALUE},
-    {"entities", SPANS},     {"result", RESULT}, {"was_cancelled", CANCELLED},
+    {"start", START},
+    {"end", END},
+    {"label", LABEL},
+    {"text", TEXT},
+    {"labels", LABEL},
+    {"start_offset", START},
+    {"end_offset", END},
+    {"begin", START},
+    {"stop", END},
+    {"entity_group", LABEL},
+    {"type", KIND},
+    {"entity", KIND},
+    {"tag", KIND},
+    {"span", RANGE},
+    {"value", VALUE},
+    {"entities", SPANS},
+    {"result", RESULT},
+    {"was_cancelled", CANCELLED},
+    {"ground_truth", APPROVED},
 };
 
-// What Label Studio lists among the spans of a result.
+// What Label Studio lists in a result that is no span, even if it has the offsets of one.
 static const char *const OTHER_RESULTS[] = {"relation", "choices", "textarea", "rating", "number"};
 
 // A string or a number is read at once. The parser comes back for any other.
@@ -61,6 +75,12 @@ static bool has(const parts *found, part wanted)
 static bool is_scalar(const value *found)
 {
     return found->type == WP_JSON_STRING || found->type == WP_JSON_NUMBER;
+}
+
+static bool is_true(const parts *found, part wanted)
+{
+    return has(found, wanted) && found->of[wanted].type == WP_JSON_BOOLEAN &&
+           *found->of[wanted].cursor.at == 't';
 }
 
 static void go_to(const reader *self, wp_json_cursor cursor)
@@ -251,9 +271,9 @@ static void read_item(const reader *self, parts *found, bool is_result)
         return;
     }
     if (!is_result && visit(self, found, RESULT, WP_JSON_ARRAY)) {
-        bool is_cancelled = has(found, CANCELLED) && found->of[CANCELLED].type == WP_JSON_BOOLEAN &&
-                            *found->of[CANCELLED].cursor.at == 't';
-        if (!is_cancelled && self->spans->annotations++ == 0) {
+        if (!is_true(found, CANCELLED) &&
+            (self->spans->annotations++ == 0 || is_true(found, APPROVED))) {
+            self->spans->count = 0;
             read_list(self, true);
         }
         return;
@@ -261,6 +281,9 @@ static void read_item(const reader *self, parts *found, bool is_result)
     if (visit(self, found, VALUE, WP_JSON_OBJECT)) {
         found->present &= ~(1U << KIND); // That of the tool's control, such as "labels".
         find_members(self, found);
+        if (is_result && !has(found, START) && !has(found, LABEL)) { // It is about the whole text.
+            return;
+        }
     }
     if (visit(self, found, RANGE, WP_JSON_ARRAY)) {
         find_elements(self, END, found);

@@ -176,6 +176,16 @@ static bool splits_word(wp_text text, size_t at)
            is_word_letter(wp_text_char_at(text, at));
 }
 
+size_t wp_count_spans_in_words(wp_text text, const wp_labelled_span *spans, size_t count)
+{
+    size_t found = 0;
+    for (const wp_labelled_span *span = spans; span < spans + count; span++) {
+        found += span->text.length == 0 &&
+                 (splits_word(text, (size_t)span->start) || splits_word(text, (size_t)span->end));
+    }
+    return found;
+}
+
 static wp_text content_of(const search *self, wp_span span)
 {
     return wp_text_strip(wp_text_slice(self->text, span.start, span.end));

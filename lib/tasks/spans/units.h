@@ -41,4 +41,7 @@ void wp_span_placer_free(wp_span_placer *placer);
 bool wp_place_spans(wp_span_placer *placer, wp_text text, wp_span_unit unit,
                     wp_labelled_span *spans, size_t count, wp_placing *placing, wp_error *error);
 
+// How many placed spans have an edge between two letters of a word, and no text to vouch for it.
+size_t wp_count_spans_in_words(wp_text text, const wp_labelled_span *spans, size_t count);
+
 #endif

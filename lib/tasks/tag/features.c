@@ -22,7 +22,7 @@ const wp_reason wp_tag_reasons[] = {
     [WP_TAG_SPANS_RECOUNTED] = {"spans_recounted", WP_REPAIRED,
                                 "the spans count in another unit, or include their end"},
     [WP_TAG_OTHER_OPINION] = {"several_annotations", WP_KEPT,
-                              "the text has several annotations, and the first was taken"},
+                              "the text has several annotations, and one was taken"},
     [WP_TAG_SPAN_WITHOUT_WORD] = {"span_without_word", WP_REPAIRED,
                                   "a span holds no word, and was left out"},
     [WP_TAG_TRUNCATED] = {"truncated", WP_KEPT, "the sentence was cut at --max_seq_length"},

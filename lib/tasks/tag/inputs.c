@@ -25,16 +25,16 @@ const wp_flag wp_span_unit_flags[] = {
 };
 
 static const char *const WORDS[] = {"tokens", "words", NULL};
-static const char *const TAGS[] = {"ner_tags", "tags", "ner",      "labels",
-                                   "label",    "upos", "pos_tags", NULL};
+static const char *const TAGS[] = {"ner_tags", "tags",        "ner",  "labels",   "label", "tag",
+                                   "ner_tag",  "word_labels", "upos", "pos_tags", NULL};
 static const char *const TEXTS[] = {"text", "sentence", "text_a", NULL};
 // spaCy has "spans" beside its entities, for groups that may overlap.
 static const char *const SPANS[] = {"ents",   "spans", "entities", "annotations",
-                                    "labels", "label", NULL};
+                                    "labels", "label", "ner",      NULL};
 
 // Where Label Studio's export has them.
 #define STUDIO_DATA "data"
-#define STUDIO_TEXT "data.text"
+#define STUDIO_TEXT STUDIO_DATA ".text"
 #define STUDIO_SPANS "annotations"
 
 static const char *choose(const char *given, const char *const *obvious, const wp_name_index *names)
@@ -55,7 +55,8 @@ typedef struct roles {
 // Either may be under such a name.
 static bool may_name_tags_or_spans(const char *name)
 {
-    return name != NULL && strncmp(name, "label", strlen("label")) == 0;
+    return name != NULL &&
+           (strncmp(name, "label", strlen("label")) == 0 || strcmp(name, "ner") == 0);
 }
 
 static roles find_roles(const wp_tag_columns *flags, const wp_name_index *names)
@@ -67,6 +68,8 @@ static roles find_roles(const wp_tag_columns *flags, const wp_name_index *names)
     if (wp_name_index_has(names, STUDIO_DATA) && wp_name_index_has(names, STUDIO_SPANS)) {
         text.layout = WP_TEXT_AND_ANNOTATIONS;
         text.words = text.words != NULL ? text.words : STUDIO_TEXT;
+    } else if (text.words == NULL && words.words == NULL && wp_name_index_has(names, "data")) {
+        text.words = "data"; // As in doccano's older exports.
     }
     if (flags->text != NULL || flags->spans != NULL) {
         return text;
@@ -110,6 +113,31 @@ static bool tell_tags_from_spans(wp_table_input *input, wp_error *error)
     return ok;
 }
 
+// A project of Label Studio names the keys of its data freely. Without "text", the only one will
+// do.
+static bool find_studio_text(wp_table *table, wp_text *name, wp_error *error)
+{
+    size_t column = WP_NO_COLUMN;
+    if (!wp_table_select(table, *name, false, &column, error)) {
+        return false;
+    }
+    if (column != WP_NO_COLUMN) {
+        return true;
+    }
+    size_t keys = 0;
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (wp_text_starts_with(table->names[i], wp_text_of(STUDIO_DATA "."))) {
+            *name = table->names[i];
+            keys++;
+        }
+    }
+    if (keys != 1) {
+        wp_error_set(error, WP_ERROR_DATA, 0, "no column is obviously the text, so give --text");
+        return wp_table_fail_listing(table, error);
+    }
+    return true;
+}
+
 static bool select_from_rows(const wp_tag_columns *flags, wp_table_input *input, wp_error *error)
 {
     wp_table *table = &input->table;
@@ -124,7 +152,12 @@ static bool select_from_rows(const wp_tag_columns *flags, wp_table_input *input,
                      found.words == NULL ? "words" : "tags");
         return wp_table_fail_listing(table, error);
     }
-    if (!wp_table_select_texts(table, wp_text_of(found.words), &columns[WP_WORDS_CELL], error) ||
+    wp_text words = wp_text_of(found.words);
+    if (flags->text == NULL && wp_text_is(words, STUDIO_TEXT) &&
+        !find_studio_text(table, &words, error)) {
+        return false;
+    }
+    if (!wp_table_select_texts(table, words, &columns[WP_WORDS_CELL], error) ||
         (found.tags != NULL && !wp_table_select(table, wp_text_of(found.tags), needs_tags,
                                                 &columns[WP_TAGS_CELL], error))) {
         return false;

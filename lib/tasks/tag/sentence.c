@@ -42,11 +42,12 @@ static bool add_item(wp_list_reader *list, wp_text item, wp_error *error)
 }
 
 // PaddleNLP's files have U+0002 in place of spaces.
-static bool split_at_spaces(wp_list_reader *list, wp_text text, wp_error *error)
+static bool split_text(wp_list_reader *list, wp_text text, bool at_commas, wp_error *error)
 {
     bool ok = true;
     for (size_t at = 0, start = 0; ok && at <= text.length; at++) {
-        if (at == text.length || wp_json_is_space(text.data[at]) || text.data[at] == '\2') {
+        if (at == text.length || wp_json_is_space(text.data[at]) || text.data[at] == '\2' ||
+            (at_commas && text.data[at] == ',')) {
             ok = at == start || add_item(list, wp_text_slice(text, start, at), error);
             start = at + 1;
         }
@@ -70,7 +71,7 @@ static bool read_list(wp_list_reader *list, wp_cell cell, const char *what, wp_e
                    ? wp_fail(error, WP_ERROR_DATA,
                              "expected %s, found one that is cut short, or has ... for its middle",
                              what)
-                   : split_at_spaces(list, cell.text, error);
+                   : split_text(list, cell.text, false, error);
     }
     wp_json_enter(json, WP_JSON_ARRAY);
     while (wp_json_element(json)) {
@@ -149,6 +150,11 @@ bool wp_sentence_read(wp_sentence_reader *reader, const wp_cell *cells, wp_sente
     wp_list_reader *tags = &reader->lists[WP_TAGS_CELL];
     bool ok = read_list(words, cells[WP_WORDS_CELL], "a list of words", error) &&
               read_list(tags, cells[WP_TAGS_CELL], "a list of tags", error);
+    // A comma may be a part of speech, so it parts tags only where nothing else does.
+    if (ok && tags->count == 1 && words->count > 1) {
+        tags->count = 0;
+        ok = split_text(tags, tags->items[0], true, error);
+    }
     *sentence = (wp_sentence){.words = words->items,
                               .word_count = words->count,
                               .tags = tags->items,

@@ -42,6 +42,10 @@ typedef struct wp_tagger {
     atomic_size_t rows;         // Those of this table that are converted,
     atomic_size_t word_rows;    // and those of them that have a lone word in place of a list.
     const char *table_of_words; // The first table in which nearly all do.
+
+    atomic_size_t spans;          // Likewise, the spans of this table,
+    atomic_size_t spans_in_words; // those of them that have an edge inside a word,
+    const char *miscounted_table; // and the first table in which most do.
 } wp_tagger;
 
 // Opens the tables and selects their columns. Free it whatever the outcome.

@@ -3,7 +3,9 @@
 #include "tasks/tag/tagger.h"
 
 typedef struct worker {
-    size_t word_rows; // Of the batch.
+    size_t word_rows; // Of the batch, as are the next two.
+    size_t spans;
+    size_t spans_in_words;
     wp_sentence_reader reader;
     wp_tag_converter converter;
 } worker;
@@ -15,18 +17,33 @@ static void release(void *own)
     wp_tag_converter_free(&self->converter);
 }
 
-static void look_for_word_rows(void *context, const wp_table_input *input)
+// Some misreadings show in no single row.
+static void judge_table(void *context, const wp_table_input *input)
 {
+    enum { TOO_MANY_FOR_SLIPS = 5 };
     wp_tagger *tagger = context;
     size_t rows = atomic_exchange(&tagger->rows, 0);
     size_t word_rows = atomic_exchange(&tagger->word_rows, 0);
     if (word_rows > 1 && 10 * word_rows >= 9 * rows && tagger->table_of_words == NULL) {
         tagger->table_of_words = input->table.name;
     }
+    size_t spans = atomic_exchange(&tagger->spans, 0);
+    size_t in_words = atomic_exchange(&tagger->spans_in_words, 0);
+    if (in_words >= TOO_MANY_FOR_SLIPS && 2 * in_words > spans &&
+        tagger->miscounted_table == NULL) {
+        tagger->miscounted_table = input->table.name;
+    }
 }
 
-static bool check_word_rows(const wp_tagger *tagger, wp_error *error)
+static bool check_tables(const wp_tagger *tagger, wp_error *error)
 {
+    if (tagger->miscounted_table != NULL) {
+        return wp_fail(error, WP_ERROR_DATA,
+                       "%s: most spans start or end inside a word, so they may count words or "
+                       "include their end; make them count characters up to the one after the "
+                       "span, or if they do, give --offsets=chars",
+                       tagger->miscounted_table);
+    }
     return tagger->table_of_words == NULL ||
            wp_fail(error, WP_ERROR_DATA,
                    "%s has one word in each row, which would each become a sentence; save it as "
@@ -57,6 +74,17 @@ static bool fail_counting_faults(worker *self, const wp_rows *rows, wp_table_row
     return wp_fail_counting_faults(faults, rows->batch.row_count, error);
 }
 
+static void count_spans(worker *self, const wp_sentence *sentence)
+{
+    bool are_placed = (self->converter.reasons & 1U << WP_TAG_SPAN_OUT_OF_RANGE) == 0;
+    if (sentence->span_count > 0 && are_placed &&
+        self->converter.shape->offsets == WP_SPANS_IN_ANY_UNIT) {
+        self->spans += sentence->span_count;
+        self->spans_in_words +=
+            wp_count_spans_in_words(sentence->words[0], sentence->spans, sentence->span_count);
+    }
+}
+
 static bool convert_row(worker *self, const wp_rows *rows, const wp_table_row *row,
                         wp_encoder *encoder, wp_samples *samples, wp_error *error)
 {
@@ -84,6 +112,7 @@ static bool convert_row(worker *self, const wp_rows *rows, const wp_table_row *r
         wp_rows_fail_at(rows, line, error);
         return self->converter.could_skip && fail_counting_faults(self, rows, *row, encoder, error);
     }
+    count_spans(self, &sentence);
     return report(samples, row->line, self->converter.reasons, error);
 }
 
@@ -108,7 +137,7 @@ static bool convert_rows(void *context, void *own, const wp_rows *rows, wp_encod
     self->converter.shape = &tagger->shape;
     self->converter.tags = &tagger->tags;
     self->converter.is_predicting = rows->split == WP_SPLIT_PREDICT;
-    self->word_rows = 0;
+    self->word_rows = self->spans = self->spans_in_words = 0;
     size_t count = 0;
     bool ok = tokenize_at_once(self, rows, encoder, error);
     for (wp_table_row row = {0}; ok && wp_rows_next(rows, &row); count++) {
@@ -117,6 +146,8 @@ static bool convert_rows(void *context, void *own, const wp_rows *rows, wp_encod
     if (rows->split == rows->input->split) { // And not a holdout's second reading.
         tagger->rows += count;
         tagger->word_rows += self->word_rows;
+        tagger->spans += self->spans;
+        tagger->spans_in_words += self->spans_in_words;
     }
     samples->tally.examples += count;
     samples->tally.reasons[WP_TAG_TITLE_ROW] += rows->batch.title_rows;
@@ -194,11 +225,11 @@ bool wp_tagger_convert(wp_tagger *tagger, wp_error *error)
         .worker_size = sizeof(worker),
         .needs_numbers = tagger->shape.recipe == WP_RECIPE_MODEL_GARDEN,
         .convert = convert_rows,
-        .finish_table = look_for_word_rows,
+        .finish_table = judge_table,
         .release = release,
         .describe = describe,
     };
     return wp_tag_schema(&tagger->shape, tagger->tables.tokenizer, &task.schema, error) &&
-           wp_table_conversion_run(&tagger->tables, &task, error) &&
-           check_word_rows(tagger, error) && summarize_choices(tagger, error);
+           wp_table_conversion_run(&tagger->tables, &task, error) && check_tables(tagger, error) &&
+           summarize_choices(tagger, error);
 }
