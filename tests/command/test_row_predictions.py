@@ -217,6 +217,13 @@ def test_words_that_were_cut_off_count_as_missed(run):
     assert "line 1: out/predictions.jsonl has other words" in run.score(status=1)
 
 
+def test_spaces_around_a_word_do_not_make_it_another(run):
+    run.convert("tag", "1,Ada,B-PER\n1,left,O\n1,us,O\n")
+    run.answer(run.perfect_logits())
+    run.edit("data", lambda lines: [line.replace(",", ", ") for line in lines])
+    assert run.score()["f1"] == 100
+
+
 def test_tags_that_are_numbers_need_names_for_entities(run):
     run.convert("tag", [{"tokens": WORDS, "ner_tags": [1, 2, 0, 1, 1, 0]}])
     (line,) = run.answer(run.perfect_logits())

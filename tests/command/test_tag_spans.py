@@ -50,6 +50,7 @@ SHAPES = {
     "studio's own key": json_lines([{"data": {"body": TEXT}, "annotations": [{"result": RESULT}]}]),
     "studio in short": row([RESULT[0]["value"], RESULT[-1]["value"]], key="ner"),
     "older doccano": json_lines([{"id": 1, "data": TEXT, "label": TRIPLES}]),
+    "with a class": row(TRIPLES, tokens=[{"text": "red"}], label="news"),
     "printed": table([(TEXT, {"entities": [tuple(each) for each in TRIPLES]})], ("text", "label")),
 }
 
@@ -80,6 +81,11 @@ def test_a_file_whose_spans_mostly_cut_words_is_refused(run, span):
     assert "most spans start or end inside a word" in run(train=content, status=1).messages
     assert len(tags(run(LABELS, "--offsets=chars", train=content))) == 5
     assert len(tags(run(LABELS, train=content + row(TRIPLES) * 3))) == 8
+
+
+def test_training_texts_without_any_span_are_refused(run):
+    classes = json_lines([studio({"result": RESULT[2:3]})])
+    assert "has no span at all" in run(train=classes, status=1).messages
 
 
 def test_what_no_annotator_accepted_is_left_out(run):

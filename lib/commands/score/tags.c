@@ -122,6 +122,11 @@ static bool compare_word(scorer *self, uint32_t index, const wp_text names[SIDES
     return ok;
 }
 
+static bool is_same_word(wp_text left, wp_text right)
+{
+    return wp_text_equal(left, right) || wp_text_equal(wp_text_strip(left), wp_text_strip(right));
+}
+
 static bool read_words(scorer *self, const wp_sentence *sentence, wp_error *error)
 {
     const wp_prediction_reader *prediction = &self->scoring->prediction;
@@ -135,7 +140,7 @@ static bool read_words(scorer *self, const wp_sentence *sentence, wp_error *erro
     }
     for (size_t i = 0; i < count; i++) {
         if (i < prediction->words.count &&
-            !wp_text_equal(prediction->words.items[i].name, sentence->words[i])) {
+            !is_same_word(prediction->words.items[i].name, sentence->words[i])) {
             return fail_for_other_data(self, "words", error);
         }
         const wp_text names[SIDES] = {sentence->tags[i], prediction->labels.items[i].name};

@@ -76,6 +76,11 @@ static roles find_roles(const wp_tag_columns *flags, const wp_name_index *names)
     }
     // Prodigy's rows have `tokens` too, beside their text and spans, but no tags.
     bool has_spans = text.words != NULL && text.tags != NULL;
+    // A "label" beside them is that of the whole text.
+    if (has_spans && flags->tokens == NULL && flags->tags == NULL && words.tags != NULL &&
+        strcmp(words.tags, "label") == 0 && !may_name_tags_or_spans(text.tags)) {
+        return text;
+    }
     bool prefers_words = words.words != NULL ? words.tags != NULL || !has_spans
                                              : words.tags != NULL && text.tags == NULL;
     if (flags->tokens != NULL || flags->tags != NULL || prefers_words) {

@@ -83,7 +83,8 @@ static bool read_list(wp_list_reader *list, wp_cell cell, const char *what, wp_e
     }
     // The parser's message would quote JSON, at a place in the cell.
     if (json->failed && error->status == WP_ERROR_DATA) {
-        return wp_fail(error, WP_ERROR_DATA, "expected %s, found %s", what,
+        return wp_fail(error, WP_ERROR_DATA,
+                       "expected %s, found %s; for spans, give --text and --spans", what,
                        cell.text.data[0] == '{' ? "an object" : "a list of lists or objects");
     }
     return !json->failed;

@@ -193,6 +193,14 @@ bool wp_tagger_choose_tags(wp_tagger *tagger, wp_error *error)
                        "the tags are numbers, so --label_all_tokens cannot tell which begin an "
                        "entity; name them with --labels");
     }
+    const wp_table_input *first = tagger->tables.first_input;
+    if (ok && first->layout != WP_WORDS_AND_TAGS && first->split != WP_SPLIT_PREDICT &&
+        wp_labels_class_count(labels) == 0) {
+        return wp_fail(error, WP_ERROR_DATA,
+                       "%s has no span at all; choose their column with --spans, or list the tags "
+                       "with --labels",
+                       first->table.name);
+    }
     bool is_sorted = list == NULL && tagger->tags.source == WP_LABELS_FROM_ROWS;
     return ok && wp_tag_set_finish(&tagger->tags, is_sorted, error);
 }
