@@ -188,11 +188,11 @@ static bool read_actual_spans(scorer *self, const wp_sentence *sentence, wp_erro
         if (marked.length == 0) {
             continue;
         }
-        size_t start = (size_t)(marked.data - text.data);
-        bool joins = span->continues && covered <= start &&
-                     wp_text_strip(wp_text_slice(text, covered, start)).length == 0;
-        covered = start + marked.length;
-        wp_span chars = {.start = (uint32_t)wp_chars_before(&counter, start)};
+        size_t first = (size_t)(marked.data - text.data);
+        bool joins = span->continues && covered <= first &&
+                     wp_text_strip(wp_text_slice(text, covered, first)).length == 0;
+        covered = first + marked.length;
+        wp_span chars = {.start = (uint32_t)wp_chars_before(&counter, first)};
         chars.end = (uint32_t)wp_chars_before(&counter, covered);
         ok = add_span(self, ACTUAL, (wp_tag_role){span->label, .begins = !joins}, chars, error);
     }
