@@ -1,4 +1,4 @@
-"""The calls that Python programs make, from one query to a corpus, against nanotoken's quickest."""
+"""The calls that Python programs make, from one query to a corpus, against the quickest peer's."""
 
 from __future__ import annotations
 
@@ -24,22 +24,35 @@ MAX_LENGTH = 128
 Call = Callable[[Any, Any], Any]
 
 
+def load_nanotoken(path: Path) -> Any:
+    """The Rust object behind its Python class."""
+    return importlib.import_module("nanotoken").Tokenizer(str(path)).backend
+
+
+def load_model2vec(path: Path) -> Any:
+    return importlib.import_module("model2vec_rs").Tokenizer.from_file(path)
+
+
+PEERS = {"nanotoken": load_nanotoken, "model2vec-rs": load_model2vec}
+
+
 @dataclass(frozen=True)
 class Event:
-    """Each side is called once for each input. The peer is the Rust object behind nanotoken."""
+    """Each side is called once for each input."""
 
     name: str
     inputs: Sequence[Any]
     ours: Call
     theirs: Call
     cores: int = 1
+    peer: str = "nanotoken"
 
 
 def batches(lines: list[str], size: int) -> list[list[str]]:
     return [lines[at : at + size] for at in range(0, len(lines), size)]
 
 
-def small_events(corpus: Corpus, count: int) -> list[Event]:
+def small_events(corpus: Corpus, path: Path, count: int) -> list[Event]:
     long_enough = (line[:QUERY_LENGTH] for line in corpus.lines if len(line) >= QUERY_LENGTH)
     queries = list(dict.fromkeys(long_enough))[:count]
     query = Event(
@@ -48,7 +61,16 @@ def small_events(corpus: Corpus, count: int) -> list[Event]:
         lambda tok, text: tok.encode(text),
         lambda peer, text: peer.encode(text),
     )
-    return [query] + [
+    tokenizer = wordpiece.Tokenizer(path)
+    flat = Event(
+        "encode_flat of one such text",
+        # model2vec-rs drops [UNK].
+        [text for text in queries if tokenizer.unk_token_id not in tokenizer.encode(text)],
+        lambda tok, text: tok.encode_flat([text]),
+        lambda peer, text: peer.tokenize(text),
+        peer="model2vec-rs",
+    )
+    return [query, flat] + [
         Event(
             f"padded NumPy batch of {size}",
             batches(queries, size),
@@ -115,20 +137,20 @@ def race_event(event: Event, path: Path, passes: int) -> list[str]:
         return wordpiece.Tokenizer(path, threads=event.cores)
 
     def new_peer() -> Any:
-        return importlib.import_module("nanotoken").Tokenizer(str(path)).backend
+        return PEERS[event.peer](path)
 
     tok, peer = new_ours(), new_peer()
     for each in event.inputs:
         if not are_equal(event.ours(tok, each), event.theirs(peer, each)):
-            raise SystemExit(f"{event.name}: wordpiece and nanotoken give different results")
+            raise SystemExit(f"{event.name}: wordpiece and {event.peer} give different results")
     contenders = [
         Contender("wordpiece", call_each(event.ours, event.inputs), new_ours),
-        Contender("nanotoken", call_each(event.theirs, event.inputs), new_peer),
+        Contender(event.peer, call_each(event.theirs, event.inputs), new_peer),
     ]
     with harness.pinned(event.cores):
         ours, theirs = harness.race(contenders, passes)
     times = [harness.format_seconds(each.median / len(event.inputs)) for each in (ours, theirs)]
-    return [event.name, *times, f"{harness.paired_ratio(theirs, ours):.2f}"]
+    return [event.name, event.peer, *times, f"{harness.paired_ratio(theirs, ours):.2f}"]
 
 
 def race_arrow(corpus: Corpus, path: Path, passes: int) -> str:
@@ -163,20 +185,20 @@ def main() -> None:
         "--list-bytes", type=int, default=5_000_000, help="of text to make lists of"
     )
     arguments = parser.parse_args()
-    versions = (f"{name} {peer_tokenizers.install(name)}" for name in ("nanotoken", "pyarrow"))
+    versions = (f"{name} {peer_tokenizers.install(name)}" for name in (*PEERS, "pyarrow"))
     print(f"{harness.machine()}; {', '.join(versions)}")
 
     for corpus in harness.corpora(arguments):
         model = model_for(corpus)
         path = Path(huggingface_hub.hf_hub_download(model, "tokenizer.json"))
         events = [
-            *small_events(corpus, arguments.queries),
+            *small_events(corpus, path, arguments.queries),
             *list_events(corpus.part(arguments.list_bytes)),
             *(flat_event(corpus, cores) for cores in (1, 2)),
         ]
         print(f"\n{corpus.name}, with {model}\n")
         rows = [race_event(event, path, arguments.passes) for event in events]
-        print(harness.table(["one call", "wordpiece", "nanotoken", "times as fast"], rows))
+        print(harness.table(["one call", "peer", "ours", "its", "times as fast"], rows))
         print(f"\n{race_arrow(corpus, path, arguments.passes)}")
 
 

@@ -29,7 +29,11 @@ def write_table(path: Path, texts: Iterable[str]) -> Path:
 
 def command(table: Path, folder: Path, *flags: str) -> list[str | Path]:
     paths = [f"--train_file={table}", f"--output_dir={folder}"]
-    as_the_peer = ["--dialect=huggingface", f"--max_seq_length={LENGTH}"]
+    as_the_peer = [
+        "--model=bert-base-uncased",
+        "--dialect=huggingface",
+        f"--max_seq_length={LENGTH}",
+    ]
     return [harness.wordpiece_command(), "classify", *paths, *as_the_peer, *flags]
 
 
@@ -91,6 +95,7 @@ def main() -> None:
         if not arguments.no_peer:
             compare_with_peer(table, folder, arguments.passes)
         output_cost.compare(lambda out: command(table, out), folder, arguments.passes)
+        output_cost.compare_on_busy_cores(lambda out: command(table, out), folder, arguments.passes)
         measure_memory(corpus, folder)
 
 

@@ -23,6 +23,7 @@ import platform
 import re
 import statistics
 import subprocess
+import sys
 import tarfile
 import tempfile
 import time
@@ -86,6 +87,17 @@ def pinned(cores: int) -> Iterator[None]:
         yield
     finally:
         _set_affinity(allowed)
+
+
+@contextlib.contextmanager
+def busy_cores() -> Iterator[None]:
+    """Keeps a process spinning on each core that this one may use."""
+    with contextlib.ExitStack() as stack:
+        for core in os.sched_getaffinity(0):
+            spinner = stack.enter_context(subprocess.Popen([sys.executable, "-c", "while 1: pass"]))
+            stack.callback(spinner.kill)
+            os.sched_setaffinity(spinner.pid, [core])
+        yield
 
 
 def machine() -> str:
@@ -212,6 +224,18 @@ class Corpus:
         starts = range(0, len(self.lines), run * step)
         return Corpus(self.name, [line for at in starts for line in self.lines[at : at + run]])
 
+    def documents(self, size: int) -> Corpus:
+        """The same text, with neighbouring lines joined until each has so many bytes."""
+        documents: list[list[str]] = []
+        filled = size
+        for line in self.lines:
+            if filled >= size:
+                documents.append([])
+                filled = 0
+            documents[-1].append(line)
+            filled += len(line.encode()) + 1
+        return Corpus(self.name, [" ".join(lines) for lines in documents])
+
     def write(self, path: Path) -> Path:
         path.write_text("".join(f"{line}\n" for line in self.lines), "utf-8")
         return path
@@ -285,6 +309,7 @@ def add_corpus_argument(parser: argparse.ArgumentParser) -> None:
         help=f"one of {', '.join(DEFAULT_CORPORA)}, or UTF-8 files that together make one corpus; "
         "may be repeated",
     )
+    parser.add_argument("--corpus-mb", type=float, help="take at most so much of each corpus")
 
 
 def corpora(
@@ -293,7 +318,8 @@ def corpora(
     """What --corpus named, or else the default corpora of these names."""
     for first, *others in arguments.corpus or ([name] for name in default):
         if first in DEFAULT_CORPORA and not others:
-            yield default_corpus(first)
+            corpus = default_corpus(first)
         else:
             name = Path(first).name + (f" and {len(others)} more" if others else "")
-            yield Corpus.of_files(name, map(Path, [first, *others]))
+            corpus = Corpus.of_files(name, map(Path, [first, *others]))
+        yield corpus.part(int(arguments.corpus_mb * 1e6)) if arguments.corpus_mb else corpus

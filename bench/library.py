@@ -7,6 +7,7 @@ are too short for that, so query.c times them. All rows are on one core, unless 
 from __future__ import annotations
 
 import argparse
+import contextlib
 import ctypes
 import functools
 import itertools
@@ -156,22 +157,37 @@ class BulkRun:
         self.library.call("wp_batch_tokenize", self.batch, self.texts, count, result)
 
 
-def bulk_row(libraries: Sequence[Library], work: Bulk, passes: int) -> list[str]:
-    # The lines lie end to end, as in a file.
-    lines = [line.encode() for line in work.corpus.lines]
+@contextlib.contextmanager
+def texts_of(corpus: Corpus) -> Iterator[ctypes.Array[Text]]:
+    """The lines lie end to end, as in a file."""
+    lines = [line.encode() for line in corpus.lines]
     joined = np.frombuffer(b"".join(lines), np.uint8)
     lengths = np.array([len(line) for line in lines], np.intp)
     fields = np.stack([joined.ctypes.data + np.cumsum(lengths) - lengths, lengths], axis=1)
-    texts = (Text * len(lines)).from_buffer(fields.data)
-    with harness.pinned(work.threads):
+    yield (Text * len(lines)).from_buffer(fields.data)
+
+
+def race_runs(runs: Sequence[BulkRun], passes: int) -> list[harness.Timing]:
+    contenders = [Contender(run.library.name, run.tokenize, run.start_afresh) for run in runs]
+    timings = race(contenders, passes)
+    for run in runs:
+        run.library.functions.wp_batch_free(run.batch)
+    return timings
+
+
+def bulk_row(libraries: Sequence[Library], work: Bulk, passes: int) -> list[str]:
+    with texts_of(work.corpus) as texts, harness.pinned(work.threads):
         runs = [BulkRun(library, work, texts) for library in libraries]
         if not all(map(np.array_equal, runs[0].arrays, runs[1].arrays)):
             raise SystemExit(f"the libraries differ on {work.name}")
-        contenders = [Contender(run.library.name, run.tokenize, run.start_afresh) for run in runs]
-        timings = race(contenders, passes)
-    for run in runs:
-        run.library.functions.wp_batch_free(run.batch)
-    return row_of(work.name, timings, work.corpus.size)
+        return row_of(work.name, race_runs(runs, passes), work.corpus.size)
+
+
+def share_of_usual_speed(library: Library, work: Bulk, passes: int) -> str:
+    usual = Bulk("", work.corpus, ENGLISH_MODEL)
+    with texts_of(work.corpus) as texts, harness.pinned(1):
+        timings = race_runs([BulkRun(library, each, texts) for each in (usual, work)], passes)
+    return f"{work.name}: {paired_ratio(*timings):.2f} of the speed of {ENGLISH_MODEL}"
 
 
 def usual_work(corpus: Corpus) -> Iterator[Bulk]:
@@ -328,7 +344,9 @@ def main() -> None:
     print(harness.machine(), end="\n\n")
     with harness.scratch_folder() as folder:
         scratch = Path(folder)
-        bulk = itertools.chain(*map(usual_work, corpora), other_work(corpora[0], scratch))
+        small, *slower = other_work(corpora[0], scratch)
+        shares = [share_of_usual_speed(libraries[0], work, arguments.passes) for work in slower]
+        bulk = itertools.chain(*map(usual_work, corpora), [small], slower)
         rows = [bulk_row(libraries, work, arguments.passes) for work in bulk]
         with harness.pinned(1):
             rows.append(loading_row(libraries, scratch))
@@ -339,6 +357,7 @@ def main() -> None:
         rows.append(memory_row(libraries, "200 kB of lines", first_lines))
         rows.extend(truncation_rows(libraries, b" ".join(lines)))
     print(table(["work", *(library.name for library in libraries), "gain"], rows))
+    print("", *shares, sep="\n")
 
 
 if __name__ == "__main__":

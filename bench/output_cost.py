@@ -1,4 +1,4 @@
-"""For the converters: their time against `cp` of their output, and gzip's against plain output."""
+"""For the converters: their time against `cp` of their output, with gzip, and on busy cores."""
 
 from __future__ import annotations
 
@@ -47,4 +47,31 @@ def compare(command: Callable[[Path], Command], scratch: Path, passes: int) -> N
     header = ["threads", "cp", "plain", "gzip", "widest spread", "plain / cp", "gzip / plain"]
     print(harness.table(header, rows))
     shutil.rmtree(first)
+    shutil.rmtree(out)
+
+
+def compare_shards(command: Callable[[Path], Command], scratch: Path, passes: int) -> None:
+    first, out = scratch / "first", scratch / "out"
+    flags = ["--num_shards=8", "--threads=2"]
+    harness.run([*command(first), *flags])
+    contenders = [
+        into_empty_folder("cp", ["cp", *first.glob("train.tf_record-*"), out], out),
+        into_empty_folder("shards", [*command(out), *flags], out),
+    ]
+    with harness.pinned(2):
+        copy, shards = harness.race(contenders, passes)
+    time, ratio = harness.format_seconds(shards.median), harness.paired_ratio(shards, copy)
+    print(f"\n8 shards on two threads: {time}, or {ratio:.2f} times the time of cp")
+    shutil.rmtree(first)
+    shutil.rmtree(out)
+
+
+def compare_on_busy_cores(command: Callable[[Path], Command], scratch: Path, passes: int) -> None:
+    out = scratch / "out"
+    flags = ("--threads=1", "--threads=2")
+    contenders = [into_empty_folder(flag, [*command(out), flag], out) for flag in flags]
+    with harness.pinned(2), harness.busy_cores():
+        one, two = harness.race(contenders, passes)
+    print(f"\nWith a busy process on each core\n\n{harness.timing_table([one, two])}")
+    print(f"\npass by pass, two threads take {harness.paired_ratio(two, one):.2f} of the time")
     shutil.rmtree(out)

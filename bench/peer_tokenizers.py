@@ -16,7 +16,7 @@ import numpy as np
 import wordpiece
 
 # gigatoken is not here: up to 0.10.0, it has no WordPiece.
-USUAL = ["nanotoken", "tokie", "tokenizers", "splintr-rs"]
+USUAL = ["model2vec-rs", "nanotoken", "tokie", "tokenizers", "splintr-rs"]
 # With the others too, a race on the 100 MB of English does not finish in 24 GiB.
 PACKAGES = [*USUAL, "flash-tokenizer", "tensorflow-text", "blingfire"]
 BLINGFIRE_MODELS = {
@@ -44,6 +44,7 @@ class Entry:
     encode: Callable[[Any, list[str]], Any]
     rows: Callable[[Any], Iterable[Sequence[int]]]
     gives_offsets: bool = False  # Into the original text.
+    dropped_id: int | None = None  # What it leaves out by design, and is not expected to give.
 
 
 def install(package: str) -> str:
@@ -72,6 +73,23 @@ def _wordpiece(setting: Setting) -> list[Entry]:
         )
 
     return [entry("wordpiece", False), entry("wordpiece, offsets", True)]
+
+
+def _model2vec(setting: Setting) -> list[Entry]:
+    import model2vec_rs
+
+    def load() -> Any:
+        return model2vec_rs.Tokenizer.from_file(setting.folder / "tokenizer.json")
+
+    return [
+        Entry(
+            "model2vec-rs",
+            load,
+            lambda tok, lines: tok.tokenize(lines),
+            lambda result: _split(*result),
+            dropped_id=load().unk_token_id,
+        )
+    ]
 
 
 def _nanotoken(setting: Setting) -> list[Entry]:
@@ -208,6 +226,7 @@ def _blingfire(setting: Setting) -> list[Entry]:
 
 ENTRIES: dict[str, Callable[[Setting], list[Entry]]] = {
     "wordpiece": _wordpiece,
+    "model2vec-rs": _model2vec,
     "nanotoken": _nanotoken,
     "tokie": _tokie,
     "tokenizers": _tokenizers,

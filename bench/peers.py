@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import itertools
 import multiprocessing
 import os
 import time
@@ -22,6 +23,7 @@ from peer_tokenizers import ENTRIES, Entry, Setting
 
 SLOW_PASS = 2.0  # In seconds. So slow a peer is timed only in the pass that checks its ids.
 WARM_RIVALS = 3  # The fastest peers' calls, which are also timed warm.
+DOCUMENT_BYTES = 5000
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,9 @@ def check(entry: Entry, content: bytes, expected: list[bytes]) -> tuple[float, T
     timing = Timing(entry.name, [time.perf_counter() - start])
     rows = [np.asarray(row, np.int32).tobytes() for row in entry.rows(result)]
     expected += [] if expected else rows
+    if entry.dropped_id is not None:
+        arrays = (np.frombuffer(row, np.int32) for row in expected)
+        expected = [ids[ids != entry.dropped_id].tobytes() for ids in arrays]
     return sum(map(bytes.__eq__, rows, expected)) / len(expected), timing
 
 
@@ -143,7 +148,7 @@ def row_of(result: Result) -> list[str]:
 
 
 def report(title: str, results: list[Result]) -> None:
-    header = ["", "MB/s", "spread", "warm MB/s", "lines with our ids"]
+    header = ["", "MB/s", "spread", "warm MB/s", "texts with our ids"]
     table = harness.table(header, map(row_of, results))
     print(f"\n## {title}\n", table, "", *ratios(results), sep="\n", flush=True)
 
@@ -180,6 +185,10 @@ def main() -> None:
     parser.add_argument(
         "--peers", nargs="*", choices=peer_tokenizers.PACKAGES, default=peer_tokenizers.USUAL
     )
+    shapes = ["lines", "documents"]
+    parser.add_argument(
+        "--texts", nargs="+", choices=shapes, default=shapes, help="a document has about 5 kB"
+    )
     parser.add_argument("--cores", nargs="+", type=int, default=[1, 2])
     parser.add_argument("--passes", type=int, default=5)
     parser.add_argument("--chart", type=Path, default=harness.CACHE / "peers.svg")
@@ -194,12 +203,13 @@ def main() -> None:
         model = arguments.model or (
             "google-bert/bert-base-uncased" if arguments.worst_cases else model_for(corpus)
         )
-        for cores in arguments.cores:
-            title = f"{corpus.name}: {corpus.size / 1e6:.1f} MB, {model.split('/')[-1]}, "
+        for shape, cores in itertools.product(arguments.texts, arguments.cores):
+            texts = corpus.documents(DOCUMENT_BYTES) if shape == "documents" else corpus
+            title = f"{corpus.name}: {texts.size / 1e6:.1f} MB of {shape}, {model.split('/')[-1]}, "
             title += "one core" if cores == 1 else f"{cores} cores"
-            results = measure(corpus, model, cores, arguments)
+            results = measure(texts, model, cores, arguments)
             report(title, results)
-            if cores == arguments.cores[0]:
+            if (shape, cores) == (arguments.texts[0], arguments.cores[0]):
                 charts[title] = results
     arguments.chart.parent.mkdir(exist_ok=True)
     draw(charts, arguments.chart)

@@ -1,5 +1,5 @@
-// For encode.py and library.py: times wp_encode on each line of standard input, and prints the
-// nanoseconds, which include reading the clock, and then the ids. --offsets asks for those too.
+// For library.py: times wp_encode on each line of standard input, and prints the nanoseconds,
+// which include reading the clock, and then the ids. --offsets asks for those too.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -4,10 +4,6 @@ from __future__ import annotations
 
 import argparse
 import contextlib
-import os
-import subprocess
-import sys
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -24,22 +20,11 @@ def flat(name: str, lines: list[str] | list[bytes], threads: int) -> Contender:
     return Contender(name, lambda tok: tok.encode_flat(lines, threads), new_tokenizer)
 
 
-@contextlib.contextmanager
-def busy_cores() -> Iterator[None]:
-    """Keeps a process spinning on each core that this one may use."""
-    with contextlib.ExitStack() as stack:
-        for core in os.sched_getaffinity(0):
-            spinner = stack.enter_context(subprocess.Popen([sys.executable, "-c", "while 1: pass"]))
-            stack.callback(spinner.kill)
-            os.sched_setaffinity(spinner.pid, [core])
-        yield
-
-
 def two_threads(corpus: Corpus, passes: int) -> None:
     encoded = [line.encode() for line in corpus.lines]
     size = sum(map(len, encoded))
     contenders = [flat("2 threads", encoded, 2), flat("1 thread", encoded, 1)]
-    for machine, load in (("quiet", contextlib.nullcontext()), ("busy", busy_cores())):
+    for machine, load in (("quiet", contextlib.nullcontext()), ("busy", harness.busy_cores())):
         with harness.pinned(2), load:
             timings = harness.race(contenders, passes)
         print(f"\n{size // MEGABYTE} MB from {corpus.name}, on {machine} cores\n")

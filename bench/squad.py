@@ -1,8 +1,9 @@
-"""`wordpiece squad` against run_squad.py and `cp` of its output; then gzip, and memory."""
+"""`wordpiece squad` against run_squad.py and `cp` of its output; gzip, shards, load and memory."""
 
 from __future__ import annotations
 
 import argparse
+import functools
 import itertools
 import json
 import random
@@ -75,7 +76,8 @@ def write_for_reference(data: Path, path: Path) -> Path:
 
 
 def squad(mode: str, data: Path, out: Path) -> Command:
-    return [harness.wordpiece_command(), "squad", f"--output_dir={out}", *MODES[mode], data]
+    flags = ["--model=bert-base-uncased", f"--output_dir={out}", *MODES[mode]]
+    return [harness.wordpiece_command(), "squad", *flags, data]
 
 
 def run_reference(data: Path, output: Path) -> None:
@@ -83,7 +85,7 @@ def run_reference(data: Path, output: Path) -> None:
     squad_reference.Reference().write(examples, True, output)
 
 
-def compare_with_reference(data: Path, scratch: Path) -> None:
+def compare_with_reference(data: Path, scratch: Path, passes: int) -> None:
     plain, theirs = write_for_reference(data, scratch / "plain.json"), scratch / "theirs.tf_record"
     folders = {mode: scratch / f"mode-{number}" for number, mode in enumerate(MODES)}
     contenders = [
@@ -92,9 +94,9 @@ def compare_with_reference(data: Path, scratch: Path) -> None:
     ]
     name = "run_squad.py, shuffled, without its imports"
     contenders.append(
-        Contender(name, lambda _: run_reference(plain, theirs), squad_reference.load, 3)
+        Contender(name, lambda _: run_reference(plain, theirs), squad_reference.load, 1)
     )
-    timings = harness.race(contenders, passes=11)
+    timings = harness.race(contenders, passes)
     ours = folders["shuffled"] / "train.tf_record"
     if squad_reference.read_records(theirs) != squad_reference.read_records(ours):
         raise SystemExit("the records differ from those of run_squad.py")
@@ -103,9 +105,12 @@ def compare_with_reference(data: Path, scratch: Path) -> None:
     print(f"\nSame records, {on_all:.0f} times as fast, or {on_one:.0f} times on one thread.")
 
 
-def compare_with_cp(data: Path, scratch: Path) -> None:
+def compare_with_cp(data: Path, scratch: Path, passes: int) -> None:
     print(f"\nShuffled, {data.stat().st_size / 1e6:.1f} MB in")
-    output_cost.compare(lambda out: squad("shuffled", data, out), scratch, passes=11)
+    command = functools.partial(squad, "shuffled", data)
+    output_cost.compare(command, scratch, passes)
+    output_cost.compare_shards(command, scratch, passes)
+    output_cost.compare_on_busy_cores(command, scratch, passes)
 
 
 def measure_memory(data: Path, scratch: Path) -> None:
@@ -131,6 +136,7 @@ def main() -> None:
     parser.add_argument(
         "--no-memory", action="store_true", help="leave out peak memory, which needs 3 GB of tmpfs"
     )
+    parser.add_argument("--passes", type=int, default=11)
     options = parser.parse_args()
     corpus = harness.default_corpus("english")
     print(harness.machine())
@@ -145,11 +151,11 @@ def main() -> None:
             shutil.copyfile(options.data, data)
         else:
             make_up(DEV_SET_PARAGRAPHS)
-        compare_with_cp(data, scratch)
+        compare_with_cp(data, scratch, options.passes)
         if not options.no_reference:
-            compare_with_reference(data, scratch)
+            compare_with_reference(data, scratch, options.passes)
         if not options.data:
-            compare_with_cp(make_up(10 * DEV_SET_PARAGRAPHS), scratch)
+            compare_with_cp(make_up(10 * DEV_SET_PARAGRAPHS), scratch, options.passes)
         if not options.no_memory:
             measure_memory(make_up(None), scratch)
 

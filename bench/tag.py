@@ -35,7 +35,7 @@ def write_conll(path: Path, lines: Iterable[str]) -> Path:
 
 def command(conll: Path, folder: Path, *flags: str) -> list[str | Path]:
     paths = [f"--train_file={conll}", f"--output_dir={folder}"]
-    recipe = ["--recipe=run_ner", "--names=huggingface"]
+    recipe = ["--model=bert-base-uncased", "--recipe=run_ner", "--names=huggingface"]
     return [harness.wordpiece_command(), "tag", *paths, *recipe, *flags]
 
 

@@ -1,7 +1,7 @@
 """Natural Questions to BERT-joint's features in plain Python, on BERT's own tokenizer.
 
-It is the oracle in tests/outside and the peer in bench/. It works on strings and character offsets,
-as BERT-joint does, so it shares no method with the C code.
+It is the oracle in tests/outside. It works on strings and character offsets, as BERT-joint does,
+so it shares no method with the C code.
 """
 
 from __future__ import annotations
