@@ -4,6 +4,7 @@
 #include "matcher/builtin.h"
 #include "model/config.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 // WP_NO_ID for a key that is no number.
@@ -216,11 +217,48 @@ static size_t count_members(wp_json *json)
     return count;
 }
 
+static bool has_classes(wp_json *json, wp_json_cursor root)
+{
+    wp_text name = {0};
+    if (wp_config_seek(json, root, "architectures") && wp_json_peek(json) == WP_JSON_ARRAY &&
+        wp_json_enter(json, WP_JSON_ARRAY) && wp_json_element(json) &&
+        wp_json_peek(json) == WP_JSON_STRING) {
+        wp_json_string(json, &name);
+    }
+    size_t ending = strlen("Classification");
+    return name.length > ending &&
+           wp_text_is(wp_text_slice(name, name.length - ending, name.length), "Classification");
+}
+
+// transformers saves no id2label for its default of two classes. Early versions saved only a count.
+static void make_up_labels(wp_json *json, wp_json_cursor root, wp_model_description *description)
+{
+    enum { MOST_LABELS = 1 << 16 };
+    int64_t count = 2;
+    if (wp_config_seek(json, root, "num_labels") && wp_json_peek(json) == WP_JSON_NUMBER) {
+        wp_text text;
+        count = wp_json_scalar(json, &text) ? id_of_key(text) : 0;
+    }
+    if (count <= 0 || count > MOST_LABELS) {
+        return;
+    }
+    wp_text *names = description->labels.names = calloc((size_t)count, sizeof *names);
+    bool ok = names != NULL || wp_fail_memory(json->error);
+    for (int id = 0; ok && id < count; id++) {
+        char name[32];
+        (void)snprintf(name, sizeof name, "LABEL_%d", id);
+        names[id] = wp_text_of(name);
+        ok = wp_keep_text(&description->texts, &names[id], json->error);
+    }
+    description->labels.count = ok ? (size_t)count : 0;
+    wp_config_require(json, ok);
+}
+
 // The keys come in any order: transformers sorts them as text. Labels change no token, so an
 // id2label that is not one name for each id is passed over, and the vocabulary still loads.
 static void read_labels(wp_json *json, wp_json_cursor root, wp_model_description *description)
 {
-    if (!wp_config_seek(json, root, "id2label") || wp_json_peek(json) != WP_JSON_OBJECT) {
+    if (wp_json_peek(json) != WP_JSON_OBJECT) {
         return;
     }
     size_t count = count_members(json);
@@ -250,7 +288,11 @@ static void read_model_config(wp_json *json, wp_model_description *description)
     read_class(json, root, "tokenizer_class", description);
     read_class(json, root, "model_type", description);
     read_model_limits(json, root, &description->limits);
-    read_labels(json, root, description);
+    if (wp_config_seek(json, root, "id2label")) {
+        read_labels(json, root, description);
+    } else if (has_classes(json, root)) {
+        make_up_labels(json, root, description);
+    }
 }
 
 // sentence-transformers puts its length in the place of model_max_length, be that more or less.

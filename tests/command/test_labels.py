@@ -162,6 +162,15 @@ def test_only_training_numbers_labels_that_the_model_lacks(run, model, names):
     assert run(flag, eval=rows("y y")).feature("label_ids", "eval") == [1, 1]
 
 
+@pytest.mark.parametrize(("config", "status"), [({}, 1), ({"num_labels": 3}, 0)])
+def test_a_head_without_id2label_has_no_names(run, model, tmp_path, config, status):
+    flag = model()
+    head = {"model_type": "bert", "architectures": ["BertForSequenceClassification"]}
+    (tmp_path / "model/config.json").write_text(json.dumps(head | config))
+    assert "--labels" in run(flag, eval=rows("x y"), status=1).messages
+    run(flag, eval=rows("0 2"), status=status)
+
+
 def test_an_integer_beyond_the_model_is_refused(run, model):
     assert '"2" is unknown' in run(model("x", "y"), eval=rows("1 2"), status=1).messages
 
