@@ -1,6 +1,9 @@
 #include "output/agreement.h"
 
+#include "base/number.h"
 #include "base/text.h"
+
+#include <inttypes.h>
 
 static const char *split_of(const wp_manifest *manifest)
 {
@@ -51,6 +54,39 @@ static bool compare_labels(const wp_manifest *first, const wp_manifest *second, 
     return true;
 }
 
+// 0 for scores, and for a split without labels.
+static int64_t class_count(const wp_manifest *manifest)
+{
+    const char *text = wp_manifest_setting(manifest, "num_labels");
+    int64_t count = 0;
+    return text != NULL && wp_parse_integer(wp_text_of(text), &count) ? count : 0;
+}
+
+// For labels that are numbers, which no list of names describes. Names that --labels gives may
+// stand for the numbers of training, but numbers cannot stand for the names that it sorted.
+static bool compare_numbers(const wp_manifest *one, const wp_manifest *other, wp_error *error)
+{
+    const char *task = wp_manifest_setting(one, "task_type");
+    if (class_count(other) <= 0) {
+        return true;
+    }
+    if (task != NULL && strcmp(task, "bert_regression") == 0) {
+        return wp_fail(error, WP_ERROR_DATA, "%s has scores, but %s has classes (--label_type)",
+                       split_of(one), split_of(other));
+    }
+    if (strcmp(split_of(one), "train") != 0 || class_count(one) <= 0) {
+        return true;
+    }
+    if (one->labels.count > 0 && other->labels.count == 0) {
+        return wp_fail(error, WP_ERROR_DATA, "train's labels are names, but %s's are numbers",
+                       split_of(other));
+    }
+    return class_count(other) <= class_count(one) ||
+           wp_fail(error, WP_ERROR_DATA,
+                   "%s has %" PRId64 " classes, but train has %" PRId64 " (--labels lists all)",
+                   split_of(other), class_count(other), class_count(one));
+}
+
 // The same draw must have kept the evaluation examples out of the training split.
 static bool compare_holdout(const wp_manifest *train, const wp_manifest *eval, wp_error *error)
 {
@@ -84,5 +120,6 @@ bool wp_splits_agree(const wp_manifest *first, const wp_manifest *second, wp_err
                        split_of(first), split_of(second));
     }
     return compare_settings(first, second, error) && compare_labels(first, second, error) &&
+           compare_numbers(first, second, error) && compare_numbers(second, first, error) &&
            compare_holdout(first, second, error) && compare_holdout(second, first, error);
 }

@@ -150,6 +150,23 @@ def test_questions_to_predict_take_the_length_of_the_training_split(run, out):
     assert json.loads((out / "eval.manifest.json").read_text())["settings"]["max_seq_length"] == 512
 
 
+@pytest.mark.parametrize(
+    ("labels", "cause"),
+    [("0 1", "eval has 3 classes"), ("0.5 2", "train has scores"), ("x y z", "eval's are numbers")],
+)
+def test_labels_that_are_numbers_must_agree_too(run, refusal, tmp_path, labels, cause):
+    def write(labels):
+        rows = "".join(f"warm bread,{label}\n" for label in labels.split())
+        (tmp_path / "rows.csv").write_text(f"text,label\n{rows}")
+
+    write("0 2")
+    run(EVAL)
+    write(labels)
+    assert cause in refusal(TRAIN)
+    write("0 3")
+    run(TRAIN)
+
+
 def test_one_run_may_change_all_splits(run, refusal):
     run(f"{TRAIN} --eval_file=rows.csv")
     assert "eval.manifest.json" in refusal(f"{TRAIN} --model=bert-base-cased")
