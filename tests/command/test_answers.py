@@ -355,7 +355,7 @@ def test_predictions_for_another_data_set_are_refused(wordpiece, tmp_path, predi
 def test_scripts_without_spaces_are_scored_by_character(wordpiece, tmp_path):
     data = write_squad(tmp_path / "dev.json", "x", a=["《北京大学》"], b=["1874年の春"], c=["Ada"])
     predictions = json.dumps({"a": "北京 大学。", "b": "1874年", "c": "ada"})
-    result = wordpiece("score", data, "-", stdin=predictions)
+    result = wordpiece("score", data, "-", "--quiet", stdin=predictions)
     scores = json.loads(result.stdout)
     assert [scores["exact"], scores["f1"]] == pytest.approx([200 / 3, 100 * (2 + 2 / 3) / 3])
     assert b"by character" in result.stderr

@@ -288,8 +288,9 @@ static void summarize(const encoding *self, totals sum)
 
 static bool finish(encoding *self, wp_error *error)
 {
-    if (!wp_length_count_check(&self->lengths, self->layout.max_length,
-                               "give --max_seq_length to cut them or to allow more", error) ||
+    if (!wp_length_count_check(
+            &self->lengths, self->layout.max_length,
+            "give --max_seq_length to cut them, or to allow more if the model does", error) ||
         (self->layout.format == WP_ROWS_NPY && !wp_row_array_finish(&self->array, error)) ||
         !wp_filter_publish(&self->filter, error)) {
         return false;

@@ -269,9 +269,8 @@ static void choose_unit(scoring *self)
     if (wp_job_given(self->job, "score_by") == NULL &&
         2 * self->unspaced_count > self->answered_count) {
         self->unit = WP_BY_CHARACTER;
-        wp_job_summarize(self->job,
-                         "scored by character, since most answers are in scripts without "
-                         "spaces; --score_by=word gives the figures of evaluate-v2.0.py");
+        wp_job_disclose(self->job, "scored by character, since most answers are in scripts without "
+                                   "spaces; --score_by=word gives the figures of evaluate-v2.0.py");
     }
 }
 

@@ -81,7 +81,8 @@ static const char *advise(const wp_classifier *classifier)
         return "--doc_stride makes windows only of the second text, so give --max_seq_length to "
                "cut the first";
     }
-    return "give --max_seq_length to cut them or to allow more, or --doc_stride to make windows";
+    return "give --max_seq_length to cut them, or to allow more if the model does, or --doc_stride "
+           "to make windows";
 }
 
 bool wp_classifier_choose_length(wp_classifier *classifier, wp_error *error)
