@@ -120,6 +120,10 @@ static void put_counts(wp_json_writer *json, const wp_split_output *split)
     }
     wp_json_put_count(json, "tokens", split->tally.tokens);
     wp_json_put_count(json, "unknown_tokens", split->tally.unknown_tokens);
+    // A share's host adds these up for wp_check_default_fit.
+    if (wp_job_share(split->plan->job) != NULL && split->task.schema.continues_word != NULL) {
+        wp_json_put_count(json, "continuations", split->tally.continuations);
+    }
     wp_json_begin_object(wp_json_key(json, "reasons"));
     for (size_t i = 0; reasons != NULL && reasons[i].code != NULL; i++) {
         if (split->tally.reasons[i] > 0) {

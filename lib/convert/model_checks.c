@@ -178,31 +178,46 @@ static const char *likely_cause(const char *model, const wp_tokenizer *tokenizer
     return "--vocab_file is for another language, or the text is read in the wrong --encoding";
 }
 
+static bool has_many_unknown(const wp_tally *tally)
+{
+    enum { TOKENS_PER_UNKNOWN = 20 };
+    return tally->unknown_tokens > tally->tokens / TOKENS_PER_UNKNOWN;
+}
+
+// In integers, because a host's locale may change the decimal point.
+static uint64_t unknown_per_mille(const wp_tally *tally)
+{
+    return (tally->unknown_tokens * 1000 + tally->tokens / 2) / tally->tokens;
+}
+
+bool wp_check_default_fit(const wp_tally *tally, wp_error *error)
+{
+    enum { WORDS_PER_CONTINUATION = 2, FEWEST_WORDS = 1000 };
+    uint64_t words = tally->tokens - tally->continuations;
+    bool has_many_pieces = tally->continuations > words / WORDS_PER_CONTINUATION;
+    if (words < FEWEST_WORDS || !(has_many_pieces || has_many_unknown(tally))) {
+        return true;
+    }
+    uint64_t per_mille = unknown_per_mille(tally);
+    return wp_fail(error, WP_ERROR_DATA,
+                   "the default vocabulary is English, and does not fit this text: 100 words take "
+                   "%" PRIu64 " tokens, and %" PRIu64 ".%" PRIu64 "%% of the tokens are [UNK]. "
+                   "Name your model with --vocab_file, such as bert-base-multilingual-cased, "
+                   "or " WP_DEFAULT_VOCAB " to insist",
+                   tally->tokens * 100 / words, per_mille / 10, per_mille % 10);
+}
+
 bool wp_check_fit(wp_job *job, const char *model, const wp_tokenizer *tokenizer, const char *split,
                   const wp_tally *tally, wp_error *error)
 {
-    enum { TOKENS_PER_UNKNOWN = 20, WORDS_PER_CONTINUATION = 2, FEWEST_WORDS = 1000 };
-    uint64_t words = tally->tokens - tally->continuations;
-    bool has_many_unknown = tally->unknown_tokens > tally->tokens / TOKENS_PER_UNKNOWN;
-    bool has_many_pieces = tally->continuations > words / WORDS_PER_CONTINUATION;
-    if (!has_many_unknown && !has_many_pieces) {
-        return true;
+    if (model == NULL && wp_job_share(job) == NULL && !wp_check_default_fit(tally, error)) {
+        return wp_fail_at(error, "%s", split);
     }
-    // In integers, because a host's locale may change the decimal point.
-    uint64_t unknown_per_mille = (tally->unknown_tokens * 1000 + tally->tokens / 2) / tally->tokens;
-    if (model == NULL && words >= FEWEST_WORDS) {
-        return wp_fail(error, WP_ERROR_DATA,
-                       "%s: the default vocabulary is English, and does not fit this text: 100 "
-                       "words take %" PRIu64 " tokens, and %" PRIu64 ".%" PRIu64 "%% of the tokens "
-                       "are [UNK]. Name your model with --vocab_file, such as "
-                       "bert-base-multilingual-cased, or " WP_DEFAULT_VOCAB " to insist",
-                       split, tally->tokens * 100 / words, unknown_per_mille / 10,
-                       unknown_per_mille % 10);
-    }
-    if (has_many_unknown) {
+    if (has_many_unknown(tally)) {
+        uint64_t per_mille = unknown_per_mille(tally);
         bool is_limited = wp_job_given(job, "max_word_length") != NULL;
         wp_job_warn(job, "%s: %" PRIu64 ".%" PRIu64 "%% of the tokens are [UNK]. Most likely %s",
-                    split, unknown_per_mille / 10, unknown_per_mille % 10,
+                    split, per_mille / 10, per_mille % 10,
                     is_limited ? "--max_word_length is too small" : likely_cause(model, tokenizer));
     }
     return true;

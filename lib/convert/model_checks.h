@@ -28,8 +28,11 @@ bool wp_check_checkpoint(const char *path, const wp_tokenizer *tokenizer, wp_err
 // For a schema's `continues_word`. The caller frees it. NULL if memory runs out.
 bool *wp_mark_continuations(const wp_tokenizer *tokenizer);
 
-// Once for each split. With `model` NULL, for none named, it fails for text that the English
-// default plainly does not fit. Otherwise it warns if over 5% of the tokens are unknown.
+// Fails for text that the English default plainly does not fit.
+bool wp_check_default_fit(const wp_tally *tally, wp_error *error);
+
+// Once for each split. With `model` NULL, for none named, it makes the check above, but a share
+// leaves that to its host, which has the totals. It warns if over 5% of the tokens are unknown.
 bool wp_check_fit(wp_job *job, const char *model, const wp_tokenizer *tokenizer, const char *split,
                   const wp_tally *tally, wp_error *error);
 

@@ -3,6 +3,7 @@
 
 #include "base/cpu.h"
 #include "base/text.h"
+#include "convert/model_checks.h"
 #include "output/agreement.h"
 #include "record/tfrecord.h"
 #include "storage/compression.h"
@@ -110,10 +111,25 @@ static PyObject *find_disagreement(PyObject *Py_UNUSED(module), PyObject *argume
     return agree ? Py_NewRef(Py_None) : PyUnicode_FromString(error.message);
 }
 
+static PyObject *check_default_fit(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    unsigned long long tokens = 0;
+    unsigned long long unknown = 0;
+    unsigned long long continuations = 0;
+    if (!PyArg_ParseTuple(arguments, "KKK", &tokens, &unknown, &continuations)) {
+        return NULL;
+    }
+    const wp_tally tally = {
+        .tokens = tokens, .unknown_tokens = unknown, .continuations = continuations};
+    wp_error error;
+    return wp_check_default_fit(&tally, &error) ? Py_NewRef(Py_None) : wp_py_raise(&error);
+}
+
 PyMethodDef wp_py_shard_functions[] = {
     {"frame_records", frame_records, METH_O, NULL},
     {"deflate_piece", deflate_piece, METH_VARARGS, NULL},
     {"extend_crc32c", extend_crc32c, METH_VARARGS, NULL},
     {"find_disagreement", find_disagreement, METH_VARARGS, NULL},
+    {"check_default_fit", check_default_fit, METH_VARARGS, NULL},
     {0},
 };

@@ -228,6 +228,17 @@ def test_our_sink_takes_only_bytes(tmp_path):
         _ = pipeline | beam.Create(["text"]) | WriteRecords(f"{tmp_path}/x")
 
 
+def test_the_english_default_is_judged_on_all_the_text():
+    def convert(contexts):
+        with beam.Pipeline(options=PipelineOptions(ONE_PROCESS)) as pipeline:
+            rows = [{"context": context, "qas": [{"question": "Why?"}]} for context in contexts]
+            _ = pipeline | beam.Create(rows) | SquadToExamples(is_training=False)
+
+    convert(["the fox " * 5000, "unaffable " * 1000])
+    with pytest.raises(Exception, match="the default vocabulary is English"):
+        convert(["unaffable " * words for words in range(100, 112)])
+
+
 def test_a_full_lane_fails(paragraphs, tmp_path):
     with pytest.raises(Exception, match="raise ids_per_lane"):
         run_transform(tmp_path, paragraphs, SquadToExamples(lanes=2, ids_per_lane=10))

@@ -45,4 +45,5 @@ def test_a_prefix_in_a_bucket_is_never_a_glob(bucket, name):
     writer.write((1, b"new"))
     sink.finish([writer.close()], [])
     stored = {blob.name for blob in bucket.list_blobs(prefix=folder)}
-    assert stored == {other, f"{folder}/{name}-00000-of-00001", f"{folder}/.wordpiece-{name}.json"}
+    receipt = f".wordpiece-{name.replace('.', '-')}.json"
+    assert stored == {other, f"{folder}/{name}-00000-of-00001", f"{folder}/{receipt}"}

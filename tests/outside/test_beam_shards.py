@@ -149,7 +149,7 @@ def test_a_failed_run_leaves_the_earlier_records(tmp_path, monkeypatch, shards):
         write_texts(tmp_path, ["b"], num_shards=shards)
     del before["train.manifest.json"]
     left = contents(tmp_path)
-    assert left.pop(".wordpiece-train.tf_record.json") and left == before
+    assert left.pop(".wordpiece-train-tf_record.json") and left == before
     monkeypatch.undo()
     write_texts(tmp_path, ["b"], num_shards=shards)
 
@@ -184,7 +184,7 @@ def test_a_prefix_is_never_a_glob(tmp_path, name):
         path.write_bytes(b"other")
     publish(folder / name, 2)
     publish(folder / name, 1)
-    new = {folder / f"{name}-00000-of-00001", folder / f".wordpiece-{name}.json"}
+    new = {folder / f"{name}-00000-of-00001", folder / f".wordpiece-{name.replace('.', '-')}.json"}
     assert set(folder.iterdir()) == {others[0], *new}
     assert [path.read_bytes() for path in others] == [b"other", b"other"]
 

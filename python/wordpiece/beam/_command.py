@@ -132,6 +132,25 @@ def _route(element: Any, convert: Callable[[Any], Iterator[Result]]) -> Iterator
             yield result
 
 
+def _check_default_fit(manifests: list[Manifest]) -> Iterator[Manifest]:
+    """Only a run that names no model counts its continuations."""
+    if manifests and "continuations" in manifests[0]:
+        counts = ("tokens", "unknown_tokens", "continuations")
+        _core.check_default_fit(*(sum(each[name] for each in manifests) for name in counts))
+    for manifest in manifests:
+        yield {key: value for key, value in manifest.items() if key != "continuations"}
+
+
+def _judge_together(manifests: Any) -> Any:
+    """One share or batch may hold just the odd documents, or too few words to tell by."""
+    if manifests.is_bounded:
+        in_one_window = manifests | "AllRuns" >> beam.WindowInto(beam.window.GlobalWindows())
+        groups = in_one_window | "GatherRuns" >> beam.combiners.ToList()
+    else:
+        groups = manifests | "EachRun" >> beam.Map(lambda manifest: [manifest])
+    return groups | "CheckFit" >> beam.FlatMap(_check_default_fit)
+
+
 class _AsBatches(beam.DoFn):
     """Beam takes these lists apart only for a step that needs the records singly."""
 
@@ -151,7 +170,8 @@ class Converter(beam.PTransform):
 
     def convert(self, work: Any, convert: Callable[[Any], Iterator[Result]]) -> Any:
         step = beam.FlatMap(lambda element: _route(element, convert)).with_output_types(Any)
-        lists, self.manifests = work | "Convert" >> step.with_outputs("manifests", main="lists")
+        lists, manifests = work | "Convert" >> step.with_outputs("manifests", main="lists")
+        self.manifests = _judge_together(manifests)
         # This check wraps each DoFn in one that knows nothing of batches.
         is_checked = work.pipeline.options.view_as(TypeOptions).runtime_type_check
         singly = beam.FlatMap(lambda records: records) if is_checked else beam.ParDo(_AsBatches())

@@ -165,8 +165,9 @@ class Sink:
         self._beside = prefix.removesuffix(_name(prefix))
         self._folder = f"{self._beside}beam-temp-{uuid.uuid4().hex}"
         self._manifest_path = prefix.removesuffix("tf_record") + "manifest.json"
-        # It lists the shards while they are published, and for good if no manifest does.
-        self._receipt_path = f"{self._beside}.wordpiece-{_name(prefix)}.json"
+        # It lists the shards while they are published, and for good if no manifest does. Its name
+        # must not match *.tf_record*, because some globs take in hidden files.
+        self._receipt_path = f"{self._beside}.wordpiece-{_name(prefix).replace('.', '-')}.json"
         self._prefix = prefix
         self._compression = compression
         self._method = choose("compression", compression, COMPRESSIONS)
