@@ -7,9 +7,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static bool append_word(wp_buffer *out, const char *word, wp_error *error)
+// Inline, so that a comma or a bracket is one store.
+static inline bool append_word(wp_buffer *out, const char *word, wp_error *error)
 {
-    return wp_buffer_append(out, word, strlen(word), error);
+    size_t length = strlen(word);
+    if (!wp_buffer_reserve(out, length, error)) {
+        return false;
+    }
+    memcpy(out->data + out->length, word, length); // NOLINT(bugprone-not-null-terminated-result)
+    out->length += length;
+    return true;
 }
 
 static bool append_escape(wp_buffer *out, uint32_t code, wp_error *error)
@@ -31,13 +38,29 @@ static bool needs_escape(uint32_t code)
     return wp_is_control(code) || code == 0x2028 || code == 0x2029 || code == WP_INVALID_CHAR;
 }
 
+static bool is_plain_ascii(char byte)
+{
+    return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
+}
+
 bool wp_json_append_string(wp_buffer *out, wp_text text, wp_error *error)
 {
-    if (!append_word(out, "\"", error)) {
+    if (!wp_buffer_reserve(out, text.length + 2, error)) {
         return false;
     }
+    // Most texts are plain ASCII, and short.
+    char *copy = out->data + out->length;
     size_t written = 0;
-    for (size_t at = 0; at < text.length;) {
+    *copy++ = '"';
+    for (; written < text.length && is_plain_ascii(text.data[written]); written++) {
+        copy[written] = text.data[written];
+    }
+    out->length += 1 + written;
+    if (written == text.length) {
+        out->data[out->length++] = '"';
+        return true;
+    }
+    for (size_t at = written; at < text.length;) {
         wp_char next = wp_text_char_at(text, at);
         if (needs_escape(next.code)) {
             if (!wp_buffer_append(out, text.data + written, at - written, error) ||
@@ -143,7 +166,7 @@ bool wp_json_append_float(wp_buffer *out, float value, wp_error *error)
 
 // ---- Documents
 
-static void put_word(wp_json_writer *writer, const char *word)
+static inline void put_word(wp_json_writer *writer, const char *word)
 {
     writer->failed = writer->failed || !append_word(writer->out, word, writer->error);
 }
@@ -165,7 +188,10 @@ static bool begin_item(wp_json_writer *writer)
 {
     if (!writer->after_key && writer->depth > 0) {
         if (writer->has_items) {
-            put_word(writer, writer->indent == 0 && !writer->is_compact ? ", " : ",");
+            put_word(writer, ",");
+        }
+        if (writer->has_items && writer->indent == 0 && !writer->is_compact) {
+            put_word(writer, " ");
         }
         if (writer->indent != 0) {
             break_line(writer);

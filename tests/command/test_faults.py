@@ -56,6 +56,12 @@ JOBS = {
     " --manifest=made/eval.manifest.json --output_dir=out",
     "answers-json": "answers --predict_file=squad.json --logits=logits.jsonl --max_seq_length=96"
     " --vocab_file=bert-base-uncased --doc_stride=128 --output_dir=out",
+    "answers-tags": "answers --predict_file=spans.jsonl --logits=tagged/logits.npy"
+    " --output_dir=out",
+    "answers-classes": "answers --predict_file=rows.jsonl --logits=classed/logits.npy"
+    " --output_dir=out",
+    "score-tags": "score spans.jsonl tagged/predictions.jsonl",
+    "score-floats": "score rows.jsonl classed/predictions.jsonl",
     "score": "score squad.json predictions.json --na_prob_file=odds.json",
     "inspect": "inspect made/eval.tf_record* --show=2",
     "inspect-json": "inspect made/eval.tf_record* --json",
@@ -130,6 +136,14 @@ def folder(wordpiece, tmp_path_factory):
             for number, (start, end) in enumerate(logits.tolist())
         )
     )
+    for command, data, made, shape in [
+        ("tag", "spans.jsonl", "tagged", (1, 16, 3)),
+        ("classify", "rows.jsonl", "classed", (3, 1)),
+    ]:
+        files = [f"--predict_file={data}", f"--output_dir={made}"]
+        wordpiece(command, f"--train_file={data}", *files, "--max_seq_length=16", cwd=path)
+        np.save(path / made / "logits.npy", np.random.default_rng(1).random(shape))
+        wordpiece("answers", *files, f"--logits={made}/logits.npy", cwd=path)
     return path
 
 

@@ -201,6 +201,10 @@ static bool answer_batch(void *context, size_t worker, const wp_rows *rows, wp_e
     wp_row_answering *self = context;
     wp_buffer *text = &self->text;
     text->length = 0;
+    if (self->task.start_batch != NULL &&
+        !self->task.start_batch(self->task.context, rows, error)) {
+        return false;
+    }
     for (wp_table_row row = {0}; wp_rows_next(rows, &row);) {
         if (!answer_row(self, rows, &row, error)) {
             return false;
@@ -212,6 +216,13 @@ static bool answer_batch(void *context, size_t worker, const wp_rows *rows, wp_e
     return text->length == 0 || file->sink->write(file->sink, text->data, text->length, error);
 }
 
+static bool select_columns(void *context, wp_table_input *input, wp_error *error)
+{
+    wp_row_answering *self = context;
+    wp_encoder_expect(self->encoder, wp_table_status(&input->table).size);
+    return self->task.select(self->task.context, input, error);
+}
+
 static bool answer_tables(wp_row_answering *self, wp_error *error)
 {
     const wp_answering *run = self->run;
@@ -221,8 +232,8 @@ static bool answer_tables(wp_row_answering *self, wp_error *error)
         .paths = &run->inputs,
         .split = self->split,
         .options = &self->options,
-        .select = self->task.select,
-        .context = self->task.context,
+        .select = select_columns,
+        .context = self,
     };
     return wp_table_pass_run_files(&pass, &files, error);
 }

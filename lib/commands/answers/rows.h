@@ -25,6 +25,7 @@ bool wp_answer_tags(wp_answering *run, const wp_row_settings *settings, wp_error
 typedef struct wp_row_task {
     void *context;
     wp_column_selector *select; // The kept columns are the last of its selection.
+    bool (*start_batch)(void *context, const wp_rows *rows, wp_error *error); // May be NULL.
     // Adds the row's samples, or none if the converter left it out.
     bool (*convert)(void *context, const wp_rows *rows, const wp_table_row *row, wp_error *error);
     // Reads the logits of those samples' records, and puts the line's members.

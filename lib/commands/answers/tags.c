@@ -42,6 +42,12 @@ static bool select_columns(void *context, wp_table_input *input, wp_error *error
     return wp_tag_select_columns(&self->columns, input, error);
 }
 
+static bool start_batch(void *context, const wp_rows *rows, wp_error *error)
+{
+    tagging *self = context;
+    return wp_tag_tokenize_rows(&self->converter, rows, self->rows.encoder, error);
+}
+
 static bool convert(void *context, const wp_rows *rows, const wp_table_row *row, wp_error *error)
 {
     tagging *self = context;
@@ -329,7 +335,12 @@ static bool answer(tagging *self, wp_error *error)
     const wp_logits_form form = {
         .parts = {"logits"}, .positions = self->shape.max_seq_length, .classes = self->outputs};
     const wp_row_task task = {
-        .context = self, .select = select_columns, .convert = convert, .predict = predict};
+        .context = self,
+        .select = select_columns,
+        .start_batch = start_batch,
+        .convert = convert,
+        .predict = predict,
+    };
     return wp_row_answering_run(&self->rows, form, task, error);
 }
 

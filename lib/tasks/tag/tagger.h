@@ -58,6 +58,10 @@ bool wp_tagger_choose_tags(wp_tagger *tagger, wp_error *error);
 bool wp_tagger_convert(wp_tagger *tagger, wp_error *error);
 void wp_tagger_free(wp_tagger *tagger);
 
+// Call it before converting a batch's rows. Where it can, it tokenizes them all at once.
+bool wp_tag_tokenize_rows(wp_tag_converter *converter, const wp_rows *rows, wp_encoder *encoder,
+                          wp_error *error);
+
 // Of a row that is not ragged. Errors name the file and the line.
 bool wp_row_sentence(const wp_rows *rows, const wp_table_row *row, wp_sentence_reader *reader,
                      wp_sentence *sentence, wp_error *error);

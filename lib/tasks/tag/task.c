@@ -117,16 +117,16 @@ static bool convert_row(worker *self, const wp_rows *rows, const wp_table_row *r
 }
 
 // A holdout takes only some of the rows, and other formats give a row's words only as it is read.
-static bool tokenize_at_once(worker *self, const wp_rows *rows, wp_encoder *encoder,
-                             wp_error *error)
+bool wp_tag_tokenize_rows(wp_tag_converter *converter, const wp_rows *rows, wp_encoder *encoder,
+                          wp_error *error)
 {
-    wp_tag_drop_batch(&self->converter);
+    wp_tag_drop_batch(converter);
     if (rows->input->table.format != &wp_conll_format || rows->batch.row_count == 0 ||
         rows->holdout != NULL) {
         return true;
     }
     wp_conll_fields words = wp_conll_fields_of_batch(&rows->batch, WP_WORDS_CELL);
-    return wp_tag_tokenize_batch(&self->converter, words.items, words.count, encoder, error);
+    return wp_tag_tokenize_batch(converter, words.items, words.count, encoder, error);
 }
 
 static bool convert_rows(void *context, void *own, const wp_rows *rows, wp_encoder *encoder,
@@ -139,7 +139,7 @@ static bool convert_rows(void *context, void *own, const wp_rows *rows, wp_encod
     self->converter.is_predicting = rows->split == WP_SPLIT_PREDICT;
     self->word_rows = self->spans = self->spans_in_words = 0;
     size_t count = 0;
-    bool ok = tokenize_at_once(self, rows, encoder, error);
+    bool ok = wp_tag_tokenize_rows(&self->converter, rows, encoder, error);
     for (wp_table_row row = {0}; ok && wp_rows_next(rows, &row); count++) {
         ok = convert_row(self, rows, &row, encoder, samples, error);
     }
