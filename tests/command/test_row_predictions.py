@@ -163,6 +163,7 @@ def test_rows_in_another_order_are_refused(run):
     [
         ("out/predictions.jsonl", lambda lines: lines[:-1], "fewer lines"),
         ("out/predictions.jsonl", lambda lines: lines[::-1], "row 3 stands where row 0 belongs"),
+        ("out/predictions.jsonl", lambda lines: ['{"row": 0}\n', *lines[1:]], "has no label"),
         ("data", lambda lines: lines[:-1], "more lines"),
         ("data", lambda lines: [lines[0], *["z,z,other\n"] * 4], "has none of the labels"),
     ],

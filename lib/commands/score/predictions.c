@@ -111,6 +111,9 @@ static void read_member(wp_prediction_reader *self, wp_text key)
             wp_json_fail(json, "row %" PRId64 " stands where row %" PRIu64 " belongs", row,
                          self->lines);
         }
+    } else if (wp_text_is(key, "skipped")) {
+        wp_json_skip(json);
+        self->is_skipped = true;
     } else if (wp_text_is(key, "words")) {
         read_names(json, &self->words);
     } else if (wp_text_is(key, "tags") || wp_text_is(key, "labels")) {
@@ -151,11 +154,15 @@ bool wp_prediction_read(wp_prediction_reader *reader, wp_error *error)
         wp_json_start(json, wp_buffer_text(&reader->block.text), reader->block.place, error);
     }
     reader->kind = WP_PREDICTS_NOTHING;
+    reader->is_skipped = false;
     reader->labels.count = reader->outputs.count = 0;
     reader->words.count = reader->entities.count = 0;
     wp_json_enter(json, WP_JSON_OBJECT);
     for (wp_text key; wp_json_member(json, &key);) {
         read_member(reader, key);
+    }
+    if (reader->kind == WP_PREDICTS_NOTHING && !reader->is_skipped) {
+        wp_json_fail(json, "the line has no label, labels, value, values or tags, nor \"skipped\"");
     }
     reader->lines++;
     return !json->failed;

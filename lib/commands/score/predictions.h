@@ -39,6 +39,7 @@ typedef struct wp_prediction_reader {
 
     // The latest line, which is valid until the next.
     wp_prediction_kind kind;
+    bool is_skipped;
     wp_predicted_list labels;  // Its class, its set, or its tags.
     wp_predicted_list outputs; // Its probabilities or floats.
     wp_predicted_list words;

@@ -154,9 +154,8 @@ static bool read_first_prediction(wp_row_scoring *self, wp_error *error)
         }
     }
     self->kind = prediction->kind;
-    return !prediction->has_ended ||
-           wp_fail(error, WP_ERROR_DATA, "%s has no label, labels, value, values or tags",
-                   prediction->blocks.source->name);
+    return !prediction->has_ended || wp_fail(error, WP_ERROR_DATA, "%s has only skipped rows",
+                                             prediction->blocks.source->name);
 }
 
 bool wp_score_rows(wp_job *job, const wp_row_score_settings *settings, const wp_table_choice *table,
