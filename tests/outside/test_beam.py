@@ -184,6 +184,10 @@ def test_shares_by_file_must_choose_alike(wordpiece, run_module, tmp_path):
 
 
 def test_unique_ids_with_equal_paragraphs_and_repeated_bundles(paragraphs, tmp_path):
+    # Questions to predict may repeat only if they have no id.
+    paragraphs = [
+        each | {"qas": [{"question": qa["question"]} for qa in each["qas"]]} for each in paragraphs
+    ]
     transform = SquadToExamples(is_training=False, lanes=7)
     repeating = [*ONE_PROCESS, "--direct_runner_bundle_repeat=2"]
     records, unique_ids = run_transform(tmp_path / "a", paragraphs * 2, transform, repeating)
@@ -421,7 +425,7 @@ def test_a_mistyped_flag_is_refused(run_module, tmp_path, capsys):
 
 def test_bad_settings_fail_before_the_launch():
     with pytest.raises(ValueError, match="max_seq_length"):
-        SquadToExamples(max_seq_length=32)
+        SquadToExamples(max_seq_length=32, max_query_length=64)
     with pytest.raises(ValueError, match="max_seq_length"):
         TextsToExamples(max_seq_length=2)
     with pytest.raises(ValueError, match="too large for unique_ids"):
