@@ -166,7 +166,7 @@ class Job:
             self.earlier = self.run("none", 0, "--num_shards=3", "--names=huggingface").files
         else:
             self.earlier = dict.fromkeys(self.run("none", 0).files, b"earlier")
-            if command in ("answers", "pretrain", "train"):  # No run wrote these earlier files.
+            if command in ("answers", "pretrain", "tag", "train"):  # No run wrote these files.
                 self.line.append("--overwrite")
         self.whole = self.run("none", 0)
         assert self.whole.status == 0, self.whole.messages
