@@ -93,7 +93,7 @@ def test_answers_refuses_records_in_beams_order(wordpiece, run_main):
     flags = [f"--predict_file={SAMPLE}", "--manifest=eval.manifest.json", "--output_dir=out"]
     Path("logits.jsonl").touch()
     refusal = wordpiece("answers", *flags, "--logits=logits.jsonl", status=1).stderr
-    assert b"is not the eval.manifest.json or predict.manifest.json of squad" in refusal
+    assert b"Beam wrote these records in no set order" in refusal
 
 
 @pytest.mark.parametrize(("compression", "window"), [("gzip", 31), ("zlib", 15)])

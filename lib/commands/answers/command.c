@@ -1,4 +1,5 @@
 // `answers`: reads a model's logits by the task of the command that made its records.
+#include "base/text.h"
 #include "commands/answers/questions.h"
 #include "commands/answers/rows.h"
 #include "tasks/squad/flags.h"
@@ -23,6 +24,13 @@ static bool answer_rows(wp_answering *answering, const settings *chosen, wp_erro
 static bool dispatch(wp_answering *answering, settings *chosen, wp_error *error)
 {
     const wp_manifest *manifest = &answering->manifest;
+    const char *command = wp_manifest_setting(manifest, "command");
+    if (command != NULL && wp_text_starts_with(wp_text_of(command), wp_text_of("beam"))) {
+        return wp_fail(error, WP_ERROR_DATA,
+                       "%s: Beam wrote these records in no set order, so logits cannot be matched "
+                       "to their examples; make the records with the wordpiece command",
+                       answering->manifest_path);
+    }
     bool is_eval = wp_manifest_says(manifest, "split", "eval");
     if ((is_eval || wp_manifest_says(manifest, "split", "predict")) &&
         (wp_manifest_says(manifest, "command", "classify") ||
