@@ -217,7 +217,7 @@ static size_t count_members(wp_json *json)
     return count;
 }
 
-static bool has_classes(wp_json *json, wp_json_cursor root)
+static bool architecture_ends_in(wp_json *json, wp_json_cursor root, const char *word)
 {
     wp_text name = {0};
     if (wp_config_seek(json, root, "architectures") && wp_json_peek(json) == WP_JSON_ARRAY &&
@@ -225,9 +225,9 @@ static bool has_classes(wp_json *json, wp_json_cursor root)
         wp_json_peek(json) == WP_JSON_STRING) {
         wp_json_string(json, &name);
     }
-    size_t ending = strlen("Classification");
+    size_t ending = strlen(word);
     return name.length > ending &&
-           wp_text_is(wp_text_slice(name, name.length - ending, name.length), "Classification");
+           wp_text_is(wp_text_slice(name, name.length - ending, name.length), word);
 }
 
 // transformers saves no id2label for its default of two classes. Early versions saved only a count.
@@ -290,7 +290,11 @@ static void read_model_config(wp_json *json, wp_model_description *description)
     read_model_limits(json, root, &description->limits);
     if (wp_config_seek(json, root, "id2label")) {
         read_labels(json, root, description);
-    } else if (has_classes(json, root)) {
+        // Embedding models such as BGE keep a lone LABEL_0, but have no head that gives a score.
+        if (description->labels.count == 1 && architecture_ends_in(json, root, "Model")) {
+            description->labels.count = 0;
+        }
+    } else if (architecture_ends_in(json, root, "Classification")) {
         make_up_labels(json, root, description);
     }
 }

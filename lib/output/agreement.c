@@ -62,8 +62,8 @@ static int64_t class_count(const wp_manifest *manifest)
     return text != NULL && wp_parse_integer(wp_text_of(text), &count) ? count : 0;
 }
 
-// For labels that are numbers, which no list of names describes. Names that --labels gives may
-// stand for the numbers of training, but numbers cannot stand for the names that it sorted.
+// For labels that are numbers, which no list of names describes. Names in a given order may stand
+// for the numbers of training, but sorted names and numbers cannot stand for each other.
 static bool compare_numbers(const wp_manifest *one, const wp_manifest *other, wp_error *error)
 {
     const char *task = wp_manifest_setting(one, "task_type");
@@ -79,6 +79,12 @@ static bool compare_numbers(const wp_manifest *one, const wp_manifest *other, wp
     }
     if (one->labels.count > 0 && other->labels.count == 0) {
         return wp_fail(error, WP_ERROR_DATA, "train's labels are names, but %s's are numbers",
+                       split_of(other));
+    }
+    if (one->labels.count == 0 && other->labels.count > 0 &&
+        wp_manifest_setting(other, "label_order_given") == NULL) {
+        return wp_fail(error, WP_ERROR_DATA,
+                       "train's labels are numbers, but %s's are names (--labels sets their order)",
                        split_of(other));
     }
     return class_count(other) <= class_count(one) ||

@@ -193,8 +193,11 @@ def test_all_splits_share_the_numbering(run):
     assert run.manifest()["meta_data"]["num_labels"] == 3
 
 
-def test_a_decimal_in_any_split_makes_a_regression(run):
-    run("--format=npy", train="text,score\na,1\n", eval="text,score\na,0.5\n")
+def test_a_decimal_in_evaluation_alone_makes_a_regression_only_if_asked(run):
+    splits = {"train": "text,score\na,0\nb,1\n", "eval": "text,score\na,1\nb,0.5\n"}
+    run(**splits, status=1)
+    assert 'line 3: the label "0.5"' in run.messages and "--label_type=float" in run.messages
+    run("--format=npy", "--label_type=float", **splits)
     assert np.load(run.out / "train.label_ids.npy").dtype == np.float32
     assert run.manifest()["meta_data"]["task_type"] == "bert_regression"
 

@@ -167,6 +167,30 @@ def test_labels_that_are_numbers_must_agree_too(run, refusal, tmp_path, labels, 
     run(TRAIN)
 
 
+@pytest.mark.parametrize(
+    ("command", "row", "header"),
+    [("classify", "tea,{}\n", "text,label\n"), ("tag", "tea {}\n\n", "")],
+)
+def test_only_names_in_a_given_order_stand_for_integers(
+    run, refusal, tmp_path, command, row, header
+):
+    (tmp_path / "names.txt").write_text(header + row.format("good") + row.format("bad"))
+    (tmp_path / "numbers.txt").write_text(header + row.format(0) + row.format(1))
+    run(f"{command} --eval_file=names.txt")
+    assert "eval's are names" in refusal(f"{command} --train_file=numbers.txt")
+    run(f"{command} --eval_file=names.txt --labels=good,bad")
+    run(f"{command} --train_file=numbers.txt")
+
+
+def test_answers_names_beams_order(run, refusal, tmp_path, out):
+    run("squad --predict_file=qa.jsonl")
+    manifest = out / "eval.manifest.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"command": "beam squad"}))
+    (tmp_path / "logits.jsonl").touch()
+    line = "answers --predict_file=qa.jsonl --logits=logits.jsonl"
+    assert "Beam wrote these records in no set order" in run(line, status=1)
+
+
 def test_one_run_may_change_all_splits(run, refusal):
     run(f"{TRAIN} --eval_file=rows.csv")
     assert "eval.manifest.json" in refusal(f"{TRAIN} --model=bert-base-cased")

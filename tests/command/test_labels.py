@@ -181,6 +181,21 @@ def test_a_model_of_one_output_gets_scores(run, model):
     )
 
 
+@pytest.mark.parametrize(
+    ("flags", "values"), [([], "[0.0, 1.0]"), (["--label_type=class"], "[0, 1]")]
+)
+def test_a_model_of_one_output_trains_on_scores(run, model, flags, values):
+    run(model("LABEL_0"), *flags, train=rows("0 1"), eval=rows("0 1"))
+    assert repr(run.feature("label_ids")) == repr(run.feature("label_ids", "eval")) == values
+
+
+def test_a_lone_label_of_a_bare_encoder_is_no_output(run, model, tmp_path):
+    flag = model("LABEL_0")
+    config = tmp_path / "model/config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"architectures": ["BertModel"]}))
+    assert repr(run(flag, train=rows("0 1")).feature("label_ids")) == "[0, 1]"
+
+
 def test_listed_labels_overrule_the_model(run, model):
     done = run(model("y", "x"), "--labels=x,y", eval=rows("x y"))
     assert done.feature("label_ids", "eval") == [0, 1]

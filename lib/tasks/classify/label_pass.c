@@ -149,7 +149,8 @@ static bool learn_from_rows(label_pass *self, wp_table_conversion *tables, wp_er
     return ok;
 }
 
-// The evaluation files may have the first decimal, a doubtful comma or a total, but no new class.
+// The evaluation files may have a doubtful comma or a total. They add no class, and a decimal
+// among them may be a slip, so it does not turn classes into scores.
 static bool scan_later_numbers(label_pass *self, wp_classifier *classifier, wp_error *error)
 {
     wp_labels *labels = self->labels;
@@ -160,7 +161,7 @@ static bool scan_later_numbers(label_pass *self, wp_classifier *classifier, wp_e
     self->may_name = false;
     labels->is_range_closed = true;
     bool ok = scan(self, &classifier->tables, WP_SPLIT_EVAL, error);
-    if (classifier->label_source == WP_LABELS_FROM_MANIFEST) {
+    if (kind != WP_LABELS_NONE) {
         labels->kind = kind;
     }
     return ok;
@@ -198,6 +199,7 @@ bool wp_classifier_choose_labels(wp_classifier *classifier, wp_error *error)
         labels->type = WP_LABEL_TYPE_AUTO; // A set is written as floats anyway.
     }
     if (settings->labels != NULL) {
+        *source = WP_LABELS_FROM_FLAG;
         return wp_labels_set_list(labels, settings->labels, error);
     }
     if (labels->type == WP_LABEL_TYPE_FLOAT) {

@@ -239,6 +239,7 @@ static void describe(void *context, wp_manifest_part part, wp_json_writer *write
         wp_json_put_string(wp_json_key(writer, "text"), flags->text);
         wp_json_put_string(wp_json_key(writer, "text_pair"), flags->text_pair);
         wp_json_put_string(wp_json_key(writer, "label"), flags->label);
+        wp_labels_put_source(&classifier->labels, classifier->label_source, writer);
         if (flags->keep != NULL) {
             wp_json_put_string(wp_json_key(writer, "keep"), flags->keep);
         }

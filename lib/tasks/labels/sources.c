@@ -125,6 +125,12 @@ static bool has_placeholders(const wp_labels *model)
     return wp_map_find(&model->names, wp_text_of("LABEL_0")) == 0;
 }
 
+static bool may_be_scores(const wp_labels *labels)
+{
+    return labels->kind == WP_LABELS_INTEGER && labels->type == WP_LABEL_TYPE_AUTO &&
+           !labels->are_sets && !labels->are_tags;
+}
+
 // Sets `*adopts` if the model's names are to replace the labels.
 static bool compare(wp_labels *labels, const wp_labels *model, const wp_table_conversion *tables,
                     wp_label_source source, bool *adopts, wp_error *error)
@@ -132,14 +138,19 @@ static bool compare(wp_labels *labels, const wp_labels *model, const wp_table_co
     const wp_table_input *first = tables->first_input;
     size_t count = wp_tokenizer_label_count(tables->tokenizer);
     *adopts = covers(model, labels);
-    if (*adopts || first->split == WP_SPLIT_TRAIN || source == WP_LABELS_FROM_MANIFEST) {
+    if (*adopts || source == WP_LABELS_FROM_MANIFEST) {
+        return true;
+    }
+    if (count == 1 && may_be_scores(labels)) {
+        labels->kind = WP_LABELS_DECIMAL; // One output is a score.
+        return true;
+    }
+    if (first->split == WP_SPLIT_TRAIN) {
         return true;
     }
     if (labels->kind == WP_LABELS_INTEGER) {
         if (count > 1) {
             number_from_zero(labels, (int64_t)count);
-        } else if (labels->type == WP_LABEL_TYPE_AUTO && !labels->are_sets && !labels->are_tags) {
-            labels->kind = WP_LABELS_DECIMAL; // One output is a score.
         }
         return true;
     }
@@ -184,6 +195,14 @@ bool wp_labels_follow_model(wp_labels *labels, const wp_table_conversion *tables
         wp_labels_free(&model);
     }
     return ok;
+}
+
+void wp_labels_put_source(const wp_labels *labels, wp_label_source source, wp_json_writer *writer)
+{
+    if (labels->kind == WP_LABELS_NAMED && source != WP_LABELS_FROM_ROWS &&
+        source != WP_LABELS_FROM_MANIFEST) {
+        wp_json_put_boolean(wp_json_key(writer, "label_order_given"), true);
+    }
 }
 
 const char *wp_label_source_remark(wp_label_source source)

@@ -8,6 +8,7 @@
 
 typedef enum wp_label_source {
     WP_LABELS_FROM_ROWS,
+    WP_LABELS_FROM_FLAG,
     WP_LABELS_FROM_CLASS_LABEL,
     WP_LABELS_FROM_MANIFEST,
     WP_LABELS_FROM_MODEL,
@@ -26,6 +27,10 @@ bool wp_labels_inherit(wp_labels *labels, const wp_table_conversion *tables, siz
 // with training data keeps its own numbers, and one without fails, since they would be a guess.
 bool wp_labels_follow_model(wp_labels *labels, const wp_table_conversion *tables,
                             wp_label_source *source, wp_error *error);
+
+// For the manifest's settings: marks names that the user or the model has put in order, since only
+// those can stand for the integers of another split.
+void wp_labels_put_source(const wp_labels *labels, wp_label_source source, wp_json_writer *writer);
 
 // For the summary: such as ", as the model numbers them", or "".
 const char *wp_label_source_remark(wp_label_source source);

@@ -186,6 +186,7 @@ bool wp_tagger_choose_tags(wp_tagger *tagger, wp_error *error)
     wp_labels *labels = &tagger->tags.labels;
     const char *list = tagger->settings->labels;
     labels->are_tags = true;
+    tagger->tags.source = list != NULL ? WP_LABELS_FROM_FLAG : WP_LABELS_FROM_ROWS;
     bool ok = list != NULL ? wp_labels_set_list(labels, list, error)
                            : choose_unlisted(&tagger->tags, &tagger->tables, error);
     if (ok && labels->kind == WP_LABELS_INTEGER && tagger->shape.label_all_tokens) {
@@ -201,6 +202,6 @@ bool wp_tagger_choose_tags(wp_tagger *tagger, wp_error *error)
                        "with --labels",
                        first->table.name);
     }
-    bool is_sorted = list == NULL && tagger->tags.source == WP_LABELS_FROM_ROWS;
+    bool is_sorted = tagger->tags.source == WP_LABELS_FROM_ROWS;
     return ok && wp_tag_set_finish(&tagger->tags, is_sorted, error);
 }

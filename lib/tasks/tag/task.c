@@ -181,6 +181,7 @@ static void describe(void *context, wp_manifest_part part, wp_json_writer *write
         wp_json_put_string(wp_json_key(writer, "offsets"),
                            wp_span_unit_name(tagger->shape.offsets));
         wp_json_put_string(wp_json_key(writer, "keep"), columns->keep);
+        wp_labels_put_source(&tagger->tags.labels, tagger->tags.source, writer);
     }
 }
 
