@@ -262,7 +262,8 @@ def test_tags_are_numbered_as_labels_are(tag):
 def test_tags_take_the_numbers_of_the_model(tag, model):
     flag = model("O", "B-PER", "B-LOC")
     assert tag("eval", "B-LOC O", flag) == (["O", "B-PER", "B-LOC"], [2, 0])
-    assert 'the model has no tag "B-ORG"' in tag("eval", "B-ORG O", flag, status=1)
+    refusal = tag("eval", "B-ORG O", flag, status=1)
+    assert 'the model has no tag "B-ORG"' in refusal and "--predict_file" in refusal
 
 
 def test_a_later_run_takes_the_tags_and_length_of_training(tag, tmp_path):

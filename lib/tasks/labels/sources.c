@@ -111,7 +111,8 @@ static bool fail_uncovered(const wp_labels *labels, const wp_labels *model, cons
     if (wp_labels_describe(model, &known, error)) {
         wp_error_set(error, WP_ERROR_DATA, 0,
                      "%s: the model has no %s \"%.*s\", and there is no training data to number "
-                     "it; list yours in the model's order with --labels; its id2label has %s",
+                     "it; give the file as --predict_file, or list yours in the model's order with "
+                     "--labels; its id2label has %s",
                      file, labels->are_tags ? "tag" : "label", wp_quoted_length(name), name.data,
                      known.data);
     }
