@@ -218,6 +218,26 @@ def test_words_that_were_cut_off_count_as_missed(run):
     assert "line 1: out/predictions.jsonl has other words" in run.score(status=1)
 
 
+@pytest.mark.parametrize(
+    ("recipe", "blank"), [("run_ner", "\n\n"), ("run_ner", "\u200b"), ("model_garden", "")]
+)
+def test_a_word_without_pieces_does_not_split_an_entity(run, recipe, blank):
+    row = {"tokens": ["Ada", blank, "King", ""], "tags": ["B-P", "I-P", "I-P", "I-P"]}
+    (line,) = run.convert("tag", [row], f"--recipe={recipe}").answer(run.perfect_logits())
+    assert line["tags"] == ["B-P", None, "I-P", None]
+    assert [each["text"] for each in line["entities"]] == [f"Ada {blank} King"]
+    scores = run.score()
+    assert (scores["f1"], scores["accuracy"], scores["support"]) == (100, 100, 1)
+
+
+def test_a_type_in_two_spellings_is_one_entity(run):
+    run.convert("tag", [{"tokens": ["Ada", "King", "left"], "tags": ["B-PER", "I-per", "O"]}])
+    (line,) = run.answer(run.perfect_logits())
+    assert [(each["label"], each["text"]) for each in line["entities"]] == [("PER", "Ada King")]
+    scores = run.score()
+    assert (scores["f1"], scores["support"]) == (100, 1)
+
+
 def test_spaces_around_a_word_do_not_make_it_another(run):
     run.convert("tag", "1,Ada,B-PER\n1,left,O\n1,us,O\n")
     run.answer(run.perfect_logits())

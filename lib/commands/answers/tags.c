@@ -83,11 +83,8 @@ static bool add_word(tagging *self, word added, wp_error *error)
     }
     uint32_t id = (uint32_t)self->word_count++;
     self->words[id] = added;
-    if (self->finder == NULL) {
-        return true;
-    }
-    if (added.tag == WP_NO_TAG) {
-        self->finder->entities.open_words = 0;
+    // The model never saw a word without a tag, so an entity goes on across it.
+    if (self->finder == NULL || added.tag == WP_NO_TAG) {
         return true;
     }
     return wp_entity_finder_add(self->finder, self->logits, (size_t)added.tag, id, added.bytes,
@@ -260,6 +257,28 @@ static bool predict(void *context, wp_json_writer *line, wp_error *error)
 
 // ---- The run
 
+// Lets I-per go on with B-PER, as it does in `score`.
+static bool merge_spellings(wp_entity_finder *finder, wp_error *error)
+{
+    wp_labels begun;
+    wp_labels_init(&begun);
+    bool ok = true;
+    for (size_t i = 0; ok && i < finder->tag_count; i++) {
+        const wp_tag_role *role = &finder->roles[i];
+        ok = !role->begins || wp_labels_learn_name(&begun, role->type, (wp_label_place){0}, error);
+    }
+    for (size_t i = 0; ok && i < finder->tag_count; i++) {
+        wp_text *type = &finder->roles[i].type;
+        size_t found = type->data != NULL ? wp_labels_find(&begun, *type) : WP_NOT_IN_MAP;
+        if (found != WP_NOT_IN_MAP) {
+            wp_text spelling = wp_map_key(&begun.names, found);
+            *type = wp_map_key(&finder->types, wp_map_find(&finder->types, spelling));
+        }
+    }
+    wp_labels_free(&begun);
+    return ok;
+}
+
 static bool make_finder(tagging *self, wp_error *error)
 {
     const wp_paths *names = &self->rows.names;
@@ -278,7 +297,7 @@ static bool make_finder(tagging *self, wp_error *error)
     wp_status status =
         wp_entity_finder_new(self->rows.run->tokenizer, texts, names->count, &self->finder, error);
     free(texts);
-    return status == WP_OK;
+    return status == WP_OK && merge_spellings(self->finder, error);
 }
 
 static bool find_outputs(tagging *self, wp_error *error)

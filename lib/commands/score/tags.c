@@ -138,13 +138,19 @@ static bool read_words(scorer *self, const wp_sentence *sentence, wp_error *erro
     if (prediction->labels.count != count) {
         return fail_for_other_data(self, "words", error);
     }
+    size_t cut = count; // No word from here on has a prediction.
+    while (cut > 0 && prediction->labels.items[cut - 1].name.length == 0) {
+        cut--;
+    }
     for (size_t i = 0; i < count; i++) {
         if (i < prediction->words.count &&
             !is_same_word(prediction->words.items[i].name, sentence->words[i])) {
             return fail_for_other_data(self, "words", error);
         }
         const wp_text names[SIDES] = {sentence->tags[i], prediction->labels.items[i].name};
-        if (!compare_word(self, (uint32_t)i, names, error)) {
+        bool has_no_pieces = names[PREDICTED].length == 0 &&
+                             (i < cut || wp_text_strip(sentence->words[i]).length == 0);
+        if (!has_no_pieces && !compare_word(self, (uint32_t)i, names, error)) {
             return false;
         }
     }
