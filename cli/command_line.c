@@ -87,7 +87,7 @@ static bool apply_flag(const wp_command *command, char ***at, wp_job *job, wp_er
 }
 
 // As Abseil reads it: each line is one argument, unless it is blank or a comment.
-static bool read_flag_file(wp_job *job, const char *path, wp_paths *arguments, wp_error *error)
+static bool read_flag_file(wp_job *job, const char *path, wp_strings *arguments, wp_error *error)
 {
     wp_text_file *file = NULL;
     wp_buffer text = {0};
@@ -96,7 +96,7 @@ static bool read_flag_file(wp_job *job, const char *path, wp_paths *arguments, w
     for (wp_text rest = wp_buffer_text(&text); ok && rest.length > 0;) {
         wp_text line = wp_text_strip(wp_take_line(&rest));
         ok = line.length == 0 || line.data[0] == '#' ||
-             wp_text_starts_with(line, wp_text_of("//")) || wp_paths_add(arguments, line, error);
+             wp_text_starts_with(line, wp_text_of("//")) || wp_strings_add(arguments, line, error);
     }
     wp_text_file_close(file);
     wp_buffer_free(&text);
@@ -104,16 +104,16 @@ static bool read_flag_file(wp_job *job, const char *path, wp_paths *arguments, w
 }
 
 // Puts the arguments on a stack, so that the first is on top.
-static bool push_arguments(wp_paths *stack, char **arguments, size_t count, wp_error *error)
+static bool push_arguments(wp_strings *stack, char **arguments, size_t count, wp_error *error)
 {
     bool ok = true;
     while (ok && count > 0) {
-        ok = wp_paths_add(stack, wp_text_of(arguments[--count]), error);
+        ok = wp_strings_add(stack, wp_text_of(arguments[--count]), error);
     }
     return ok;
 }
 
-static char *pop_argument(wp_paths *stack)
+static char *pop_argument(wp_strings *stack)
 {
     return stack->count > 0 ? stack->items[--stack->count] : NULL;
 }
@@ -127,24 +127,24 @@ static const char *after_flagfile(const char *argument)
     return rest != NULL && (*rest == '\0' || *rest == '=') ? rest : NULL;
 }
 
-static bool push_flag_file(wp_job *job, const char *rest, wp_paths *stack, wp_error *error)
+static bool push_flag_file(wp_job *job, const char *rest, wp_strings *stack, wp_error *error)
 {
     char *next = *rest == '\0' ? pop_argument(stack) : NULL;
     const char *path = *rest == '\0' ? next : rest + 1;
-    wp_paths lines = {0};
+    wp_strings lines = {0};
     bool ok = (path != NULL || wp_fail(error, WP_ERROR_ARGUMENT, "--flagfile needs a value")) &&
               (*path == '\0' || read_flag_file(job, path, &lines, error)) &&
               push_arguments(stack, lines.items, lines.count, error);
-    wp_paths_free(&lines);
+    wp_strings_free(&lines);
     free(next);
     return ok;
 }
 
 // Copies the arguments, with the lines of its file in place of each --flagfile.
-static bool expand_flag_files(wp_job *job, char **arguments, size_t count, wp_paths *expanded,
+static bool expand_flag_files(wp_job *job, char **arguments, size_t count, wp_strings *expanded,
                               wp_error *error)
 {
-    wp_paths stack = {0};
+    wp_strings stack = {0};
     size_t files = 0;
     bool flags_ended = false;
     bool ok = push_arguments(&stack, arguments, count, error);
@@ -153,7 +153,7 @@ static bool expand_flag_files(wp_job *job, char **arguments, size_t count, wp_pa
         flags_ended |= ends_flags(argument);
         const char *rest = flags_ended ? NULL : after_flagfile(argument);
         if (rest == NULL) {
-            ok = wp_paths_add(expanded, wp_text_of(argument), error);
+            ok = wp_strings_add(expanded, wp_text_of(argument), error);
         } else if (++files > MAX_FLAG_FILES) {
             ok = wp_fail(error, WP_ERROR_ARGUMENT,
                          "%.200s: there are over %d flag files; does one name itself?", argument,
@@ -163,7 +163,7 @@ static bool expand_flag_files(wp_job *job, char **arguments, size_t count, wp_pa
         }
         free(argument);
     }
-    wp_paths_free(&stack);
+    wp_strings_free(&stack);
     return ok;
 }
 
@@ -171,7 +171,7 @@ static bool expand_flag_files(wp_job *job, char **arguments, size_t count, wp_pa
 static bool apply_arguments(const wp_command *command, char **given, size_t count, wp_job *job,
                             wp_error *error)
 {
-    wp_paths arguments = {0};
+    wp_strings arguments = {0};
     bool ok = expand_flag_files(job, given, count, &arguments, error) &&
               WP_RESERVE(arguments.items, arguments.capacity, arguments.count + 1, error);
     if (ok) {
@@ -187,7 +187,7 @@ static bool apply_arguments(const wp_command *command, char **given, size_t coun
             ok = apply_flag(command, &at, job, error);
         }
     }
-    wp_paths_free(&arguments);
+    wp_strings_free(&arguments);
     return ok;
 }
 

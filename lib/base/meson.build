@@ -10,3 +10,4 @@ core_sources += files(
   'place.c',
   'version.c',
 )
+convert_sources += files('strings.c')

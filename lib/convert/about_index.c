@@ -10,7 +10,7 @@ void wp_about_index_free(wp_about_index *index)
 {
     wp_buffer_free(&index->folder);
     wp_map_free(&index->files);
-    wp_paths_free(&index->manifests);
+    wp_strings_free(&index->manifests);
     *index = (wp_about_index){0};
 }
 
@@ -19,7 +19,7 @@ static bool claim(wp_about_index *self, wp_text file, wp_text manifest, wp_error
 {
     size_t number = 0;
     return wp_map_add(&self->files, file, &number, error) &&
-           (number < self->manifests.count || wp_paths_add(&self->manifests, manifest, error));
+           (number < self->manifests.count || wp_strings_add(&self->manifests, manifest, error));
 }
 
 // One that cannot be read is reported when its first file is checked.
@@ -40,8 +40,8 @@ static bool claim_listed(wp_about_index *self, wp_storage *storage, const char *
 // First files are claimed first, since an older run may list one among its others.
 static bool index_folder(wp_about_index *self, wp_storage *storage, wp_error *error)
 {
-    wp_paths names = {0};
-    wp_paths paths = {0};
+    wp_strings names = {0};
+    wp_strings paths = {0};
     wp_buffer path = {0};
     wp_error ignored; // A file may be readable in a folder that is not.
     bool is_listed = wp_storage_list(storage, self->folder.data, WP_ABOUT_PREFIX, &names, &ignored);
@@ -53,13 +53,13 @@ static bool index_folder(wp_about_index *self, wp_storage *storage, wp_error *er
         ok = strcmp(rest.data + first.length, ENDING) != 0 ||
              (wp_buffer_printf(&path, error, "%s%s", self->folder.data, names.items[i]) &&
               claim(self, first, wp_buffer_text(&path), error) &&
-              wp_paths_add(&paths, wp_buffer_text(&path), error));
+              wp_strings_add(&paths, wp_buffer_text(&path), error));
     }
     for (size_t i = 0; ok && i < paths.count; i++) {
         ok = claim_listed(self, storage, paths.items[i], error);
     }
-    wp_paths_free(&names);
-    wp_paths_free(&paths);
+    wp_strings_free(&names);
+    wp_strings_free(&paths);
     wp_buffer_free(&path);
     return ok;
 }

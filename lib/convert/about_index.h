@@ -10,7 +10,7 @@
 typedef struct wp_about_index {
     wp_buffer folder;
     wp_map files;
-    wp_paths manifests; // A path for each of the files.
+    wp_strings manifests; // A path for each of the files.
 } wp_about_index;
 
 // `manifest` is NULL if none lists the file, and is valid until the next call.

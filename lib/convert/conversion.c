@@ -37,17 +37,17 @@ static bool check_splits(const wp_conversion_plan *plan, wp_error *error)
                                wp_split_flag_name(flags, WP_SPLIT_EVAL, WP_FLAG_PATHS));
 }
 
-static bool add_paths(wp_paths *all, const wp_paths *more, wp_error *error)
+static bool add_paths(wp_strings *all, const wp_strings *more, wp_error *error)
 {
     bool ok = true;
     for (size_t i = 0; ok && i < more->count; i++) {
-        ok = wp_paths_add(all, wp_text_of(more->items[i]), error);
+        ok = wp_strings_add(all, wp_text_of(more->items[i]), error);
     }
     return ok;
 }
 
 // No output may replace or remove these.
-static bool protect_inputs(wp_conversion *self, const wp_paths *paths, wp_error *error)
+static bool protect_inputs(wp_conversion *self, const wp_strings *paths, wp_error *error)
 {
     return add_paths(&self->folder.inputs, paths, error);
 }
@@ -58,8 +58,8 @@ static bool find_inputs(wp_conversion *self, wp_split split, wp_error *error)
     if (!wp_split_is_wanted(choice)) {
         return protect_inputs(self, &choice->files, error);
     }
-    wp_paths *inputs = &self->splits[split].inputs;
-    const wp_paths *training = &self->splits[WP_SPLIT_TRAIN].inputs;
+    wp_strings *inputs = &self->splits[split].inputs;
+    const wp_strings *training = &self->splits[WP_SPLIT_TRAIN].inputs;
     if (split == WP_SPLIT_EVAL && training->count > 0 &&
         choice->files.items == self->plan.splits[WP_SPLIT_TRAIN].files.items) {
         // A holdout: the task opens each file once for both splits, so one may be a pipe.
@@ -97,7 +97,7 @@ bool wp_conversion_new(const wp_conversion_plan *plan, wp_conversion **conversio
     self->folder.overwrites = plan->output->overwrite;
     wp_crc32c_init(&self->crc, wp_cpu_features());
     const char *vocab = plan->tokenizer->vocab_file;
-    bool ok = vocab == NULL || wp_paths_add(&self->folder.inputs, wp_text_of(vocab), error);
+    bool ok = vocab == NULL || wp_strings_add(&self->folder.inputs, wp_text_of(vocab), error);
     for (wp_split split = 0; ok && split < WP_SPLIT_COUNT; split++) {
         self->splits[split].plan = &self->plan;
         self->splits[split].task.split = split;
@@ -120,12 +120,12 @@ void wp_conversion_free(wp_conversion *conversion)
     for (size_t i = 0; i < WP_SPLIT_COUNT; i++) {
         wp_split_free(&conversion->splits[i]);
     }
-    wp_paths_free(&conversion->folder.inputs);
+    wp_strings_free(&conversion->folder.inputs);
     free(conversion->continues_word);
     free(conversion);
 }
 
-const wp_paths *wp_conversion_inputs(const wp_conversion *conversion, wp_split split)
+const wp_strings *wp_conversion_inputs(const wp_conversion *conversion, wp_split split)
 {
     return &conversion->splits[split].inputs;
 }
@@ -186,7 +186,7 @@ void wp_conversion_restart(wp_conversion *conversion)
     for (wp_split i = 0; i < WP_SPLIT_COUNT; i++) {
         wp_split_output *split = &conversion->splits[i];
         const wp_split_output fresh = {split->plan, split->inputs, .task.split = i};
-        split->inputs = (wp_paths){0};
+        split->inputs = (wp_strings){0};
         wp_split_free(split);
         *split = fresh;
     }

@@ -20,7 +20,7 @@ bool wp_conversion_new(const wp_conversion_plan *plan, wp_conversion **conversio
 void wp_conversion_free(wp_conversion *conversion);
 
 // With globs expanded. There are none if the split is not wanted.
-const wp_paths *wp_conversion_inputs(const wp_conversion *conversion, wp_split split);
+const wp_strings *wp_conversion_inputs(const wp_conversion *conversion, wp_split split);
 
 // Writes a split under temporary names. That it has no record is an error. The task is copied, but
 // what it points to must last until the conversion is published.

@@ -85,7 +85,7 @@ static bool find_files_in_the_way(survey *self, wp_error *error)
     bool has_own_names = files->settings->shard_names != NULL; // They have no common prefix.
     wp_map new_names;
     wp_map_init(&new_names);
-    wp_paths names = {0};
+    wp_strings names = {0};
     bool ok = true;
     for (size_t i = 0, number = 0; ok && i < files->count; i++) {
         ok = wp_map_add(has_own_names ? &self->in_the_way : &new_names,
@@ -100,7 +100,7 @@ static bool find_files_in_the_way(survey *self, wp_error *error)
             ok = wp_map_add(&self->in_the_way, name, &number, error);
         }
     }
-    wp_paths_free(&names);
+    wp_strings_free(&names);
     wp_map_free(&new_names);
     return ok;
 }

@@ -22,7 +22,7 @@ static bool check_not_input(const char *output, const char *input, wp_error *err
            wp_fail(error, WP_ERROR_ARGUMENT, "--output would overwrite the input %s", input);
 }
 
-static bool create_output(wp_filter *self, wp_error *error)
+static bool create_output(wp_filter_driver *self, wp_error *error)
 {
     const char *output = self->settings->output;
     if (output[0] == '\0') {
@@ -43,20 +43,20 @@ static bool create_output(wp_filter *self, wp_error *error)
                                       error);
 }
 
-bool wp_filter_find_inputs(wp_filter *filter, wp_error *error)
+bool wp_filter_find_inputs(wp_filter_driver *filter, wp_error *error)
 {
-    const wp_paths *operands = wp_job_operands(filter->job);
+    const wp_strings *operands = wp_job_operands(filter->job);
     return wp_job_expand(filter->job, operands, &filter->inputs, error) &&
-           (operands->count > 0 || wp_paths_add(&filter->inputs, wp_text_of("-"), error));
+           (operands->count > 0 || wp_strings_add(&filter->inputs, wp_text_of("-"), error));
 }
 
-size_t wp_filter_threads(const wp_filter *filter)
+size_t wp_filter_threads(const wp_filter_driver *filter)
 {
     size_t threads = wp_job_threads(filter->job);
     return filter->most_threads != 0 ? wp_min(threads, filter->most_threads) : threads;
 }
 
-bool wp_filter_open(wp_filter *filter, wp_error *error)
+bool wp_filter_open(wp_filter_driver *filter, wp_error *error)
 {
     return wp_filter_find_inputs(filter, error) &&
            wp_job_load_tokenizer(filter->job, &filter->settings->tokenizer, &filter->tokenizer,
@@ -64,7 +64,7 @@ bool wp_filter_open(wp_filter *filter, wp_error *error)
            create_output(filter, error);
 }
 
-static void close_input(wp_filter *self)
+static void close_input(wp_filter_driver *self)
 {
     if (self->file != NULL) {
         wp_block_reader_free(&self->reader);
@@ -73,16 +73,16 @@ static void close_input(wp_filter *self)
     }
 }
 
-void wp_filter_close(wp_filter *filter)
+void wp_filter_close(wp_filter_driver *filter)
 {
     close_input(filter);
     wp_text_file_close(filter->next.text);
     wp_sink_close(filter->sink);
-    wp_paths_free(&filter->inputs);
+    wp_strings_free(&filter->inputs);
     wp_tokenizer_free(filter->tokenizer);
 }
 
-bool wp_filter_next_input(wp_filter *filter, wp_input_file *input, wp_error *error)
+bool wp_filter_next_input(wp_filter_driver *filter, wp_input_file *input, wp_error *error)
 {
     const char *path = filter->inputs.items[filter->inputs_opened++];
     *input = filter->next;
@@ -96,13 +96,13 @@ bool wp_filter_next_input(wp_filter *filter, wp_input_file *input, wp_error *err
            wp_input_open(wp_job_storage(filter->job), path, options, input, error);
 }
 
-void wp_filter_put_back(wp_filter *filter, wp_input_file input)
+void wp_filter_put_back(wp_filter_driver *filter, wp_input_file input)
 {
     filter->next = input;
     filter->inputs_opened--;
 }
 
-static bool open_lines(wp_filter *self, wp_error *error)
+static bool open_lines(wp_filter_driver *self, wp_error *error)
 {
     wp_input_file input;
     if (!wp_filter_next_input(self, &input, error)) {
@@ -123,12 +123,12 @@ static bool open_lines(wp_filter *self, wp_error *error)
     return true;
 }
 
-static bool is_exhausted(const wp_filter *self)
+static bool is_exhausted(const wp_filter_driver *self)
 {
     return self->file == NULL && self->inputs_opened == self->inputs.count;
 }
 
-bool wp_filter_take(wp_filter *filter, wp_block *block, bool *done, wp_error *error)
+bool wp_filter_take(wp_filter_driver *filter, wp_block *block, bool *done, wp_error *error)
 {
     *done = is_exhausted(filter) ||
             (filter->is_starting && filter->bytes_taken >= filter->cutting.size / 2);
@@ -148,7 +148,7 @@ bool wp_filter_take(wp_filter *filter, wp_block *block, bool *done, wp_error *er
 }
 
 // Each further thread costs a start and a cache of its own, which is more than a few lines take.
-bool wp_filter_run(wp_filter *filter, const wp_pipeline *pipeline, wp_error *error)
+bool wp_filter_run(wp_filter_driver *filter, const wp_pipeline *pipeline, wp_error *error)
 {
     filter->is_starting = true;
     bool ok = wp_pipeline_run(pipeline, 1, error);
@@ -157,7 +157,7 @@ bool wp_filter_run(wp_filter *filter, const wp_pipeline *pipeline, wp_error *err
            (is_exhausted(filter) || wp_pipeline_run(pipeline, wp_filter_threads(filter), error));
 }
 
-bool wp_filter_write(wp_filter *filter, wp_text data, wp_error *error)
+bool wp_filter_write(wp_filter_driver *filter, wp_text data, wp_error *error)
 {
     if (filter->sink == NULL) {
         return wp_job_write(filter->job, data.data, data.length, error);
@@ -165,7 +165,7 @@ bool wp_filter_write(wp_filter *filter, wp_text data, wp_error *error)
     return data.length == 0 || filter->sink->write(filter->sink, data.data, data.length, error);
 }
 
-bool wp_filter_publish(wp_filter *filter, wp_error *error)
+bool wp_filter_publish(wp_filter_driver *filter, wp_error *error)
 {
     wp_sink *sink = filter->sink;
     return sink == NULL || (sink->finish(sink, error) && wp_job_continue(filter->job, error) &&

@@ -21,7 +21,7 @@ typedef struct wp_filter_settings {
 extern const wp_flag wp_filter_flags[];
 
 // The fields after the blank line start as zero.
-typedef struct wp_filter {
+typedef struct wp_filter_driver {
     wp_job *job;
     const wp_filter_settings *settings;
     wp_block_reader cutting;   // How each file is cut. It has no source.
@@ -34,32 +34,32 @@ typedef struct wp_filter {
     // The rest starts as zero.
     wp_tokenizer *tokenizer;
     wp_sink *sink; // NULL if the output goes straight to the host.
-    wp_paths inputs;
+    wp_strings inputs;
     size_t inputs_opened;
     wp_input_file next; // If it has a name, it is the next input, which is open already.
     wp_text_file *file; // NULL between files.
     wp_block_reader reader;
     size_t bytes_taken;
     bool is_starting; // The input may yet prove too small to be worth threads.
-} wp_filter;
+} wp_filter_driver;
 
 // Close it whatever the outcome, which discards an output that was not published.
-bool wp_filter_open(wp_filter *filter, wp_error *error);
-void wp_filter_close(wp_filter *filter);
+bool wp_filter_open(wp_filter_driver *filter, wp_error *error);
+void wp_filter_close(wp_filter_driver *filter);
 
 // In place of wp_filter_open, for a command that sets the tokenizer itself and has other output.
-bool wp_filter_find_inputs(wp_filter *filter, wp_error *error);
+bool wp_filter_find_inputs(wp_filter_driver *filter, wp_error *error);
 
 // The caller owns the input, until it puts it back.
-bool wp_filter_next_input(wp_filter *filter, wp_input_file *input, wp_error *error);
-void wp_filter_put_back(wp_filter *filter, wp_input_file input);
+bool wp_filter_next_input(wp_filter_driver *filter, wp_input_file *input, wp_error *error);
+void wp_filter_put_back(wp_filter_driver *filter, wp_input_file input);
 
-size_t wp_filter_threads(const wp_filter *filter);
+size_t wp_filter_threads(const wp_filter_driver *filter);
 
 // The pipeline's `take` must call wp_filter_take, and its ordered step wp_filter_write.
-bool wp_filter_run(wp_filter *filter, const wp_pipeline *pipeline, wp_error *error);
-bool wp_filter_take(wp_filter *filter, wp_block *block, bool *done, wp_error *error);
-bool wp_filter_write(wp_filter *filter, wp_text data, wp_error *error);
-bool wp_filter_publish(wp_filter *filter, wp_error *error);
+bool wp_filter_run(wp_filter_driver *filter, const wp_pipeline *pipeline, wp_error *error);
+bool wp_filter_take(wp_filter_driver *filter, wp_block *block, bool *done, wp_error *error);
+bool wp_filter_write(wp_filter_driver *filter, wp_text data, wp_error *error);
+bool wp_filter_publish(wp_filter_driver *filter, wp_error *error);
 
 #endif

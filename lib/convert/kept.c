@@ -18,11 +18,11 @@ bool wp_kept_select(const char *list, wp_table *table, size_t *columns, wp_error
     return ok;
 }
 
-bool wp_kept_add_features(const char *list, wp_paths *names, wp_schema *schema, wp_error *error)
+bool wp_kept_add_features(const char *list, wp_strings *names, wp_schema *schema, wp_error *error)
 {
     bool ok = true;
     for (wp_text name; ok && wp_list_next(&list, &name);) {
-        ok = wp_paths_add(names, name, error) &&
+        ok = wp_strings_add(names, name, error) &&
              wp_schema_add_string(schema, names->items[names->count - 1], error);
     }
     return ok;

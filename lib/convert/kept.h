@@ -14,6 +14,6 @@ bool wp_kept_select(const char *list, wp_table *table, size_t *columns, wp_error
 
 // Adds a string feature for each, named as in the list. The schema borrows `names`, which start
 // empty, and which the caller frees.
-bool wp_kept_add_features(const char *list, wp_paths *names, wp_schema *schema, wp_error *error);
+bool wp_kept_add_features(const char *list, wp_strings *names, wp_schema *schema, wp_error *error);
 
 #endif

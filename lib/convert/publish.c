@@ -120,7 +120,7 @@ static bool remove_leftovers(publisher *self, wp_split_output *split, wp_error *
     const wp_folder *folder = self->folder;
     const wp_record_files *files = &split->files;
     publication *state = publication_of(self, split);
-    wp_paths names = {0};
+    wp_strings names = {0};
     bool ok = state->is_sweeping = wp_storage_list(folder->storage, folder->path,
                                                    wp_split_file(split, "").text, &names, error) &&
                                    confirm_report(self, split, error);
@@ -131,7 +131,7 @@ static bool remove_leftovers(publisher *self, wp_split_output *split, wp_error *
             ok = wp_folder_remove(folder, names.items[i], error);
         }
     }
-    wp_paths_free(&names);
+    wp_strings_free(&names);
     return ok;
 }
 

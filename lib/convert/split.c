@@ -38,7 +38,7 @@ typedef struct run {
 wp_file_name wp_split_file(const wp_split_output *split, const char *ending)
 {
     // Runs that name their own shards may share a folder, and a glob for the shards must not match.
-    const wp_paths *given = split->plan->output->shard_names;
+    const wp_strings *given = split->plan->output->shard_names;
     wp_file_name name;
     (void)snprintf(name.text, sizeof name.text, "%s%s.%s", given != NULL ? WP_ABOUT_PREFIX : "",
                    given != NULL ? given->items[0] : wp_split_name(split->task.split), ending);
@@ -316,5 +316,5 @@ void wp_split_free(wp_split_output *split)
     wp_sink_close(split->report);
     wp_sink_close(split->manifest);
     wp_buffer_free(&split->manifest_text);
-    wp_paths_free(&split->inputs);
+    wp_strings_free(&split->inputs);
 }

@@ -7,7 +7,7 @@
 
 typedef struct wp_split_output {
     const wp_conversion_plan *plan;
-    wp_paths inputs;
+    wp_strings inputs;
     wp_task task; // Its columns have the names that the files get.
 
     // The rest starts as zero.

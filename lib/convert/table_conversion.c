@@ -50,7 +50,7 @@ void wp_table_conversion_free(wp_table_conversion *self)
         wp_table_input_close(&self->inputs[i]);
     }
     free(self->inputs);
-    wp_paths_free(&self->kept_names);
+    wp_strings_free(&self->kept_names);
     wp_manifest_free(&self->trained);
     wp_tokenizer_free(self->tokenizer);
 }
@@ -61,7 +61,7 @@ void wp_table_conversion_free(wp_table_conversion *self)
 static bool open_split(wp_table_conversion *self, wp_split split, wp_column_selector *select,
                        void *context, wp_error *error)
 {
-    const wp_paths *paths = wp_conversion_inputs(self->conversion, split);
+    const wp_strings *paths = wp_conversion_inputs(self->conversion, split);
     const char *name = NULL;
     bool has_columns = false;
     for (size_t i = 0; i < paths->count; i++) {
@@ -261,7 +261,7 @@ bool wp_table_conversion_run(wp_table_conversion *self, const wp_table_task *tas
 {
     wp_conversion_restart(self->conversion);
     drop_fingerprints(self);
-    wp_paths_free(&self->kept_names);
+    wp_strings_free(&self->kept_names);
     self->input = NULL;
     self->task = *task;
     bool ok = wp_kept_add_features(task->keep, &self->kept_names, &self->task.schema, error);

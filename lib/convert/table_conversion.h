@@ -64,7 +64,7 @@ typedef struct wp_table_conversion {
     const wp_holdout *holdout;
     wp_split_choice splits[WP_SPLIT_COUNT];
     wp_table_task task;
-    wp_paths kept_names;
+    wp_strings kept_names;
     wp_split split;        // The one that is being converted,
     wp_table_input *input; // its table,
     uint64_t rows_read;    // and its rows so far, if they need numbers.

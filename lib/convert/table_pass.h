@@ -83,7 +83,7 @@ bool wp_table_pass_run(const wp_table_pass *pass, wp_table_input *input, wp_erro
 
 // Tables that need only one pass, and so are open one at a time.
 typedef struct wp_table_files {
-    const wp_paths *paths;
+    const wp_strings *paths;
     wp_split split;
     const wp_table_options *options;
     wp_column_selector *select;

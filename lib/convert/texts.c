@@ -14,7 +14,7 @@ const wp_flag wp_text_column_flags[] = {
 };
 
 typedef struct reading {
-    wp_filter *filter;
+    wp_filter_driver *filter;
     const wp_text_task *task;
     wp_text_batch *batches; // One for each worker.
     uint64_t text_count;
@@ -157,7 +157,7 @@ static bool select_texts(wp_text_table *self, const char *column, const char *ke
            wp_kept_select(keep, table, selection->columns + 1, error);
 }
 
-bool wp_text_table_open(wp_text_table *self, wp_filter *filter, const wp_text_task *task,
+bool wp_text_table_open(wp_text_table *self, wp_filter_driver *filter, const wp_text_task *task,
                         wp_error *error)
 {
     const wp_filter_settings *settings = filter->settings;
@@ -231,7 +231,7 @@ static bool run_table(reading *self, wp_error *error)
 
 // ---- Both
 
-bool wp_refuse_table_flags(const wp_filter *filter, wp_error *error)
+bool wp_refuse_table_flags(const wp_filter_driver *filter, wp_error *error)
 {
     for (const wp_flag *flag = wp_table_flags; flag->name != NULL; flag++) {
         const char *given = wp_job_given(filter->job, flag->name);
@@ -250,7 +250,7 @@ bool wp_refuse_table_flags(const wp_filter *filter, wp_error *error)
 
 static bool run(reading *self, wp_error *error)
 {
-    wp_filter *filter = self->filter;
+    wp_filter_driver *filter = self->filter;
     bool is_table = self->task->select != NULL || filter->settings->text != NULL;
     if (!is_table) {
         const wp_pipeline pipeline = {
@@ -271,7 +271,7 @@ static bool run(reading *self, wp_error *error)
     return ok;
 }
 
-bool wp_texts_run(wp_filter *filter, const wp_text_task *task, wp_error *error)
+bool wp_texts_run(wp_filter_driver *filter, const wp_text_task *task, wp_error *error)
 {
     size_t threads = wp_filter_threads(filter);
     reading self = {filter, task, calloc(threads, sizeof *self.batches), .text_count = 0};

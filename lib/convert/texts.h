@@ -54,7 +54,7 @@ typedef struct wp_text_task {
 } wp_text_task;
 
 // The filter is open, and this takes the place of wp_filter_run.
-bool wp_texts_run(wp_filter *filter, const wp_text_task *task, wp_error *error);
+bool wp_texts_run(wp_filter_driver *filter, const wp_text_task *task, wp_error *error);
 
 // ---- Its parts, for a command that asks for one batch of rows at a time.
 
@@ -66,7 +66,7 @@ typedef struct wp_text_table {
 } wp_text_table;
 
 // Opens the filter's next input. Close `self->input` whatever the outcome.
-bool wp_text_table_open(wp_text_table *self, wp_filter *filter, const wp_text_task *task,
+bool wp_text_table_open(wp_text_table *self, wp_filter_driver *filter, const wp_text_task *task,
                         wp_error *error);
 
 // Count each parsed batch, and warn after the last.
@@ -74,6 +74,6 @@ void wp_text_table_count(wp_text_table *table, const wp_table_batch *batch);
 void wp_text_table_warn(wp_text_table *self, wp_job *job);
 
 // For plain text. Whoever describes a table would not want its quotes and separators tokenized.
-bool wp_refuse_table_flags(const wp_filter *filter, wp_error *error);
+bool wp_refuse_table_flags(const wp_filter_driver *filter, wp_error *error);
 
 #endif

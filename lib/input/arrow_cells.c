@@ -132,7 +132,7 @@ void wp_arrow_type_free(wp_arrow_type *type)
         wp_arrow_type_free(&type->children[i]);
     }
     free(type->children);
-    wp_paths_free(&type->class_names);
+    wp_strings_free(&type->class_names);
 }
 
 bool wp_arrow_type_matches(const wp_arrow_type *type, const struct ArrowSchema *schema)
@@ -304,7 +304,7 @@ size_t wp_arrow_value_size(wp_arrow_value value)
 
 static bool read_text(wp_arrow_value value, wp_text *text, wp_error *error)
 {
-    const wp_paths *names = &value.type->class_names;
+    const wp_strings *names = &value.type->class_names;
     if (names->count > 0) {
         uint64_t number = integer_of(value);
         if (number >= names->count) {

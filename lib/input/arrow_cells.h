@@ -28,7 +28,7 @@ typedef struct wp_arrow_type {
     struct wp_arrow_type *children;
     size_t child_count;
     const struct wp_arrow_type *parent;
-    wp_paths class_names; // If there are any, an integer stands for one, and -1 for null.
+    wp_strings class_names; // If there are any, an integer stands for one, and -1 for null.
 } wp_arrow_type;
 
 // Start from zero. The type must not move. Free it whatever the outcome.

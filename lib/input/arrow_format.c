@@ -142,7 +142,7 @@ static bool add_class_names(wp_arrow_type *type, wp_json *json)
     } else if (type != NULL && type->kind == WP_ARROW_SIGNED && !type->is_dictionary) {
         wp_json_enter(json, WP_JSON_ARRAY);
         for (wp_text name; ok && wp_json_element(json) && wp_json_string(json, &name);) {
-            ok = wp_paths_add(&type->class_names, name, json->error);
+            ok = wp_strings_add(&type->class_names, name, json->error);
         }
     } else {
         wp_json_skip(json);
@@ -240,7 +240,7 @@ static wp_column_type type_of_column(const wp_table *table, size_t column)
 {
     const arrow_table *self = table->state;
     wp_arrow_type *type = (wp_arrow_type *)self->columns[column].type;
-    const wp_paths *names = &innermost(type)->class_names;
+    const wp_strings *names = &innermost(type)->class_names;
     return (wp_column_type){wp_arrow_cell_kind(type), names->count > 0 ? names : NULL};
 }
 

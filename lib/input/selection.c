@@ -95,7 +95,7 @@ static wp_column_type type_of(const wp_table *table, size_t column)
                : (wp_column_type){WP_CELL_ABSENT, NULL};
 }
 
-const wp_paths *wp_table_class_names(const wp_table *table, size_t column)
+const wp_strings *wp_table_class_names(const wp_table *table, size_t column)
 {
     return type_of(table, column).class_names;
 }

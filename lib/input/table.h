@@ -139,12 +139,12 @@ typedef struct wp_cell {
 // What a format with a schema knows of a column before its rows are read.
 typedef struct wp_column_type {
     wp_cell_kind kind; // Of the cells that are not null. WP_CELL_ABSENT without a schema.
-    const wp_paths *class_names;
+    const wp_strings *class_names;
 } wp_column_type;
 
 // For a ClassLabel or a list of them: the names, in the order of their numbers. The cells hold
 // those names, which are stripped, distinct and not empty. Otherwise NULL, as for WP_NO_COLUMN.
-const wp_paths *wp_table_class_names(const wp_table *table, size_t column);
+const wp_strings *wp_table_class_names(const wp_table *table, size_t column);
 
 // Fails if the schema says that the column holds something else than texts.
 bool wp_table_require_texts(const wp_table *table, size_t column, wp_error *error);

@@ -158,13 +158,13 @@ static bool store_choice(const wp_flag *flag, const char *value, void *field, wp
 }
 
 // As in BERT's scripts, an empty value means no file, whatever a flag file said before.
-static bool store_path(const char *value, wp_paths *field, wp_error *error)
+static bool store_path(const char *value, wp_strings *field, wp_error *error)
 {
     if (value[0] == '\0') {
-        wp_paths_free(field);
+        wp_strings_free(field);
         return true;
     }
-    return wp_paths_add(field, wp_text_of(value), error);
+    return wp_strings_add(field, wp_text_of(value), error);
 }
 
 bool wp_flag_store(const wp_flag *flag, const char *value, void *field, wp_error *error)

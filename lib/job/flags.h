@@ -9,7 +9,7 @@
 typedef enum wp_flag_type {
     WP_FLAG_TEXT,        // const char *
     WP_FLAG_COLUMN,      // const char *: a second use is an error, since it would drop a column.
-    WP_FLAG_PATHS,       // wp_paths: each use of the flag adds one, with globs not yet expanded.
+    WP_FLAG_PATHS,       // wp_strings: each use of the flag adds one, with globs not yet expanded.
     WP_FLAG_BOOL,        // bool
     WP_FLAG_SWITCH,      // wp_switch, which is WP_DEFAULT until the flag is given.
     WP_FLAG_SIZE,        // size_t, from `least` to `most`.

@@ -46,7 +46,7 @@ struct wp_job {
     given_flag *given;
     size_t given_count;
     size_t given_capacity;
-    wp_paths operands;
+    wp_strings operands;
     wp_storage *storage;
     double start_time;
 };
@@ -152,14 +152,14 @@ void wp_job_free(wp_job *job)
     }
     for (wp_flag_cursor at = {0}; wp_command_next_flag(job->command, &at);) {
         if (at.flag->type == WP_FLAG_PATHS) {
-            wp_paths_free(field_of(job, at));
+            wp_strings_free(field_of(job, at));
         }
     }
     for (size_t i = 0; i < job->given_count; i++) {
         free(job->given[i].value);
     }
     free(job->given);
-    wp_paths_free(&job->operands);
+    wp_strings_free(&job->operands);
     wp_storage_free(job->storage);
     pthread_mutex_destroy(&job->host_lock);
     free(job->settings);
@@ -260,8 +260,9 @@ static bool refuse_operand(const wp_command *command, const char *operand, wp_er
 
 bool wp_job_add_operand(wp_job *job, const char *operand, wp_error *error)
 {
-    return job->command->operands != NULL ? wp_paths_add(&job->operands, wp_text_of(operand), error)
-                                          : refuse_operand(job->command, operand, error);
+    return job->command->operands != NULL
+               ? wp_strings_add(&job->operands, wp_text_of(operand), error)
+               : refuse_operand(job->command, operand, error);
 }
 
 static bool name_unused_flags(wp_job *job, wp_error *error)
@@ -294,7 +295,7 @@ wp_storage *wp_job_storage(const wp_job *job)
     return job->storage;
 }
 
-const wp_paths *wp_job_operands(const wp_job *job)
+const wp_strings *wp_job_operands(const wp_job *job)
 {
     return &job->operands;
 }
@@ -304,7 +305,8 @@ const wp_share *wp_job_share(const wp_job *job)
     return job->host.share;
 }
 
-bool wp_job_expand(const wp_job *job, const wp_paths *patterns, wp_paths *paths, wp_error *error)
+bool wp_job_expand(const wp_job *job, const wp_strings *patterns, wp_strings *paths,
+                   wp_error *error)
 {
     bool ok = true;
     for (size_t i = 0; ok && i < patterns->count; i++) {

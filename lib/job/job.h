@@ -99,13 +99,14 @@ bool wp_job_run(wp_job *job, wp_error *error);
 // ---- For commands, on any thread.
 
 wp_storage *wp_job_storage(const wp_job *job);
-const wp_paths *wp_job_operands(const wp_job *job);
+const wp_strings *wp_job_operands(const wp_job *job);
 
 // NULL for a job that does all its work.
 const wp_share *wp_job_share(const wp_job *job);
 
 // As wp_storage_expand, for each pattern.
-bool wp_job_expand(const wp_job *job, const wp_paths *patterns, wp_paths *paths, wp_error *error);
+bool wp_job_expand(const wp_job *job, const wp_strings *patterns, wp_strings *paths,
+                   wp_error *error);
 
 // From 1 to WP_MAX_THREADS.
 size_t wp_job_threads(const wp_job *job);

@@ -7,7 +7,7 @@
 
 static wp_file_name own_name(const wp_record_files *files, size_t index)
 {
-    const wp_paths *given = files->settings->shard_names;
+    const wp_strings *given = files->settings->shard_names;
     if (given != NULL) {
         wp_file_name name;
         (void)snprintf(name.text, sizeof name.text, "%s", given->items[index]);

@@ -41,7 +41,7 @@ bool wp_path_beside(const char *neighbour, const char *name, wp_buffer *path, wp
 bool wp_folder_has(const wp_folder *folder, const char *name, bool *is_there, wp_error *error)
 {
     wp_buffer path = {0};
-    wp_paths names = {0};
+    wp_strings names = {0};
     bool ok = false;
     if (wp_storage_is_remote(folder->path)) {
         ok = wp_storage_list(folder->storage, folder->path, name, &names, error);
@@ -50,7 +50,7 @@ bool wp_folder_has(const wp_folder *folder, const char *name, bool *is_there, wp
         ok = wp_folder_path(folder, name, &path, error);
         *is_there = ok && wp_storage_same_file(path.data, path.data);
     }
-    wp_paths_free(&names);
+    wp_strings_free(&names);
     wp_buffer_free(&path);
     return ok;
 }

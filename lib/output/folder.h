@@ -7,8 +7,8 @@
 typedef struct wp_folder {
     wp_storage *storage;
     const char *path;
-    wp_paths inputs; // Never replaced or removed.
-    bool overwrites; // --overwrite: files that no earlier run wrote may be replaced too.
+    wp_strings inputs; // Never replaced or removed.
+    bool overwrites;   // --overwrite: files that no earlier run wrote may be replaced too.
 } wp_folder;
 
 // Refuses a path that names no folder, and standard input twice among the inputs.

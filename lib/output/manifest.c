@@ -43,7 +43,7 @@ static void read_setting(wp_json *json, wp_text name, wp_manifest *manifest)
     wp_text value;
     size_t number = 0;
     if (wp_json_scalar(json, &value) &&
-        !(wp_paths_add(&manifest->setting_values, value, json->error) &&
+        !(wp_strings_add(&manifest->setting_values, value, json->error) &&
           wp_map_add(&manifest->setting_names, name, &number, json->error))) {
         wp_json_stop(json);
     }
@@ -120,11 +120,11 @@ static void read_files(wp_json *json, wp_manifest *manifest)
     }
 }
 
-static void read_names(wp_json *json, wp_paths *names)
+static void read_names(wp_json *json, wp_strings *names)
 {
     wp_json_enter(json, WP_JSON_ARRAY);
     for (wp_text name; wp_json_element(json) && wp_json_scalar(json, &name);) {
-        if (!wp_paths_add(names, name, json->error)) {
+        if (!wp_strings_add(names, name, json->error)) {
             wp_json_stop(json);
         }
     }
@@ -213,10 +213,10 @@ void wp_manifest_free(wp_manifest *manifest)
         free(manifest->files[i].name);
     }
     free(manifest->files);
-    wp_paths_free(&manifest->labels);
-    wp_paths_free(&manifest->inputs);
+    wp_strings_free(&manifest->labels);
+    wp_strings_free(&manifest->inputs);
     wp_map_free(&manifest->setting_names);
-    wp_paths_free(&manifest->setting_values);
+    wp_strings_free(&manifest->setting_values);
     *manifest = (wp_manifest){0};
 }
 

@@ -30,10 +30,10 @@ typedef struct wp_manifest {
     wp_manifest_file *files;
     size_t file_count;
     size_t file_capacity;
-    wp_paths labels; // Their names, in the order of their numbers, if they have any.
-    wp_paths inputs;
+    wp_strings labels; // Their names, in the order of their numbers, if they have any.
+    wp_strings inputs;
     wp_map setting_names;
-    wp_paths setting_values; // By the number of the name.
+    wp_strings setting_values; // By the number of the name.
 } wp_manifest;
 
 // Free the manifest whatever the outcome. A missing file is WP_ERROR_NOT_FOUND, and a later

@@ -22,7 +22,7 @@ typedef struct wp_output_settings {
     bool strict;
     bool overwrite;
     // No flag of the table sets this: the user's own name for each shard, which is one file.
-    const wp_paths *shard_names;
+    const wp_strings *shard_names;
 } wp_output_settings;
 
 // Their struct is wp_output_settings.
@@ -43,7 +43,7 @@ const char *wp_split_name(wp_split split);
 
 // A split is converted if it has files, unless `wanted` is WP_OFF.
 typedef struct wp_split_choice {
-    wp_paths files;
+    wp_strings files;
     wp_switch wanted;
 } wp_split_choice;
 

@@ -44,7 +44,7 @@ typedef struct wp_row_group {
 // Any thread may call these. Their errors do not name the file.
 typedef struct wp_arrow_host wp_arrow_host;
 struct wp_arrow_host {
-    wp_paths tables; // The names that stand for tables in memory, where a path would be.
+    wp_strings tables; // The names that stand for tables in memory, where a path would be.
     bool (*read)(const wp_arrow_host *host, const wp_arrow_request *request, wp_arrow_rows *rows,
                  wp_error *error);
     // Appends the next bytes of a Parquet file. `*encoder` starts as NULL, and is the file's own.

@@ -4,28 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool wp_paths_add(wp_paths *paths, wp_text path, wp_error *error)
-{
-    if (!WP_RESERVE(paths->items, paths->capacity, paths->count + 1, error)) {
-        return false;
-    }
-    paths->items[paths->count] = strndup(path.length > 0 ? path.data : "", path.length);
-    if (paths->items[paths->count] == NULL) {
-        return wp_fail_memory(error);
-    }
-    paths->count++;
-    return true;
-}
-
-void wp_paths_free(wp_paths *paths)
-{
-    for (size_t i = 0; i < paths->count; i++) {
-        free(paths->items[i]);
-    }
-    free(paths->items);
-    *paths = (wp_paths){0};
-}
-
 bool wp_storage_check_cancel(const wp_storage *storage, wp_error *error)
 {
     return storage->is_cancelled == NULL || !storage->is_cancelled(storage->cancel_context) ||

@@ -25,8 +25,8 @@ struct wp_storage {
 typedef struct wp_backend {
     bool (*open)(wp_storage *storage, const char *path, wp_source **source, wp_error *error);
     bool (*create)(wp_storage *storage, const char *path, wp_sink **sink, wp_error *error);
-    bool (*expand)(wp_storage *storage, const char *pattern, wp_paths *paths, wp_error *error);
-    bool (*list)(wp_storage *storage, const char *folder, const char *prefix, wp_paths *names,
+    bool (*expand)(wp_storage *storage, const char *pattern, wp_strings *paths, wp_error *error);
+    bool (*list)(wp_storage *storage, const char *folder, const char *prefix, wp_strings *names,
                  wp_error *error);
     bool (*compare)(wp_storage *storage, const char *path, uint64_t size, const uint32_t *crc32c,
                     wp_likeness *likeness, wp_error *error);
@@ -46,8 +46,8 @@ extern const wp_backend wp_gcs_backend; // Only in a build with WP_HAS_GCS.
 bool wp_sink_lend(wp_sink *sink, wp_scratch *content, wp_error *error);
 
 // In local_search.c.
-bool wp_local_expand(wp_storage *storage, const char *pattern, wp_paths *paths, wp_error *error);
-bool wp_local_list(wp_storage *storage, const char *folder, const char *prefix, wp_paths *names,
+bool wp_local_expand(wp_storage *storage, const char *pattern, wp_strings *paths, wp_error *error);
+bool wp_local_list(wp_storage *storage, const char *folder, const char *prefix, wp_strings *names,
                    wp_error *error);
 
 // In local_sink.c: a local file that appears whole or not at all.

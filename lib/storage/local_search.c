@@ -18,8 +18,8 @@ static bool is_folder(int parent, const char *path)
     return fstatat(parent, path, &status, 0) == 0 && S_ISDIR(status.st_mode);
 }
 
-static bool read_names(const char *folder, const char *prefix, bool keeps_folders, wp_paths *names,
-                       wp_error *error)
+static bool read_names(const char *folder, const char *prefix, bool keeps_folders,
+                       wp_strings *names, wp_error *error)
 {
     folder = *folder == '\0' ? "." : folder;
     DIR *entries = opendir(folder);
@@ -39,14 +39,14 @@ static bool read_names(const char *folder, const char *prefix, bool keeps_folder
         if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0 &&
             strncmp(name, prefix, strlen(prefix)) == 0 &&
             (keeps_folders || !is_folder(dirfd(entries), name))) {
-            listed = wp_paths_add(names, wp_text_of(name), error);
+            listed = wp_strings_add(names, wp_text_of(name), error);
         }
     }
     (void)closedir(entries);
     return listed;
 }
 
-bool wp_local_list(wp_storage *storage, const char *folder, const char *prefix, wp_paths *names,
+bool wp_local_list(wp_storage *storage, const char *folder, const char *prefix, wp_strings *names,
                    wp_error *error)
 {
     (void)storage;
@@ -56,7 +56,7 @@ bool wp_local_list(wp_storage *storage, const char *folder, const char *prefix, 
 typedef struct search {
     wp_storage *storage;
     wp_buffer path; // Where the search is now. That of a folder is empty or ends in a slash.
-    wp_paths *found;
+    wp_strings *found;
     wp_error *error;
 } search;
 
@@ -82,7 +82,7 @@ static bool search_tree(search *self, size_t start, const char *pattern)
 {
     bool is_whole_folder = *pattern == '\0' || strcmp(pattern, "**") == 0;
     size_t length = self->path.length;
-    wp_paths names = {0};
+    wp_strings names = {0};
     bool ok = read_names(self->path.data, "", true, &names, self->error);
     for (size_t i = 0; ok && i < names.count; i++) {
         const char *name = names.items[i];
@@ -96,10 +96,10 @@ static bool search_tree(search *self, size_t start, const char *pattern)
             ok = search_tree(self, start, pattern);
         } else if (ok && (mode == 0 || S_ISREG(mode)) &&
                    wp_glob_matches(pattern, self->path.data + start)) {
-            ok = wp_paths_add(self->found, wp_buffer_text(&self->path), self->error);
+            ok = wp_strings_add(self->found, wp_buffer_text(&self->path), self->error);
         }
     }
-    wp_paths_free(&names);
+    wp_strings_free(&names);
     return ok;
 }
 
@@ -118,8 +118,8 @@ static bool search_folder(search *self, const char *pattern)
     wp_text first = {pattern, strcspn(pattern, "/")};
     bool is_last = pattern[first.length] == '\0';
     bool is_literal = !is_last && strcspn(pattern, "*?[\\") > first.length;
-    wp_paths names = {0};
-    bool ok = is_literal ? wp_paths_add(&names, first, self->error)
+    wp_strings names = {0};
+    bool ok = is_literal ? wp_strings_add(&names, first, self->error)
                          : read_names(self->path.data, "", true, &names, self->error);
     for (size_t i = 0; ok && i < names.count; i++) {
         if (!is_literal && !wp_first_names_match(pattern, names.items[i])) {
@@ -130,14 +130,14 @@ static bool search_folder(search *self, const char *pattern)
         if (ok && S_ISDIR(mode) && !is_last) {
             ok = search_folder(self, pattern + first.length + 1);
         } else if (ok && !S_ISDIR(mode) && is_last) {
-            ok = wp_paths_add(self->found, wp_buffer_text(&self->path), self->error);
+            ok = wp_strings_add(self->found, wp_buffer_text(&self->path), self->error);
         }
     }
-    wp_paths_free(&names);
+    wp_strings_free(&names);
     return ok;
 }
 
-bool wp_local_expand(wp_storage *storage, const char *pattern, wp_paths *paths, wp_error *error)
+bool wp_local_expand(wp_storage *storage, const char *pattern, wp_strings *paths, wp_error *error)
 {
     struct stat status;
     bool is_standard = strcmp(pattern, "-") == 0;
@@ -146,7 +146,7 @@ bool wp_local_expand(wp_storage *storage, const char *pattern, wp_paths *paths, 
         return wp_fail_errno(error, errno, "cannot open %s", pattern);
     }
     if (is_standard || (exists && !S_ISDIR(status.st_mode))) {
-        return wp_paths_add(paths, wp_text_of(pattern), error);
+        return wp_strings_add(paths, wp_text_of(pattern), error);
     }
     search self = {.storage = storage, .found = paths, .error = error};
     bool ok = exists ? wp_buffer_printf(&self.path, error, "%s%s", pattern, wp_slash_after(pattern))

@@ -15,7 +15,7 @@ static int compare_paths(const void *left, const void *right)
 }
 
 // By bytes, so that the order does not depend on the locale.
-static void sort_from(wp_paths *paths, size_t first)
+static void sort_from(wp_strings *paths, size_t first)
 {
     if (paths->count > first) {
         qsort(paths->items + first, paths->count - first, sizeof *paths->items, compare_paths);
@@ -137,10 +137,10 @@ bool wp_storage_read(wp_storage *storage, const char *path, wp_buffer *content, 
     return complete;
 }
 
-bool wp_storage_expand(wp_storage *storage, const char *pattern, wp_paths *paths, wp_error *error)
+bool wp_storage_expand(wp_storage *storage, const char *pattern, wp_strings *paths, wp_error *error)
 {
     if (wp_storage_has_table(storage, pattern)) {
-        return wp_paths_add(paths, wp_text_of(pattern), error);
+        return wp_strings_add(paths, wp_text_of(pattern), error);
     }
     size_t first = paths->count;
     const wp_backend *backend = backend_of(pattern, error);
@@ -154,7 +154,7 @@ bool wp_storage_expand(wp_storage *storage, const char *pattern, wp_paths *paths
                    pattern);
 }
 
-bool wp_storage_list(wp_storage *storage, const char *folder, const char *prefix, wp_paths *names,
+bool wp_storage_list(wp_storage *storage, const char *folder, const char *prefix, wp_strings *names,
                      wp_error *error)
 {
     size_t first = names->count;

@@ -3,6 +3,7 @@
 #define WP_STORAGE_STORAGE_H
 
 #include "base/buffer.h"
+#include "base/strings.h"
 
 // A stream of bytes. A filter, such as gzip, is a source that owns another. Each kind puts this
 // struct first in its own. Errors name the file.
@@ -57,15 +58,6 @@ static inline void wp_sink_close(wp_sink *sink)
     }
 }
 
-typedef struct wp_paths {
-    char **items;
-    size_t count;
-    size_t capacity;
-} wp_paths;
-
-bool wp_paths_add(wp_paths *paths, wp_text path, wp_error *error);
-void wp_paths_free(wp_paths *paths);
-
 // What one job shares between its paths, such as a token for the bucket. Threads may share it.
 typedef struct wp_storage wp_storage;
 
@@ -118,10 +110,11 @@ bool wp_storage_find_model(wp_storage *storage, const char *name, struct wp_mode
 
 // Appends the files that a path, a folder or a glob (pattern.h) names, sorted. That there is none
 // is an error. A file whose name is the pattern itself, such as "data[1].csv", is the only match.
-bool wp_storage_expand(wp_storage *storage, const char *pattern, wp_paths *paths, wp_error *error);
+bool wp_storage_expand(wp_storage *storage, const char *pattern, wp_strings *paths,
+                       wp_error *error);
 
 // Appends the names, sorted and without the folder, of its files that start with `prefix`.
-bool wp_storage_list(wp_storage *storage, const char *folder, const char *prefix, wp_paths *names,
+bool wp_storage_list(wp_storage *storage, const char *folder, const char *prefix, wp_strings *names,
                      wp_error *error);
 
 typedef enum wp_likeness {

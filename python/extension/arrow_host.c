@@ -153,7 +153,7 @@ bool wp_py_arrow_host_init(wp_py_arrow_host *self, PyObject *tables)
         wp_error error;
         const char *name = PyUnicode_AsUTF8AndSize(key, NULL);
         if (name == NULL ||
-            !wp_py_require(wp_paths_add(&self->host.tables, wp_text_of(name), &error), &error)) {
+            !wp_py_require(wp_strings_add(&self->host.tables, wp_text_of(name), &error), &error)) {
             return false;
         }
     }
@@ -162,5 +162,5 @@ bool wp_py_arrow_host_init(wp_py_arrow_host *self, PyObject *tables)
 
 void wp_py_arrow_host_free(wp_py_arrow_host *self)
 {
-    wp_paths_free(&self->host.tables);
+    wp_strings_free(&self->host.tables);
 }

@@ -168,7 +168,7 @@ static PyObject *expand_path(PyObject *Py_UNUSED(module), PyObject *arguments)
     }
     wp_error error;
     wp_storage *storage = NULL;
-    wp_paths paths = {0};
+    wp_strings paths = {0};
     PyThreadState *state = PyEval_SaveThread();
     bool ok =
         wp_storage_new(&storage, &error) && wp_storage_expand(storage, pattern, &paths, &error);
@@ -179,7 +179,7 @@ static PyObject *expand_path(PyObject *Py_UNUSED(module), PyObject *arguments)
     for (size_t i = 0; ok && i < paths.count; i++) {
         ok = wp_py_append(list, PyUnicode_DecodeFSDefault(paths.items[i]));
     }
-    wp_paths_free(&paths);
+    wp_strings_free(&paths);
     return wp_py_finish(list, ok);
 }
 

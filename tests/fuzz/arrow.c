@@ -560,7 +560,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     wp_storage *storage = NULL;
     wp_table table = {0};
     wp_error error;
-    REQUIRE(wp_paths_add(&lender.host.tables, wp_text_of("<table>"), &error) &&
+    REQUIRE(wp_strings_add(&lender.host.tables, wp_text_of("<table>"), &error) &&
             wp_storage_new(&storage, &error));
     wp_storage_set_arrow_host(storage, &lender.host);
     REQUIRE(wp_table_open(&table, storage, "<table>", &(wp_table_options){0}, &error));
@@ -578,7 +578,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     wp_table_close(&table);
     wp_storage_free(storage);
-    wp_paths_free(&lender.host.tables);
+    wp_strings_free(&lender.host.tables);
     free_node(given);
     return 0;
 }

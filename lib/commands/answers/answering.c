@@ -58,7 +58,7 @@ static int compare_numbered(const void *left, const void *right)
 }
 
 // A glob puts logits-10.npy before logits-2.npy, which would give each to the wrong shard.
-static void order_by_number(wp_paths *paths)
+static void order_by_number(wp_strings *paths)
 {
     for (size_t i = 1; i < paths->count; i++) {
         if (!differ_only_in_digits(paths->items[0], paths->items[i])) {
@@ -68,11 +68,11 @@ static void order_by_number(wp_paths *paths)
     qsort(paths->items, paths->count, sizeof *paths->items, compare_numbered);
 }
 
-static bool protect(wp_answering *run, const wp_paths *paths, wp_error *error)
+static bool protect(wp_answering *run, const wp_strings *paths, wp_error *error)
 {
     bool ok = true;
     for (size_t i = 0; ok && i < paths->count; i++) {
-        ok = wp_paths_add(&run->folder.inputs, wp_text_of(paths->items[i]), error);
+        ok = wp_strings_add(&run->folder.inputs, wp_text_of(paths->items[i]), error);
     }
     return ok;
 }
@@ -187,9 +187,9 @@ void wp_answering_free(wp_answering *run)
     wp_tokenizer_free(run->tokenizer);
     wp_manifest_free(&run->manifest);
     wp_buffer_free(&run->found_path);
-    wp_paths_free(&run->folder.inputs);
-    wp_paths_free(&run->logits_paths);
-    wp_paths_free(&run->inputs);
+    wp_strings_free(&run->folder.inputs);
+    wp_strings_free(&run->logits_paths);
+    wp_strings_free(&run->inputs);
 }
 
 // Two spellings, such as "True" and "true", are compared by what they store.

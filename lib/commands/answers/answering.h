@@ -11,8 +11,8 @@
 #include "output/manifest.h"
 
 typedef struct wp_answering_settings {
-    wp_paths predict_file;
-    wp_paths logits;
+    wp_strings predict_file;
+    wp_strings logits;
     const char *manifest;
     const char *output_dir;
     bool overwrite;
@@ -32,8 +32,8 @@ typedef struct wp_answering {
     const wp_answering_settings *settings;
 
     // The rest starts as zero.
-    wp_paths inputs; // With globs expanded, as are the next.
-    wp_paths logits_paths;
+    wp_strings inputs; // With globs expanded, as are the next.
+    wp_strings logits_paths;
     wp_folder folder;
     const char *manifest_path; // NULL if there is none, and then the manifest is empty.
     wp_buffer found_path;

@@ -72,7 +72,7 @@ static bool pool_window(classing *self, uint64_t windows, wp_error *error)
 
 static void put_by_name(const classing *self, wp_json_writer *json)
 {
-    const wp_paths *names = &self->rows.names;
+    const wp_strings *names = &self->rows.names;
     wp_json_begin_object(json);
     for (size_t i = 0; i < self->outputs; i++) {
         char number[32];
@@ -146,7 +146,7 @@ static bool name_by_columns(classing *self, wp_error *error)
     bool ok = true;
     wp_text name;
     for (const char *rest = self->settings.columns.label; ok && wp_list_next(&rest, &name);) {
-        ok = wp_paths_add(&self->rows.names, name, error);
+        ok = wp_strings_add(&self->rows.names, name, error);
     }
     return ok;
 }

@@ -22,7 +22,7 @@ typedef struct wp_logits_form {
 
 typedef struct wp_logits_file {
     wp_job *job;
-    const wp_paths *paths;
+    const wp_strings *paths;
     wp_logits_form form;
     size_t shards; // Of the records, which were dealt to them in turn.
 

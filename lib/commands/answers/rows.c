@@ -42,7 +42,7 @@ static bool name_kept_columns(wp_row_answering *self, wp_error *error)
         key.length = 0;
         ok = wp_buffer_printf(&key, error, "%s%.*s", is_taken ? "input_" : "", (int)name.length,
                               name.data) &&
-             wp_paths_add(&self->kept_keys, wp_buffer_text(&key), error);
+             wp_strings_add(&self->kept_keys, wp_buffer_text(&key), error);
     }
     wp_buffer_free(&key);
     return ok;
@@ -69,9 +69,9 @@ void wp_row_answering_free(wp_row_answering *self)
 {
     wp_sink_close(self->file.sink);
     wp_buffer_free(&self->text);
-    wp_paths_free(&self->kept_keys);
+    wp_strings_free(&self->kept_keys);
     wp_samples_free(&self->samples);
-    wp_paths_free(&self->names);
+    wp_strings_free(&self->names);
     wp_encoder_free(self->encoder);
 }
 
@@ -83,7 +83,7 @@ static bool name_as_given(wp_row_answering *self, wp_error *error)
     wp_labels_init(&given);
     bool ok = wp_labels_set_list(&given, self->settings->labels, error);
     for (size_t i = 0; ok && i < given.names.count; i++) {
-        ok = wp_paths_add(&self->names, wp_map_key(&given.names, i), error);
+        ok = wp_strings_add(&self->names, wp_map_key(&given.names, i), error);
     }
     wp_labels_free(&given);
     return ok;
@@ -91,17 +91,17 @@ static bool name_as_given(wp_row_answering *self, wp_error *error)
 
 static bool name_as_recorded(wp_row_answering *self, size_t outputs, wp_error *error)
 {
-    const wp_paths *recorded = &self->run->manifest.labels;
+    const wp_strings *recorded = &self->run->manifest.labels;
     const wp_tokenizer *tokenizer = self->run->tokenizer;
     bool ok = true;
     for (size_t i = 0; ok && i < recorded->count; i++) {
-        ok = wp_paths_add(&self->names, wp_text_of(recorded->items[i]), error);
+        ok = wp_strings_add(&self->names, wp_text_of(recorded->items[i]), error);
     }
     // transformers makes up names such as LABEL_0 when it is told only how many there are.
     bool model_has_names = wp_tokenizer_label_count(tokenizer) == outputs &&
                            !wp_text_is(wp_tokenizer_label(tokenizer, 0), "LABEL_0");
     for (size_t i = 0; ok && recorded->count == 0 && model_has_names && i < outputs; i++) {
-        ok = wp_paths_add(&self->names, wp_tokenizer_label(tokenizer, i), error);
+        ok = wp_strings_add(&self->names, wp_tokenizer_label(tokenizer, i), error);
     }
     return ok;
 }

@@ -41,13 +41,13 @@ typedef struct wp_row_answering {
     size_t max_seq_length;
     wp_table_options options; // and the task may add to them.
     wp_encoder *encoder;
-    wp_paths names;     // Of the model's outputs, if they have any.
+    wp_strings names;   // Of the model's outputs, if they have any.
     wp_samples samples; // The task gives them their schema and reasons.
 
     // The rest is rows.c's own.
     wp_row_task task;
     wp_holdout holdout;
-    wp_paths kept_keys;
+    wp_strings kept_keys;
     uint64_t rows;
     uint64_t skipped_rows;
     wp_buffer text;

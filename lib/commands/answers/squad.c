@@ -115,7 +115,7 @@ static bool look_for_version_2(answerer *self, wp_error *error)
 
 static bool detect_version(answerer *self, wp_error *error)
 {
-    const wp_paths *inputs = &self->run->inputs;
+    const wp_strings *inputs = &self->run->inputs;
     if (self->settings->version_2 != WP_DEFAULT) {
         return true;
     }

@@ -281,7 +281,7 @@ static bool merge_spellings(wp_entity_finder *finder, wp_error *error)
 
 static bool make_finder(tagging *self, wp_error *error)
 {
-    const wp_paths *names = &self->rows.names;
+    const wp_strings *names = &self->rows.names;
     if (names->count == 0) {
         wp_job_disclose(self->rows.run->job,
                         "the tags are only numbers, so there are no entities; --labels names them");

@@ -41,7 +41,7 @@ typedef struct worker {
 typedef struct chunking {
     const settings *settings;
     wp_chunk_options options;
-    wp_filter filter;
+    wp_filter_driver filter;
     wp_chunk_rows rows;
     worker *workers;
     worker long_document;

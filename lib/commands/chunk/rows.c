@@ -31,7 +31,7 @@ static bool name_kept_columns(wp_chunk_rows *self, const char *keep, wp_error *e
                                taken);
             }
         }
-        if (!wp_paths_add(&self->kept_names, name, error)) {
+        if (!wp_strings_add(&self->kept_names, name, error)) {
             return false;
         }
     }
@@ -65,7 +65,8 @@ static bool start_parquet(wp_chunk_rows *self, wp_error *error)
     return ok;
 }
 
-bool wp_chunk_rows_open(wp_chunk_rows *rows, wp_filter *filter, const char *keep, wp_error *error)
+bool wp_chunk_rows_open(wp_chunk_rows *rows, wp_filter_driver *filter, const char *keep,
+                        wp_error *error)
 {
     rows->filter = filter;
     return name_kept_columns(rows, keep, error) &&
@@ -82,7 +83,7 @@ void wp_chunk_rows_close(wp_chunk_rows *rows)
         wp_buffer_free(&rows->group.columns[i].offsets);
     }
     free(rows->group.columns);
-    wp_paths_free(&rows->kept_names);
+    wp_strings_free(&rows->kept_names);
 }
 
 // ---- In parallel

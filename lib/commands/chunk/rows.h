@@ -11,8 +11,8 @@
 
 // Start from zero.
 typedef struct wp_chunk_rows {
-    wp_filter *filter;
-    wp_paths kept_names;
+    wp_filter_driver *filter;
+    wp_strings kept_names;
     const wp_arrow_host *host; // NULL for JSON Lines.
     void *encoder;
     wp_row_group group;
@@ -28,7 +28,8 @@ typedef struct wp_chunk_origin {
 
 // The name of the filter's output decides the format. `keep` is the list of --keep, or NULL. Close
 // the rows whatever the outcome.
-bool wp_chunk_rows_open(wp_chunk_rows *rows, wp_filter *filter, const char *keep, wp_error *error);
+bool wp_chunk_rows_open(wp_chunk_rows *rows, wp_filter_driver *filter, const char *keep,
+                        wp_error *error);
 void wp_chunk_rows_close(wp_chunk_rows *rows);
 
 // Any thread may call it.

@@ -30,7 +30,7 @@ typedef struct worker {
 } worker;
 
 typedef struct decoding {
-    wp_filter filter;
+    wp_filter_driver filter;
     wp_decode_options options;
     worker *workers;
 } decoding;

@@ -50,7 +50,7 @@ typedef struct worker {
 
 typedef struct encoding {
     const settings *settings;
-    wp_filter filter;
+    wp_filter_driver filter;
     wp_row_layout layout;
     worker *workers;
     wp_row_array array; // For npy.

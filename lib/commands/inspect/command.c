@@ -220,7 +220,7 @@ static bool passes_over(wp_job *job, const char *path, bool is_alone)
     return is_manifest || is_report;
 }
 
-static bool inspect_files(inspection *self, const wp_paths *paths, wp_error *error)
+static bool inspect_files(inspection *self, const wp_strings *paths, wp_error *error)
 {
     shard *shards = calloc(wp_max(paths->count, 1), sizeof *shards);
     wp_map keys;
@@ -253,9 +253,9 @@ static bool inspect_files(inspection *self, const wp_paths *paths, wp_error *err
            flush(self, error);
 }
 
-static bool find_files(wp_job *job, const settings *given, wp_paths *paths, wp_error *error)
+static bool find_files(wp_job *job, const settings *given, wp_strings *paths, wp_error *error)
 {
-    const wp_paths *patterns = wp_job_operands(job);
+    const wp_strings *patterns = wp_job_operands(job);
     if (patterns->count == 0) {
         return wp_fail(error, WP_ERROR_ARGUMENT, "inspect needs a file, or - for standard input");
     }
@@ -274,9 +274,9 @@ static bool run(wp_job *job, void *raw_settings, wp_error *error)
     wp_map_init(&self.stats.features.names);
     wp_map_init(&self.stats.lists.names);
     self.record.lists.reads_lists = true;
-    wp_paths paths = {0};
+    wp_strings paths = {0};
     bool ok = find_files(job, given, &paths, error) && inspect_files(&self, &paths, error);
-    wp_paths_free(&paths);
+    wp_strings_free(&paths);
     wp_manifest_check_free(&self.check);
     wp_stats_free(&self.stats);
     wp_example_parser_free(&self.record.example);

@@ -39,7 +39,7 @@ static const int64_t *find_tags(const wp_example_parser *example, const wp_featu
 
 static bool append_tag(wp_buffer *out, int64_t tag, const wp_manifest *manifest, wp_error *error)
 {
-    const wp_paths *names = &manifest->labels;
+    const wp_strings *names = &manifest->labels;
     const char *split = wp_manifest_setting(manifest, "split");
     // There a missing tag is written as 0 too.
     if (tag == 0 && split != NULL && strcmp(split, "predict") == 0) {

@@ -8,17 +8,17 @@
 #include "storage/output_name.h"
 
 // As with a glob, a file whose name is the whole list is meant itself.
-static bool split_lists(const wp_paths *lists, wp_paths *items, wp_error *error)
+static bool split_lists(const wp_strings *lists, wp_strings *items, wp_error *error)
 {
     bool ok = true;
     for (size_t i = 0; ok && i < lists->count; i++) {
         const char *rest = lists->items[i];
         if (!wp_storage_is_remote(rest) && wp_storage_same_file(rest, rest)) {
-            ok = wp_paths_add(items, wp_text_of(rest), error);
+            ok = wp_strings_add(items, wp_text_of(rest), error);
             continue;
         }
         for (wp_text item; ok && wp_list_next(&rest, &item);) {
-            ok = item.length == 0 || wp_paths_add(items, item, error);
+            ok = item.length == 0 || wp_strings_add(items, item, error);
         }
     }
     return ok;
@@ -49,7 +49,7 @@ static bool add_shard(wp_pretraining_paths *self, wp_text folder, const char *pa
     return wp_map_add(seen, name, &number, error) &&
            (number == self->shard_names.count ||
             wp_fail(error, WP_ERROR_ARGUMENT, "--output_file names %.300s twice", path)) &&
-           wp_paths_add(&self->shard_names, name, error);
+           wp_strings_add(&self->shard_names, name, error);
 }
 
 static bool check_name(const char *path, const wp_output_settings *output, wp_error *error)
@@ -63,7 +63,7 @@ static bool check_name(const char *path, const wp_output_settings *output, wp_er
     return wp_check_output_name(path, format->name, error);
 }
 
-static bool name_shards(wp_pretraining_paths *self, const wp_paths *files,
+static bool name_shards(wp_pretraining_paths *self, const wp_strings *files,
                         wp_output_settings *output, wp_error *error)
 {
     const wp_format *format = wp_format_of(output);
@@ -97,8 +97,8 @@ static bool name_shards(wp_pretraining_paths *self, const wp_paths *files,
 bool wp_pretraining_paths_read(wp_pretraining_paths *paths, wp_output_settings *output,
                                wp_error *error)
 {
-    wp_paths *inputs = &paths->splits[WP_SPLIT_TRAIN].files;
-    wp_paths files = {0};
+    wp_strings *inputs = &paths->splits[WP_SPLIT_TRAIN].files;
+    wp_strings files = {0};
     bool ok = split_lists(paths->input_file, inputs, error) &&
               split_lists(paths->output_file, &files, error);
     if (ok && (inputs->count == 0 || (files.count == 0 && output->output_dir == NULL))) {
@@ -106,13 +106,13 @@ bool wp_pretraining_paths_read(wp_pretraining_paths *paths, wp_output_settings *
                      "pretrain needs --input_file, and either --output_file or --output_dir");
     }
     ok = ok && (files.count == 0 || name_shards(paths, &files, output, error));
-    wp_paths_free(&files);
+    wp_strings_free(&files);
     return ok;
 }
 
 void wp_pretraining_paths_free(wp_pretraining_paths *paths)
 {
-    wp_paths_free(&paths->splits[WP_SPLIT_TRAIN].files);
+    wp_strings_free(&paths->splits[WP_SPLIT_TRAIN].files);
     wp_buffer_free(&paths->folder);
-    wp_paths_free(&paths->shard_names);
+    wp_strings_free(&paths->shard_names);
 }

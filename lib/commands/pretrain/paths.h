@@ -6,13 +6,13 @@
 #include "output/settings.h"
 
 typedef struct wp_pretraining_paths {
-    const wp_paths *input_file; // A list for each use of the flag.
-    const wp_paths *output_file;
+    const wp_strings *input_file; // A list for each use of the flag.
+    const wp_strings *output_file;
 
     // The rest starts as zero.
     wp_split_choice splits[WP_SPLIT_COUNT];
     wp_buffer folder;
-    wp_paths shard_names;
+    wp_strings shard_names;
 } wp_pretraining_paths;
 
 // Fills in the splits. With --output_file, it also sets the output's folder and shards, which then

@@ -255,7 +255,7 @@ static bool check_same_data(const scoring *self, wp_error *error)
         missing += each->is_asked && !each->has_prediction;
         strays += !each->is_asked && each->has_prediction;
     }
-    const wp_paths *files = wp_job_operands(self->job);
+    const wp_strings *files = wp_job_operands(self->job);
     return missing == 0 || (strays == 0 && missing < self->asked_count) ||
            wp_fail(error, WP_ERROR_DATA,
                    "%s is for another data set than %s: it lacks %zu of the %zu questions, and "
@@ -454,7 +454,7 @@ static bool open_predictions(const scoring *self, wp_text_file **file, wp_error 
 
 static bool run(wp_job *job, void *given, wp_error *error)
 {
-    const wp_paths *operands = wp_job_operands(job);
+    const wp_strings *operands = wp_job_operands(job);
     if (operands->count != 2) {
         return wp_fail(error, WP_ERROR_ARGUMENT, "score needs two files: DATA and PREDICTIONS%s",
                        operands->count > 2 ? "; for Natural Questions, quote a glob" : "");

@@ -27,7 +27,7 @@ typedef struct verdict {
 } verdict;
 
 typedef struct scoring {
-    const wp_paths *files;
+    const wp_strings *files;
     wp_nq_predictions predictions;
     verdict *longs; // These three go by the number of the id.
     verdict *shorts;
@@ -142,12 +142,12 @@ static bool judge_all(scoring *self, wp_nq_reader *reader, wp_error *error)
     if (self->longs == NULL || self->shorts == NULL || self->is_asked == NULL) {
         return wp_fail_memory(error);
     }
-    wp_paths paths = {0};
+    wp_strings paths = {0};
     bool ok = wp_storage_expand(wp_job_storage(reader->job), self->files->items[0], &paths, error);
     for (size_t i = 0; ok && i < paths.count; i++) {
         ok = wp_nq_visit(reader, paths.items[i], "score", judge_example, self, error);
     }
-    wp_paths_free(&paths);
+    wp_strings_free(&paths);
     for (size_t i = 0; ok && i < count; i++) {
         ok = self->is_asked[i] ||
              wp_fail(error, WP_ERROR_DATA,

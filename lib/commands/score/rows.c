@@ -76,7 +76,7 @@ static bool follow_manifest(wp_row_scoring *self, wp_error *error)
 
 static bool fail_for_count(const wp_row_scoring *self, const char *relation, wp_error *error)
 {
-    const wp_paths *files = wp_job_operands(self->job);
+    const wp_strings *files = wp_job_operands(self->job);
     return wp_fail(error, WP_ERROR_DATA,
                    "%s has %s lines than %s has rows, so it is for other data", files->items[1],
                    relation, files->items[0]);
@@ -116,7 +116,7 @@ static bool score_batch(void *context, size_t worker, const wp_rows *rows, wp_er
     return ok;
 }
 
-static bool score_tables(wp_row_scoring *self, const wp_paths *paths, wp_error *error)
+static bool score_tables(wp_row_scoring *self, const wp_strings *paths, wp_error *error)
 {
     const wp_table_pass pass = {
         .job = self->job, .activity = "score", .context = self, .in_order = score_batch};
@@ -133,11 +133,11 @@ static bool score_tables(wp_row_scoring *self, const wp_paths *paths, wp_error *
 bool wp_row_scoring_run(wp_row_scoring *self, const wp_row_scorer *scorer, wp_error *error)
 {
     const char *data = wp_job_operands(self->job)->items[0];
-    wp_paths paths = {0};
+    wp_strings paths = {0};
     self->scorer = scorer;
     bool ok = wp_storage_expand(wp_job_storage(self->job), data, &paths, error) &&
               score_tables(self, &paths, error) && wp_prediction_read(&self->prediction, error);
-    wp_paths_free(&paths);
+    wp_strings_free(&paths);
     if (ok && self->prediction.lines > self->rows) {
         return fail_for_count(self, "more", error);
     }

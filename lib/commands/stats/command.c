@@ -38,7 +38,7 @@ typedef struct worker {
 
 typedef struct counting {
     const settings *settings;
-    wp_filter filter;
+    wp_filter_driver filter;
     worker *workers;
     wp_counts counts;
     uint64_t open_length; // Of a line that comes in parts, so far.

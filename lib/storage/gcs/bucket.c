@@ -15,7 +15,7 @@ typedef struct listing {
     const char *pattern; // For the names to match, or NULL. Empty for the folder `prefix`.
     bool is_noted;       // Whether the generations go into the ledger.
     bool is_glance;      // Ends after a short first page.
-    wp_paths names;      // What was found.
+    wp_strings names;    // What was found.
     wp_buffer next_page; // Its length is 0 after the last.
 } listing;
 
@@ -35,8 +35,8 @@ static bool add_name(listing *self, wp_text name, wp_error *error)
          memchr(name.data + self->prefix.length, '/', name.length - self->prefix.length) != NULL)) {
         return true;
     }
-    wp_paths *names = &self->names;
-    if (!wp_paths_add(names, name, error)) {
+    wp_strings *names = &self->names;
+    if (!wp_strings_add(names, name, error)) {
         return false;
     }
     if (!matches(self, names->items[names->count - 1])) {
@@ -155,11 +155,11 @@ static bool begin_listing(listing *self, const char **name, wp_error *error)
 static void end_listing(listing *self)
 {
     wp_gcs_end(&self->call);
-    wp_paths_free(&self->names);
+    wp_strings_free(&self->names);
     wp_buffer_free(&self->next_page);
 }
 
-static bool list(wp_storage *storage, const char *folder, const char *prefix, wp_paths *names,
+static bool list(wp_storage *storage, const char *folder, const char *prefix, wp_strings *names,
                  wp_error *error)
 {
     listing self = {.call = {.storage = storage, .action = "list", .path = folder},
@@ -173,7 +173,7 @@ static bool list(wp_storage *storage, const char *folder, const char *prefix, wp
     listed = listed && list_pages(&self, error);
     for (size_t i = 0; listed && i < self.names.count; i++) {
         const char *name = self.names.items[i] + start.length - strlen(prefix);
-        listed = wp_paths_add(names, wp_text_of(name), error);
+        listed = wp_strings_add(names, wp_text_of(name), error);
     }
     wp_buffer_free(&start);
     end_listing(&self);
@@ -200,7 +200,7 @@ static bool watch(wp_storage *storage, const char *folder, const char *prefix, w
 {
     wp_gcs_call call = {.storage = storage, .action = "write", .path = folder};
     wp_buffer start = {0};
-    wp_paths names = {0};
+    wp_strings names = {0};
     bool ok = wp_gcs_begin(&call, error) &&
               wp_buffer_printf(&start, error, "%s%s%s", folder, wp_slash_after(folder), prefix);
     wp_gcs_end(&call);
@@ -209,7 +209,7 @@ static bool watch(wp_storage *storage, const char *folder, const char *prefix, w
              (names.count == 0 || may_remove(storage, folder, start.data, error)) &&
              wp_ledger_cover(&call.client->ledger, start.data, error);
     }
-    wp_paths_free(&names);
+    wp_strings_free(&names);
     wp_buffer_free(&start);
     return ok;
 }
@@ -230,12 +230,12 @@ bool wp_gcs_hides_names(wp_storage *storage, const char *path)
 }
 
 // `inside` is the part of the call's path that follows the bucket.
-static bool add_matches(const listing *self, const char *inside, wp_paths *paths, wp_error *error)
+static bool add_matches(const listing *self, const char *inside, wp_strings *paths, wp_error *error)
 {
     const char *whole = self->call.path;
     for (size_t i = 0; i < self->names.count; i++) {
         if (strcmp(self->names.items[i], inside) == 0) {
-            return wp_paths_add(paths, wp_text_of(whole), error);
+            return wp_strings_add(paths, wp_text_of(whole), error);
         }
     }
     wp_buffer path = {0};
@@ -244,7 +244,7 @@ static bool add_matches(const listing *self, const char *inside, wp_paths *paths
         path.length = 0;
         added = wp_buffer_printf(&path, error, "%.*s%s", (int)(inside - whole), whole,
                                  self->names.items[i]) &&
-                wp_paths_add(paths, wp_buffer_text(&path), error);
+                wp_strings_add(paths, wp_buffer_text(&path), error);
     }
     wp_buffer_free(&path);
     return added;
@@ -252,7 +252,7 @@ static bool add_matches(const listing *self, const char *inside, wp_paths *paths
 
 // For a glob, or a folder with its slash. Names are matched here and not by the service's
 // matchGlob, so that a pattern means what it does for local files.
-static bool search(wp_storage *storage, const char *pattern, wp_paths *paths, wp_error *error)
+static bool search(wp_storage *storage, const char *pattern, wp_strings *paths, wp_error *error)
 {
     listing self = {.call = {.storage = storage, .action = "list", .path = pattern}};
     const char *inside = NULL;
@@ -273,7 +273,7 @@ static bool search(wp_storage *storage, const char *pattern, wp_paths *paths, wp
 
 // A plain path is first taken for an object, since a public object's bucket may not allow a
 // listing.
-static bool expand(wp_storage *storage, const char *pattern, wp_paths *paths, wp_error *error)
+static bool expand(wp_storage *storage, const char *pattern, wp_strings *paths, wp_error *error)
 {
     if (wp_is_glob(pattern)) {
         return search(storage, pattern, paths, error);
@@ -283,7 +283,7 @@ static bool expand(wp_storage *storage, const char *pattern, wp_paths *paths, wp
     bool exists = wp_gcs_begin(&call, error) && wp_gcs_describe(&call, &object, error);
     wp_gcs_end(&call);
     if (exists || error->status != WP_ERROR_NOT_FOUND) {
-        return exists && wp_paths_add(paths, wp_text_of(pattern), error);
+        return exists && wp_strings_add(paths, wp_text_of(pattern), error);
     }
     wp_error missing = *error;
     size_t count = paths->count;

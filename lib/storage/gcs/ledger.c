@@ -13,7 +13,7 @@ void wp_ledger_init(wp_ledger *ledger)
 void wp_ledger_free(wp_ledger *ledger)
 {
     pthread_mutex_destroy(&ledger->lock);
-    wp_paths_free(&ledger->prefixes);
+    wp_strings_free(&ledger->prefixes);
     wp_map_free(&ledger->paths);
     free(ledger->entries);
 }
@@ -21,7 +21,7 @@ void wp_ledger_free(wp_ledger *ledger)
 bool wp_ledger_cover(wp_ledger *ledger, const char *prefix, wp_error *error)
 {
     pthread_mutex_lock(&ledger->lock);
-    bool added = wp_paths_add(&ledger->prefixes, wp_text_of(prefix), error);
+    bool added = wp_strings_add(&ledger->prefixes, wp_text_of(prefix), error);
     pthread_mutex_unlock(&ledger->lock);
     return added;
 }

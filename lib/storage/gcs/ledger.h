@@ -22,8 +22,8 @@ typedef struct wp_ledger_entry {
 // Threads may share it.
 typedef struct wp_ledger {
     pthread_mutex_t lock;
-    wp_paths prefixes; // Under these, a path without an entry had no object.
-    wp_map paths;      // Numbers the entries.
+    wp_strings prefixes; // Under these, a path without an entry had no object.
+    wp_map paths;        // Numbers the entries.
     wp_ledger_entry *entries;
     size_t capacity;
 } wp_ledger;

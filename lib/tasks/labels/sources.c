@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static bool learn_names(wp_labels *labels, const wp_paths *names, wp_error *error)
+static bool learn_names(wp_labels *labels, const wp_strings *names, wp_error *error)
 {
     bool ok = true;
     for (size_t i = 0; ok && names != NULL && i < names->count; i++) {

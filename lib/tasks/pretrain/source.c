@@ -25,10 +25,10 @@ static size_t cut_block(const void *source, wp_text text)
 }
 
 bool wp_corpus_source_open(wp_corpus_source *source, wp_job *job,
-                           const wp_filter_settings *settings, const wp_paths *inputs,
+                           const wp_filter_settings *settings, const wp_strings *inputs,
                            wp_error *error)
 {
-    source->files = (wp_filter){
+    source->files = (wp_filter_driver){
         .job = job,
         .settings = settings,
         .cutting = {.size = WP_FILTER_BLOCK_SIZE, .cut = cut_block, .context = source},
@@ -36,7 +36,7 @@ bool wp_corpus_source_open(wp_corpus_source *source, wp_job *job,
     };
     bool ok = settings->text != NULL || wp_refuse_table_flags(&source->files, error);
     for (size_t i = 0; ok && i < inputs->count; i++) {
-        ok = wp_paths_add(&source->files.inputs, wp_text_of(inputs->items[i]), error);
+        ok = wp_strings_add(&source->files.inputs, wp_text_of(inputs->items[i]), error);
     }
     return ok;
 }

@@ -22,7 +22,7 @@ typedef struct wp_corpus_source {
     bool is_for_pairs; // It refuses a corpus that cannot give next sentences.
 
     // The rest starts as zero.
-    wp_filter files;
+    wp_filter_driver files;
     wp_block block;
     wp_buffer unfinished; // A sentence that the next block may go on with.
     wp_text_table table;
@@ -34,7 +34,7 @@ typedef struct wp_corpus_source {
 
 // It borrows the settings. Close it whatever the outcome.
 bool wp_corpus_source_open(wp_corpus_source *source, wp_job *job,
-                           const wp_filter_settings *settings, const wp_paths *inputs,
+                           const wp_filter_settings *settings, const wp_strings *inputs,
                            wp_error *error);
 void wp_corpus_source_close(wp_corpus_source *source);
 

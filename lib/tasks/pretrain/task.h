@@ -7,8 +7,8 @@
 #include "tasks/pretrain/recipe.h"
 
 typedef struct wp_pretraining_settings {
-    wp_paths input_file;
-    wp_paths output_file;
+    wp_strings input_file;
+    wp_strings output_file;
     wp_switch split_sentences;
     double group_size;
     bool pack;

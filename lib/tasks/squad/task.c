@@ -117,7 +117,7 @@ static bool convert_split(wp_conversion *conversion, wp_split split, const wp_to
         .release = wp_squad_worker_free,
         .describe = describe,
     };
-    const wp_paths *inputs = wp_conversion_inputs(conversion, split);
+    const wp_strings *inputs = wp_conversion_inputs(conversion, split);
     if (inputs->count == 0) {
         return true;
     }

@@ -23,7 +23,7 @@ static const wp_model_file WRITTEN_FILES[] = {WP_FILE_VOCAB, WP_FILE_TOKENIZER_C
 
 typedef struct trainer {
     const wp_train_settings *settings;
-    wp_filter filter; // Its tokenizer is the base.
+    wp_filter_driver filter; // Its tokenizer is the base.
     wp_word_counter *counters;
     wp_corpus corpus;
     uint64_t
@@ -202,7 +202,7 @@ static bool count_words(trainer *self, wp_error *error)
 
 static bool require_words(const trainer *self, wp_error *error)
 {
-    const wp_paths *inputs = &self->filter.inputs;
+    const wp_strings *inputs = &self->filter.inputs;
     return self->corpus.word_count > 0 ||
            wp_fail(error, WP_ERROR_DATA, "%s%s: there is no word to train on", inputs->items[0],
                    inputs->count > 1 ? " and the other files" : "");
@@ -374,10 +374,10 @@ static bool add_model_to_inputs(wp_folder *folder, const char *model, wp_error *
 {
     const wp_folder model_folder = {.path = model};
     wp_buffer path = {0};
-    bool ok = wp_paths_add(&folder->inputs, wp_text_of(model), error);
+    bool ok = wp_strings_add(&folder->inputs, wp_text_of(model), error);
     for (size_t i = 0; ok && i < WP_COUNT_OF(WRITTEN_FILES); i++) {
         ok = wp_folder_path(&model_folder, wp_model_file_names[WRITTEN_FILES[i]], &path, error) &&
-             wp_paths_add(&folder->inputs, wp_buffer_text(&path), error);
+             wp_strings_add(&folder->inputs, wp_buffer_text(&path), error);
     }
     wp_buffer_free(&path);
     return ok;
@@ -403,7 +403,7 @@ static bool prepare_folder(trainer *self, wp_error *error)
     wp_folder *folder = &self->folder;
     bool ok = model == NULL || add_model_to_inputs(folder, model, error);
     for (size_t i = 0; ok && i < self->filter.inputs.count; i++) {
-        ok = wp_paths_add(&folder->inputs, wp_text_of(self->filter.inputs.items[i]), error);
+        ok = wp_strings_add(&folder->inputs, wp_text_of(self->filter.inputs.items[i]), error);
     }
     return ok && wp_folder_check(folder, error) &&
            wp_storage_find_folder(folder->path, &self->is_folder_missing, error) &&
@@ -475,7 +475,7 @@ bool wp_train_run(wp_job *job, const wp_train_settings *chosen, wp_error *error)
     wp_model_files_free(&self.old_files);
     wp_model_files_free(&self.files);
     wp_token_list_free(&self.entries);
-    wp_paths_free(&self.folder.inputs);
+    wp_strings_free(&self.folder.inputs);
     wp_corpus_free(&self.corpus);
     wp_filter_close(&self.filter);
     return ok;

@@ -64,7 +64,7 @@ static void assert_content(const char *path, const char *expected)
 }
 
 // Frees the paths.
-static void assert_paths(wp_paths *paths, const char *expected)
+static void assert_paths(wp_strings *paths, const char *expected)
 {
     wp_buffer joined = {0};
     for (size_t i = 0; i < paths->count; i++) {
@@ -72,19 +72,19 @@ static void assert_paths(wp_paths *paths, const char *expected)
     }
     assert_string_equal(joined.data != NULL ? joined.data : "", expected);
     wp_buffer_free(&joined);
-    wp_paths_free(paths);
+    wp_strings_free(paths);
 }
 
 static void assert_listing(const char *prefix, const char *expected)
 {
-    wp_paths names = {0};
+    wp_strings names = {0};
     assert_true(wp_storage_list(storage, ".", prefix, &names, &error));
     assert_paths(&names, expected);
 }
 
 static void assert_matches(const char *pattern, const char *expected)
 {
-    wp_paths paths = {0};
+    wp_strings paths = {0};
     assert_true(wp_storage_expand(storage, pattern, &paths, &error));
     assert_paths(&paths, expected);
 }
@@ -210,7 +210,7 @@ static void patterns_match_files_in_byte_order(void **state)
     assert_matches("folder\\.csv/*", "folder.csv/c.txt");
     assert_matches(".*", ".hidden.csv");
 
-    wp_paths paths = {0};
+    wp_strings paths = {0};
     wp_buffer content = {0};
     assert_false(wp_storage_expand(storage, "*.tsv", &paths, &error));
     assert_string_equal(error.message, "no file matches *.tsv");
@@ -241,11 +241,11 @@ static void a_folder_stands_for_its_regular_files(void **state)
     assert_int_equal(symlink("nowhere", "d[1]/broken"), 0);
     assert_matches("d[1]", "d[1]/broken d[1]/link/b d[1]/sub/a");
 
-    wp_paths paths = {0};
+    wp_strings paths = {0};
     assert_int_equal(symlink(".", "elsewhere/loop"), 0);
     assert_false(wp_storage_expand(storage, "elsewhere", &paths, &error));
     assert_int_equal(error.system_error, ELOOP);
-    wp_paths_free(&paths);
+    wp_strings_free(&paths);
 }
 
 static void the_least_quota_of_the_control_groups_holds(void **state)
