@@ -3,11 +3,10 @@
 #include "output/twister.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 void wp_shuffler_free(wp_shuffler *shuffler)
 {
-    wp_table_free(shuffler->memory.data, shuffler->memory.capacity);
+    wp_buffer_free(&shuffler->memory);
     if (shuffler->spilled != NULL) {
         wp_scratch_free(shuffler->spilled);
     }
@@ -15,44 +14,12 @@ void wp_shuffler_free(wp_shuffler *shuffler)
     *shuffler = (wp_shuffler){0};
 }
 
-// Whether the limit and the system leave room for `extra` bytes more. Pages cost nothing until they
-// are touched, so the store grows in large steps, which end at the limit, and little is copied.
-static bool make_room(wp_shuffler *self, size_t extra)
-{
-    enum { GROWTH = 32, SMALLEST = 64 << 10 };
-    wp_buffer *memory = &self->memory;
-    if (extra <= memory->capacity - memory->length) {
-        return true;
-    }
-    if (extra > self->memory_limit - memory->length) {
-        return false;
-    }
-    size_t capacity = self->memory_limit;
-    while (capacity / GROWTH >= wp_max(memory->length + extra, SMALLEST)) {
-        capacity /= GROWTH;
-    }
-    char *data = wp_table_new(capacity);
-    if (data == NULL) {
-        return false;
-    }
-    if (memory->length > 0) {
-        memcpy(data, memory->data, memory->length);
-    }
-    wp_table_free(memory->data, memory->capacity);
-    *memory = (wp_buffer){.data = data, .length = memory->length, .capacity = capacity};
-    return true;
-}
-
 // A batch is never divided, and once one has spilled all later ones do.
 static bool hold_bytes(wp_shuffler *self, wp_text bytes, uint64_t *at, wp_error *error)
 {
     *at = self->memory.length;
-    if (self->spilled == NULL && make_room(self, bytes.length)) {
-        if (bytes.length > 0) {
-            memcpy(self->memory.data + self->memory.length, bytes.data, bytes.length);
-        }
-        self->memory.length += bytes.length;
-        return true;
+    if (self->spilled == NULL && bytes.length <= self->memory_limit - self->memory.length) {
+        return wp_buffer_append(&self->memory, bytes.data, bytes.length, error);
     }
     if (self->spilled == NULL && !wp_scratch_new(&self->spilled, error)) {
         return false;

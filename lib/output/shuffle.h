@@ -7,7 +7,7 @@
 // Start with `memory_limit` set, and the rest zero.
 typedef struct wp_shuffler {
     size_t memory_limit; // For the samples' bytes. Those beyond it go to a scratch file.
-    wp_buffer memory;    // From wp_table_new, since it is read at random.
+    wp_buffer memory;
     wp_scratch *spilled;
     wp_sample_entry *entries; // Their places are on the store.
     size_t largest_strings;
