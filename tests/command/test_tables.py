@@ -6,6 +6,7 @@ import io
 import json
 import lzma
 import random
+import subprocess
 import tarfile
 import zipfile
 
@@ -230,7 +231,8 @@ def test_sets_are_numbered_as_single_labels(run):
     done = run("--multi_label", train=labelled(["3,0"]), eval=labelled(["2"]), predict="text\na\n")
     found = [done.feature("label_ids", split) for split in ("train", "eval", "predict")]
     assert found == [[[1, 0, 0, 1]], [[0, 0, 1, 0]], [[-1] * 4]]
-    assert run("--multi_label", "--labels=x", train=labelled("x")).feature("label_ids") == [[1]]
+    named = run("--multi_label", "--labels=x", "--overwrite", train=labelled("x"))
+    assert named.feature("label_ids") == [[1]]
     assert "--labels" in run("--multi_label", train=labelled(["-1,2"]), status=1).messages
     assert "vectors" in run("--multi_label", train=labelled(["[0, 1, 0]"]), status=1).messages
     assert "line 2" in run("--multi_label", train=labelled(["['a]"]), status=1).messages
@@ -351,7 +353,10 @@ def test_binary_files_are_refused_by_name(wordpiece, run, pack, pipe):
     assert pipe in wordpiece("encode", stdin=packed, status=1).stderr.decode()
 
 
-def test_json_in_shift_jis_needs_cp932(run):
+def test_json_in_shift_jis_needs_cp932(run, wordpiece_path):
+    probe = [wordpiece_path, "encode", "--encoding=CP932"]
+    if b"no encoding named" in subprocess.run(probe, input=b"a", capture_output=True).stderr:
+        pytest.skip("this system's iconv lacks CP932, as older releases of musl do")
     row = json.dumps({"text": '表"a"\n~', "label": 1}, ensure_ascii=False).encode("shift_jis")
     assert "CP932" in run("--encoding=SHIFT_JIS", train=row, status=2).messages
     assert run("--encoding=CP932", "--keep=text", train=row).feature("text") == ['表"a"\n~']

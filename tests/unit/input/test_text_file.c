@@ -83,7 +83,9 @@ static void text_is_the_same_however_reads_are_cut(void **state)
         {BYTES("\xFF\xFEx\0\x3D\xD8\0\xDE\n\0y\0"), NULL, BYTES("x😀\ny")},
         {BYTES("\xFE\xFF\0x\x20\xAC"), "UTF-16", BYTES("x€")},
         {BYTES("\xFF\xFE\0\0x\0\0\0"), NULL, BYTES("x")},
+#ifdef __GLIBC__ // Older releases of musl lack this name.
         {BYTES("\x93\xFA\x96\x7B\\"), "CP932", BYTES("日本\\")},
+#endif
         {BYTES("viet"), "CP1258", BYTES("viet")},
     };
     for (size_t i = 0; i < WP_COUNT_OF(examples); i++) {
