@@ -154,11 +154,12 @@ bool wp_slice_writer_format(wp_slice_writer *writer, const wp_record_files *file
     return true;
 }
 
-bool wp_slice_writer_write(wp_slice_writer *writer, wp_record_files *files, wp_error *error)
+static bool write_parts(wp_slice_writer *writer, wp_record_files *files, size_t first, size_t end,
+                        wp_error *error)
 {
     wp_file_write *write_part =
         files->format->write != NULL ? files->format->write : wp_record_files_append;
-    for (size_t i = 0; i < writer->part_count; i++) {
+    for (size_t i = first; i < end; i++) {
         wp_slice_part *part = &writer->parts[i];
         if (part->content.records > 0 &&
             !write_part(files, i, part->bytes.data, &part->content, error)) {
@@ -168,6 +169,11 @@ bool wp_slice_writer_write(wp_slice_writer *writer, wp_record_files *files, wp_e
         part->content = (wp_content){0};
     }
     return true;
+}
+
+bool wp_slice_writer_write(wp_slice_writer *writer, wp_record_files *files, wp_error *error)
+{
+    return write_parts(writer, files, 0, writer->part_count, error);
 }
 
 size_t wp_slice_size(const wp_record_files *files)
@@ -220,10 +226,19 @@ static bool format_slice(void *context, size_t worker, wp_error *error)
                                   error);
 }
 
-static bool write_slice(void *context, size_t worker, wp_error *error)
+// The kernel takes one write to a file at a time. As two steps, the two halves of the files are
+// written side by side, each still in order. A lone file is in the second half.
+static bool write_first_half(void *context, size_t worker, wp_error *error)
 {
     slicing *self = context;
-    return wp_slice_writer_write(&self->writers[worker], self->files, error);
+    return write_parts(&self->writers[worker], self->files, 0, self->files->count / 2, error);
+}
+
+static bool write_second_half(void *context, size_t worker, wp_error *error)
+{
+    slicing *self = context;
+    size_t count = self->files->count;
+    return write_parts(&self->writers[worker], self->files, count / 2, count, error);
 }
 
 bool wp_write_in_slices(wp_job *job, wp_record_files *files, wp_slice records, const char *label,
@@ -241,7 +256,7 @@ bool wp_write_in_slices(wp_job *job, wp_record_files *files, wp_slice records, c
     wp_pipeline pipeline = {
         .context = &self,
         .take = take_slice,
-        .steps = {{format_slice, false}, {write_slice, true}},
+        .steps = {{format_slice, false}, {write_first_half, true}, {write_second_half, true}},
     };
     bool ok = wp_pipeline_run(&pipeline, threads, error);
     for (size_t i = 0; i < threads; i++) {
