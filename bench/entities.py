@@ -23,7 +23,8 @@ def prepare(folder: Path, lines: Iterable[str]) -> list[harness.Command]:
     conll = write_conll(folder / "words.conll", lines)
     wordpiece, out = harness.wordpiece_command(), f"--output_dir={folder}"
     recipe = ["--recipe=run_ner", "--max_seq_length=128", "--labels=" + ",".join(TAGS)]
-    harness.run([wordpiece, "tag", f"--eval_file={conll}", out, "--format=npy", *recipe])
+    files = [f"--eval_file={conll}", out]
+    harness.run([wordpiece, "tag", *files, "--model=bert-base-uncased", "--format=npy", *recipe])
     labels = np.load(folder / "eval.label_ids.npy")
     logits = np.random.default_rng(0).standard_normal((*labels.shape, len(TAGS)), np.float32)
     logits += 4 * (labels[..., np.newaxis] == np.arange(len(TAGS)))
