@@ -121,7 +121,7 @@ def test_beam_counts_the_words_for_train(wordpiece, tmp_path, lower_case):
     with beam.Pipeline(options=PipelineOptions(ONE_PROCESS)) as pipeline:
         counts = pipeline | beam.Create(text.split("\n")) | CountWords(do_lower_case=lower_case)
         _ = counts | beam.io.WriteToText(f"{tmp_path}/counts", num_shards=2)
-    normal = BertNormalizer(lowercase=lower_case).normalize_str(text)
+    normal = BertNormalizer(lowercase=lower_case, strip_accents=False).normalize_str(text)
     words = Counter(word for word, _ in BertPreTokenizer().pre_tokenize_str(normal))
     lines = [x for path in tmp_path.glob("counts-*") for x in path.read_text("utf-8").splitlines()]
     assert sorted(lines) == sorted(f"{word}\t{count}" for word, count in words.items())
