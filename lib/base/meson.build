@@ -10,4 +10,6 @@ core_sources += files(
   'place.c',
   'version.c',
 )
-convert_sources += files('strings.c')
+if has_converters
+  convert_sources += files('strings.c')
+endif
