@@ -71,6 +71,8 @@ bool wp_nq_load_tokenizer(wp_job *job, const wp_tokenizer_choice *choice, wp_tok
         return false;
     }
     if (wp_tokenizer_id(*tokenizer, wp_text_of("[Q]")) == WP_NO_ID) {
+        wp_tokenizer_free(*tokenizer);
+        *tokenizer = NULL;
         return wp_fail(error, WP_ERROR_DATA,
                        "%s has no [Q], which starts each question; without --vocab_file, "
                        "BERT-joint's own vocabulary is used",

@@ -4,8 +4,7 @@
 
 #include "job/shared_flags.h"
 
-// Loads that one unless the choice names another, which must then have [Q]. Free the tokenizer
-// whatever the outcome.
+// Loads that one unless the choice names another, which must then have [Q].
 bool wp_nq_load_tokenizer(wp_job *job, const wp_tokenizer_choice *choice, wp_tokenizer **tokenizer,
                           wp_error *error);
 
