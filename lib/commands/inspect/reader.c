@@ -55,8 +55,14 @@ static bool open_parquet(wp_record_reader *self, wp_storage *storage, const char
         }
     }
     wp_table *table = &self->table;
-    bool ok = wp_table_open(table, storage, path, &(wp_table_options){0}, error) &&
-              wp_selection_init(&self->columns, table->column_count, error);
+    if (!wp_table_open(table, storage, path, &(wp_table_options){0}, error)) {
+        return false;
+    }
+    if (table->column_count > 0 && table->names == NULL) { // The probe took it for text.
+        return wp_fail(error, WP_ERROR_DATA, "%s starts with PAR1, but is not Parquet",
+                       self->checksummed.name);
+    }
+    bool ok = wp_selection_init(&self->columns, table->column_count, error);
     self->columns.allows_nested = true;
     for (size_t i = 0; ok && i < self->columns.count; i++) {
         ok = wp_table_select(table, table->names[i], true, &self->columns.columns[i], error);
