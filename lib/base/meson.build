@@ -1,4 +1,4 @@
-base_sources = files('buffer.c', 'bytes.c', 'error.c', 'file.c', 'hash.c', 'map.c')
+base_sources = files('buffer.c', 'bytes.c', 'error.c', 'file.c', 'hash.c', 'map.c', 'valid_utf8.c')
 base_sources += files('system_posix.c', 'system_windows.c')
 
 core_sources += base_sources

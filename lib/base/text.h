@@ -55,17 +55,6 @@ static inline wp_char wp_text_char_before(wp_text text, size_t index)
     return wp_utf8_decode_before(text.data, text.data + index);
 }
 
-// How many of its first bytes are UTF-8.
-static inline size_t wp_text_valid_length(wp_text text)
-{
-    size_t at = 0;
-    for (wp_char next;
-         at < text.length && (next = wp_text_char_at(text, at)).code != WP_INVALID_CHAR;) {
-        at += next.size;
-    }
-    return at;
-}
-
 static inline wp_text wp_text_without_bom(wp_text text)
 {
     wp_text bom = wp_text_of("\xEF\xBB\xBF");

@@ -1,7 +1,7 @@
 #include "basic/offsets.h"
 
 #include "base/buffer.h"
-#include "base/bytes.h"
+#include "base/valid_utf8.h"
 
 static bool is_ascii(wp_text text)
 {
@@ -38,51 +38,59 @@ typedef struct window {
     uint8_t within_group[WINDOW_SIZE + WP_LANES];
 } window;
 
+static inline uint32_t units_within(const window *self, size_t at)
+{
+    return (uint32_t)self->before_group[at / GROUP] + self->within_group[at];
+}
+
 // `index` lies in the window, or at its end.
 static inline size_t units_before(const window *self, size_t index)
 {
-    size_t at = index - wp_min(index, self->start);
-    return self->units_before + self->before_group[at / GROUP] + self->within_group[at];
+    return self->units_before + units_within(self, index - wp_min(index, self->start));
 }
 
-// The bytes that are not what UTF-8 allows after the three before them.
-static inline wp_lanes are_faults(const char *at)
+// Fills in the table for sixteen bytes from their units, and returns the units after them.
+static inline size_t add_up(window *self, size_t at, wp_bytes weights, size_t total)
 {
-    wp_bytes bytes = wp_bytes_at(at);
-    wp_bytes before = wp_bytes_at(at - 1);
-    wp_lanes must_continue =
-        (before >= 0xC0) | (wp_bytes_at(at - 2) >= 0xE0) | (wp_bytes_at(at - 3) >= 0xF0);
-    wp_lanes are_overlong = ((bytes & 0xFE) == 0xC0) | ((before == 0xE0) & (bytes <= 0x9F)) |
-                            ((before == 0xF0) & (bytes <= 0x8F));
-    wp_lanes are_no_characters = (bytes >= 0xF5) | ((before == 0xED) & (bytes >= 0xA0)) |
-                                 ((before == 0xF4) & (bytes >= 0x90));
-    return (must_continue ^ ((bytes & 0xC0) == 0x80)) | are_overlong | are_no_characters;
+    uint64_t groups[WP_LANES / GROUP];
+    memcpy(groups, &weights, sizeof weights);
+    for (size_t i = 0; i < WP_COUNT_OF(groups); i++, at += GROUP) {
+        uint64_t sums = groups[i] * 0x0101010101010101U; // Each byte adds those up to itself.
+        uint64_t before = sums << 8;
+        memcpy(self->within_group + at, &before, GROUP);
+        self->before_group[at / GROUP] = (uint16_t)total;
+        total += (size_t)(sums >> 56);
+    }
+    return total;
 }
 
-// Gives the first byte of each character its number of units, and the others 0. Returns false if
-// the text is not UTF-8. It is padded with zeros on both sides.
-static bool weigh_utf8(wp_text padded, wp_unit unit, uint8_t *weights)
+// The first byte of each character has its units. Returns false if the text is not UTF-8. It is
+// padded with zeros on both sides.
+static bool count_utf8(window *self, wp_text padded, wp_unit unit)
 {
     uint8_t second_unit = unit == WP_UTF16_UNITS;
     wp_lanes faults = {0};
-    for (size_t i = 0; i <= padded.length; i += WP_LANES) {
-        wp_bytes bytes = wp_bytes_at(padded.data + i);
-        wp_bytes units =
-            ((wp_bytes)((bytes & 0xC0) != 0x80) & 1) + ((wp_bytes)(bytes >= 0xF0) & second_unit);
-        memcpy(weights + i, &units, sizeof units);
-        faults |= are_faults(padded.data + i);
+    for (size_t at = 0, total = 0; at <= padded.length; at += WP_LANES) {
+        wp_bytes bytes = wp_bytes_at(padded.data + at);
+        wp_bytes weights = ((wp_bytes)((bytes & 0xC0) != 0x80) & 1) +
+                           ((wp_bytes)wp_are_at_least(bytes, 0xF0) & second_unit);
+        total = add_up(self, at, weights, total);
+        faults |= wp_utf8_faults(padded.data + at);
     }
     return wp_lane_bits(faults) == 0;
 }
 
 // The same for any bytes. One that is no part of a character counts as a unit.
-static void weigh_any(wp_text text, wp_unit unit, uint8_t *weights)
+static void count_any(window *self, wp_text text, wp_unit unit)
 {
-    memset(weights, 0, text.length);
-    for (size_t index = 0; index < text.length;) {
-        size_t size = wp_text_char_at(text, index).size;
-        weights[index] = unit == WP_UTF16_UNITS && size == WP_UTF8_MAX_SIZE ? 2 : 1;
-        index += size;
+    for (size_t at = 0, index = 0, total = 0; at <= text.length; at += WP_LANES) {
+        wp_bytes weights = {0};
+        while (index < wp_min(at + WP_LANES, text.length)) {
+            size_t size = wp_text_char_at(text, index).size;
+            weights[index - at] = unit == WP_UTF16_UNITS && size == WP_UTF8_MAX_SIZE ? 2 : 1;
+            index += size;
+        }
+        total = add_up(self, at, weights, total);
     }
 }
 
@@ -112,18 +120,8 @@ static void move_window(window *self, wp_text text, wp_unit unit, size_t start, 
     memcpy(copy + WP_LANES, text.data + start, length);
     memset(copy + WP_LANES + length, 0, WP_LANES);
     wp_text padded = {copy + WP_LANES, length};
-    if (!weigh_utf8(padded, unit, self->within_group)) {
-        weigh_any(padded, unit, self->within_group);
-    }
-    size_t total = 0;
-    for (size_t group = 0; group <= length / GROUP; group++) {
-        uint64_t weights = 0;
-        memcpy(&weights, self->within_group + group * GROUP, GROUP);
-        uint64_t sums = weights * 0x0101010101010101U; // Each byte adds those up to itself.
-        uint64_t before = sums << 8;
-        memcpy(self->within_group + group * GROUP, &before, GROUP);
-        self->before_group[group] = (uint16_t)total;
-        total += (size_t)(sums >> 56);
+    if (!count_utf8(self, padded, unit)) {
+        count_any(self, padded, unit);
     }
 }
 
@@ -132,6 +130,14 @@ static void move_window(window *self, wp_text text, wp_unit unit, size_t start, 
 static size_t convert_spans(wp_text text, wp_unit unit, wp_span *spans, size_t count)
 {
     window table;
+    if (text.length <= WINDOW_SIZE) { // Nearly all texts, for which one loop will do.
+        move_window(&table, text, unit, 0, 0);
+        for (size_t i = 0; i < count; i++) {
+            spans[i] =
+                (wp_span){units_within(&table, spans[i].start), units_within(&table, spans[i].end)};
+        }
+        return units_within(&table, text.length);
+    }
     size_t units = 0;
     for (size_t index = 0, starts = 0, ends = 0; index < text.length; index = table.end) {
         move_window(&table, text, unit, index, units);

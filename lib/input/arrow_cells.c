@@ -4,7 +4,7 @@
 #include "base/number.h"
 #include "base/place.h"
 #include "base/text.h"
-#include "input/valid_utf8.h"
+#include "base/valid_utf8.h"
 #include "json/writer.h"
 
 #include <inttypes.h>

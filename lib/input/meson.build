@@ -21,5 +21,4 @@ convert_sources += files(
   'table.c',
   'text_file.c',
   'transcoder.c',
-  'valid_utf8.c',
 )

@@ -4,10 +4,10 @@
 #include "base/bytes.h"
 #include "base/place.h"
 #include "base/text.h"
+#include "base/valid_utf8.h"
 #include "input/reread.h"
 #include "input/signatures.h"
 #include "input/transcoder.h"
-#include "input/valid_utf8.h"
 #include "storage/compression.h"
 #include "storage/scratch.h"
 

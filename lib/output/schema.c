@@ -1,6 +1,7 @@
 #include "output/schema.h"
 
 #include "base/text.h"
+#include "base/valid_utf8.h"
 
 static const struct {
     const char *choice;
@@ -61,7 +62,7 @@ bool wp_schema_add(wp_schema *schema, wp_column column, wp_error *error)
 bool wp_schema_add_string(wp_schema *schema, const char *name, wp_error *error)
 {
     wp_text text = wp_text_of(name);
-    if (text.length == 0 || wp_text_valid_length(text) != text.length) {
+    if (text.length == 0 || wp_utf8_valid_length(text) != text.length) {
         return wp_fail(error, WP_ERROR_ARGUMENT, "a feature needs a name, in UTF-8");
     }
     return wp_schema_add(schema, (wp_column){.name = name, .origin = WP_FROM_STRING}, error);

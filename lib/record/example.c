@@ -1,6 +1,7 @@
 #include "record/example.h"
 
 #include "base/text.h"
+#include "base/valid_utf8.h"
 #include "record/tfrecord.h"
 
 static wp_feature_type stored_type(const wp_feature *feature)
@@ -74,7 +75,7 @@ static bool check_feature(const wp_feature *feature, wp_error *error)
         return wp_fail(error, WP_ERROR_ARGUMENT, "a count needs a type and values");
     }
     // Protobuf's parsers refuse the whole Example for one such name.
-    return wp_text_valid_length(feature->name) == feature->name.length ||
+    return wp_utf8_valid_length(feature->name) == feature->name.length ||
            wp_fail(error, WP_ERROR_ARGUMENT, "the name is not UTF-8");
 }
 

@@ -5,8 +5,8 @@
 // refused. Each buffer has its exact size, so that a sanitizer sees a read past it.
 #include "fuzz.h"
 
+#include "base/valid_utf8.h"
 #include "input/table.h"
-#include "input/valid_utf8.h"
 #include "storage/arrow_host.h"
 
 #include <inttypes.h>

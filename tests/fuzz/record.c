@@ -2,7 +2,7 @@
 // payload, which this frames.
 #include "jobs.h"
 
-#include "input/valid_utf8.h"
+#include "base/valid_utf8.h"
 
 #include <wordpiece/record.h>
 

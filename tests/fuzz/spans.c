@@ -1,6 +1,7 @@
 // A text on the first line, with | for its line breaks, and below it the spans that a tool gave it.
 #include "fuzz.h"
 
+#include "base/valid_utf8.h"
 #include "tasks/spans/units.h"
 
 #include <stdlib.h>
@@ -40,7 +41,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     // The readers of files let nothing but UTF-8 through.
     wp_text rest = {(const char *)data, size};
-    rest.length = wp_text_valid_length(rest);
+    rest.length = wp_utf8_valid_length(rest);
     wp_buffer text = fuzz_copy(wp_take_line(&rest));
     wp_buffer cell = fuzz_copy(rest);
     for (size_t at = 0; at < text.length; at++) {

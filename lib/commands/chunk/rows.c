@@ -1,6 +1,7 @@
 #include "commands/chunk/rows.h"
 
 #include "base/text.h"
+#include "base/valid_utf8.h"
 #include "convert/texts.h"
 #include "json/writer.h"
 
@@ -98,7 +99,7 @@ static bool put_value(wp_buffer *out, const void *bytes, size_t size, wp_error *
 // A file's name may be any bytes, and Parquet's strings may not.
 static bool put_file_name(wp_buffer *out, wp_text name, wp_error *error)
 {
-    if (wp_text_valid_length(name) == name.length) {
+    if (wp_utf8_valid_length(name) == name.length) {
         return put_value(out, name.data, name.length, error);
     }
     wp_buffer escaped = {0};

@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
+#include "base/valid_utf8.h"
 
 #include <stdlib.h>
 
@@ -71,7 +72,7 @@ static bool prune(wp_frequent *self, wp_error *error)
 bool wp_frequent_add(wp_frequent *frequent, wp_text text, size_t pieces, wp_error *error)
 {
     if (text.length > LONGEST_TEXT) {
-        text.length = wp_text_valid_length(wp_text_slice(text, 0, LONGEST_TEXT));
+        text.length = wp_utf8_valid_length(wp_text_slice(text, 0, LONGEST_TEXT));
     }
     frequent->total++;
     return (frequent->texts.count < MOST_TEXTS || prune(frequent, error)) &&

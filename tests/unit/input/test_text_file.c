@@ -1,6 +1,6 @@
+#include "base/valid_utf8.h"
 #include "input/blocks.h"
 #include "input/text_file.h"
-#include "input/valid_utf8.h"
 #include "trickle.h"
 
 #define BYTES(literal)                                                                             \
