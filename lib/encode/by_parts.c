@@ -2,12 +2,24 @@
 
 #include "encode/encoder.h"
 
-void wp_join_chunks(wp_chunks *chunks)
+// No normalizer moves an ASCII character to other sets, unless a mark follows it and they compose.
+static inline bool surely_breaks_at(wp_word_breaks breaks, const char *at)
+{
+    uint8_t left = (uint8_t)at[-1];
+    uint8_t right = (uint8_t)at[0];
+    uint8_t next = (uint8_t)at[1];
+    bool is_plain = (left > ' ') & (left <= '~') & (right > ' ') & (right <= '~') & (next >= ' ') &
+                    (next <= '~');
+    return is_plain & wp_breaks_between(breaks, wp_sets_of_visible_ascii(left),
+                                        wp_sets_of_visible_ascii(right));
+}
+
+void wp_join_chunks(wp_word_breaks breaks, wp_chunks *chunks)
 {
     size_t last = 0;
     for (size_t i = 1; i < chunks->count; i++) {
-        chunks->starts[last + 1] = chunks->starts[i];
-        last += chunks->starts[i] != chunks->ends[i - 1];
+        uint16_t start = chunks->starts[last + 1] = chunks->starts[i];
+        last += (start != chunks->ends[i - 1]) | surely_breaks_at(breaks, chunks->text + start);
         chunks->ends[last] = chunks->ends[i];
     }
     chunks->count = wp_min(chunks->count, last + 1);

@@ -4,9 +4,11 @@
 #define WP_ENCODE_BY_PARTS_H
 
 #include "encode/stage.h"
+#include "model/parts/parts.h"
 
-// Makes one chunk of those that touch.
-void wp_join_chunks(wp_chunks *chunks);
+// Makes one chunk of those that touch, unless a word surely ends between them. So "cat," and "cat."
+// need no entries of their own.
+void wp_join_chunks(wp_word_breaks breaks, wp_chunks *chunks);
 
 // Adds a chunk to the cache, and returns its entry, which may be WP_UNCACHED.
 wp_entry wp_learn_by_parts(wp_encoder *encoder, wp_chunk chunk);

@@ -43,7 +43,7 @@ static void look_up_chunks(wp_encoder *encoder, size_t length)
     chunks->count =
         stage->scan(chunks->text, padded, &stage->scan_rules, chunks->starts, chunks->ends);
     if (encoder->tokenizer->parts != NULL) {
-        wp_join_chunks(chunks);
+        wp_join_chunks(encoder->tokenizer->parts->breaks, chunks);
     }
     size_t miss_count = stage->probe(&encoder->cache, chunks);
     for (size_t i = 0; i < WP_SCAN_OVERSHOOT; i++) {

@@ -223,11 +223,33 @@ static bool to_normal_form(wp_normalizer form, wp_parts_work *work, wp_error *er
 
 // ---- A whole text.
 
+// Printable ASCII is most text, and only lower-casing changes it. Returns false for any other.
+static bool normalize_printable(const wp_parts *parts, wp_text text, wp_letters *letters)
+{
+    bool lowers = false;
+    for (size_t i = 0; i < parts->normalizer_count; i++) {
+        lowers |= parts->normalizers[i] == WP_LOWERCASE;
+    }
+    for (size_t i = 0; i < text.length; i++) {
+        uint32_t code = (uint8_t)text.data[i];
+        if (code < ' ' || code > '~') {
+            return false;
+        }
+        letters->codes[i] = code + (lowers & (code - 'A' <= 'Z' - 'A')) * (uint32_t)('a' - 'A');
+        letters->origins[i] = (wp_span){(uint32_t)i, (uint32_t)i + 1};
+    }
+    letters->count = text.length;
+    return true;
+}
+
 bool wp_parts_normalize(const wp_parts *parts, wp_text text, wp_parts_work *work, wp_error *error)
 {
     work->letters.count = 0;
     if (!reserve_letters(&work->letters, text.length, error)) {
         return false;
+    }
+    if (normalize_printable(parts, text, &work->letters)) {
+        return true;
     }
     for (size_t index = 0; index < text.length;) {
         wp_char next = wp_text_char_at(text, index);
@@ -237,15 +259,8 @@ bool wp_parts_normalize(const wp_parts *parts, wp_text text, wp_parts_work *work
         }
         index += next.size;
     }
-    bool is_ascii = true;
-    for (size_t i = 0; i < work->letters.count; i++) {
-        is_ascii &= work->letters.codes[i] < 0x80;
-    }
     for (size_t i = 0; i < parts->normalizer_count; i++) {
         wp_normalizer normalizer = parts->normalizers[i];
-        if (is_ascii && normalizer != WP_LOWERCASE && normalizer != WP_CLEAN) {
-            continue;
-        }
         work->spare.count = 0;
         if (!(normalizer <= WP_NFKD
                   ? to_normal_form(normalizer, work, error)

@@ -41,6 +41,22 @@ typedef struct wp_word_breaks {
     unsigned around_runs;
 } wp_word_breaks;
 
+static inline unsigned wp_sets_of_visible_ascii(uint32_t code)
+{
+    bool is_digit = code - '0' <= 9;
+    bool is_punctuation = !is_digit & ((code | ('a' - 'A')) - 'a' > 'z' - 'a');
+    bool is_in_words = !is_punctuation | (code == '_');
+    return is_digit * WP_SET_DIGIT + is_punctuation * WP_SET_PUNCTUATION +
+           is_in_words * WP_SET_WORD;
+}
+
+// Whether a word ends between two characters that are in these sets.
+static inline bool wp_breaks_between(wp_word_breaks breaks, unsigned left, unsigned right)
+{
+    return ((left & (breaks.removed | breaks.after)) | (right & (breaks.removed | breaks.before)) |
+            ((left ^ right) & breaks.around_runs)) != 0;
+}
+
 // A file may ask for 16. The caller's options can add four.
 enum { WP_MOST_NORMALIZERS = 16, WP_NORMALIZER_ROOM = WP_MOST_NORMALIZERS + 4 };
 

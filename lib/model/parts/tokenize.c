@@ -76,8 +76,8 @@ static bool match_word(tokenization *call, size_t start, size_t end)
 
 static unsigned sets_of(uint32_t code)
 {
-    if (code >= 'a' && code <= 'z') {
-        return WP_SET_WORD;
+    if (code > ' ' && code <= '~') {
+        return wp_sets_of_visible_ascii(code);
     }
     unsigned classes = wp_char_classes(WP_DIALECT_HUGGINGFACE, code);
     utf8proc_category_t category = utf8proc_category((int32_t)code);
@@ -93,8 +93,7 @@ static bool split_into_words(tokenization *call, size_t start, size_t end)
     unsigned sets_before = 0;
     for (size_t i = start; i < end; i++) {
         unsigned sets = sets_of(call->work->letters.codes[i]);
-        if ((sets & (breaks.removed | breaks.before)) || (sets_before & breaks.after) ||
-            ((sets ^ sets_before) & breaks.around_runs)) {
+        if (wp_breaks_between(breaks, sets_before, sets)) {
             if (!match_word(call, start, i)) {
                 return false;
             }

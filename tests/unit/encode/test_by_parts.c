@@ -41,6 +41,18 @@ static void assert_as_in_one_piece(model opened, wp_text text, wp_unit unit)
     wp_parts_work_free(&work);
 }
 
+// Every word of four of these. U+0338 makes a symbol of "<", even past a control that is removed.
+static void append_mixed_words(wp_buffer *text)
+{
+    static const char *const letters[] = {"a", "B", "1", "_", ".", "<", "\u0338", "\x01", "\t"};
+    enum { COUNT = WP_COUNT_OF(letters) };
+    for (size_t i = 0; i < (size_t)COUNT * COUNT * COUNT * COUNT; i++) {
+        assert_true(wp_buffer_printf(text, &(wp_error){0}, "%s%s%s%s ", letters[i % COUNT],
+                                     letters[i / COUNT % COUNT], letters[i / COUNT / COUNT % COUNT],
+                                     letters[i / COUNT / COUNT / COUNT]));
+    }
+}
+
 static void the_stage_changes_no_token(void **state)
 {
     (void)state;
@@ -54,6 +66,8 @@ static void the_stage_changes_no_token(void **state)
         "{'type': 'Whitespace'}",
         "{'type': 'WhitespaceSplit'}, {'type': 'Punctuation', 'behavior': 'MergedWithNext'}",
         "{'type': 'Punctuation'}",
+        "{'type': 'BertPreTokenizer'}, {'type': 'Digits'}",
+        "{'type': 'WhitespaceSplit'}, {'type': 'Punctuation', 'behavior': 'Removed'}",
     };
     uint64_t seed = 1;
     wp_buffer text = {0};
@@ -62,6 +76,9 @@ static void the_stage_changes_no_token(void **state)
                                   pre_tokenizers[i / WP_COUNT_OF(normalizers)]);
         for (int round = 0; round < 40; round++, text.length = 0) {
             append_hard_text(&seed, round % 10 == 0 ? 3000 : 100, &text);
+            if (round % 20 == 1) {
+                append_mixed_words(&text);
+            }
             assert_as_in_one_piece(opened, wp_buffer_text(&text),
                                    round < 20 ? WP_NO_OFFSETS : WP_BYTES);
         }
