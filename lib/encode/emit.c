@@ -28,11 +28,18 @@ static __attribute__((noinline)) int32_t match_cjk(wp_encoder *encoder, uint32_t
     return encoder->cjk.ids_plus_one[code] - 1;
 }
 
-static inline int32_t cjk_id(wp_encoder *encoder, const char *character)
+// Writes up to WP_CJK_OVERSHOOT ids more.
+static inline void write_cjk_ids(wp_encoder *encoder, size_t chunk, int32_t *ids)
 {
-    uint32_t code = wp_cjk_code(character);
-    int32_t id = encoder->cjk.ids_plus_one[code] - 1;
-    return __builtin_expect(id >= 0, true) ? id : match_cjk(encoder, code);
+    const wp_chunks *chunks = &encoder->stage.chunks;
+    const char *characters = chunks->text + chunks->starts[chunk];
+    size_t count = wp_entry_value(chunks->entries[chunk]);
+    bool are_known = encoder->stage.look_up_cjk(&encoder->cjk, characters, count, ids);
+    for (size_t i = 0; !are_known && i < count; i++) {
+        uint32_t code = wp_cjk_code(characters + i * WP_CJK_SIZE);
+        int32_t id = encoder->cjk.ids_plus_one[code] - 1;
+        ids[i] = id >= 0 ? id : match_cjk(encoder, code);
+    }
 }
 
 // ---- Ids alone.
@@ -40,15 +47,9 @@ static inline int32_t cjk_id(wp_encoder *encoder, const char *character)
 // Writes the ids of a chunk that is not WP_ONE_TOKEN, and up to WP_TOKEN_OVERSHOOT more.
 static inline void write_ids(wp_encoder *encoder, size_t chunk, int32_t *ids)
 {
-    const wp_chunks *chunks = &encoder->stage.chunks;
-    wp_entry entry = chunks->entries[chunk];
+    wp_entry entry = encoder->stage.chunks.entries[chunk];
     if (wp_entry_tag(entry) == WP_CJK_RUN) {
-        const char *characters = chunks->text + chunks->starts[chunk];
-        size_t count = wp_entry_value(entry);
-        bool are_known = encoder->stage.look_up_cjk(&encoder->cjk, characters, count, ids);
-        for (size_t i = 0; !are_known && i < count; i++) {
-            ids[i] = cjk_id(encoder, characters + i * WP_CJK_SIZE);
-        }
+        write_cjk_ids(encoder, chunk, ids);
         return;
     }
     const int32_t *record = encoder->cache.log + wp_entry_value(entry);
@@ -88,12 +89,30 @@ static size_t emit_ids(wp_encoder *encoder, size_t first, size_t end, wp_token_c
 
 // ---- With spans.
 
+// Unsigned, because the garbage after the last token may overflow.
+typedef uint32_t four __attribute__((vector_size(16), aligned(4), may_alias));
+
+// Gives the ids at the cursor their spans and words, eight at a time, and moves past them.
+static inline void accept_cjk_ids(size_t count, uint32_t offset, wp_token_cursor *out)
+{
+    for (uint32_t done = 0; done < count; done += WP_CJK_OVERSHOOT) {
+        four *spans = (four *)(out->spans + out->count + done);
+        four *words = (four *)(out->words + out->count + done);
+        for (uint32_t i = 0; i < WP_CJK_OVERSHOOT / 2; i++) {
+            spans[i] = ((four){0, 1, 1, 2} + 2 * i) * WP_CJK_SIZE + (offset + done * WP_CJK_SIZE);
+        }
+        for (uint32_t i = 0; i < WP_CJK_OVERSHOOT / 4; i++) {
+            words[i] = (four){1, 2, 3, 4} + 4 * i + ((uint32_t)out->word + done);
+        }
+    }
+    out->count += count;
+    out->word += (int32_t)count;
+}
+
 // Appends the tokens of a record in the log, four at a time, whether or not it has so many.
 static inline void copy_record(const int32_t *record, size_t count, uint32_t offset,
                                wp_token_cursor *out)
 {
-    // Unsigned, because the garbage after the last token may overflow.
-    typedef uint32_t four __attribute__((vector_size(16), aligned(4), may_alias));
     size_t copied = 0;
     do {
         size_t place = out->count + copied;
@@ -129,11 +148,8 @@ static size_t emit_with_spans(wp_encoder *encoder, const wp_segment *segment, si
         } else if (wp_entry_tag(entry) <= WP_LONGEST_CACHED) {
             copy_record(log + wp_entry_value(entry), wp_entry_tag(entry), offset, &out);
         } else if (wp_entry_tag(entry) == WP_CJK_RUN) {
-            wp_chunk run = wp_chunk_at(chunks, chunk);
-            for (uint32_t i = 0; i < run.length; i += WP_CJK_SIZE) {
-                wp_span span = {offset + i, offset + i + WP_CJK_SIZE};
-                wp_put_spanned_word(&out, cjk_id(encoder, run.bytes + i), span);
-            }
+            write_cjk_ids(encoder, chunk, out.ids + out.count);
+            accept_cjk_ids(wp_entry_value(entry), offset, &out);
         } else {
             break;
         }
