@@ -74,7 +74,7 @@ static void start_afresh(wp_cache *cache)
 {
     if (cache->shared != NULL) {
         start_small(cache);
-        wp_cache_grow_fully(cache);
+        wp_cache_grow_to(cache, SIZE_MAX);
     } else {
         clear(cache);
     }
@@ -150,10 +150,11 @@ static void grow(wp_cache *cache, size_t bucket_count)
     wp_cache_seed(cache);
 }
 
-void wp_cache_grow_fully(wp_cache *cache)
+void wp_cache_grow_to(wp_cache *cache, size_t bucket_count)
 {
-    if (cache->bucket_count < cache->most_buckets) {
-        grow(cache, cache->most_buckets);
+    bucket_count = wp_min(bucket_count, cache->most_buckets);
+    if (cache->bucket_count < bucket_count) {
+        grow(cache, bucket_count);
     }
 }
 

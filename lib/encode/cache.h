@@ -131,6 +131,7 @@ static inline int32_t wp_pack_span(wp_span span, int32_t word)
 enum {
     WP_WAYS = 3,
     WP_FIRST_BUCKET_COUNT = 256,
+    WP_SEEDED_BUCKET_COUNT = 16384, // The fewest that are seeded. The cache is then one huge page.
     WP_SEEN_BITS = 15,
 };
 
@@ -182,8 +183,8 @@ void wp_cache_free(wp_cache *cache);
 // As wp_encoder_set_cache_limit.
 void wp_cache_set_limit(wp_cache *cache, size_t bytes);
 
-// Skips the steps on the way to the limit.
-void wp_cache_grow_fully(wp_cache *cache);
+// Skips the steps on the way to so many buckets, or to the limit.
+void wp_cache_grow_to(wp_cache *cache, size_t bucket_count);
 
 // Drops the cache's own content for the shared one, unless that is full.
 void wp_cache_join(wp_cache *cache, wp_shared_cache *shared);

@@ -37,8 +37,9 @@ wp_status wp_encoder_new(const wp_tokenizer *tokenizer, wp_encoder **encoder, wp
 
 void wp_encoder_expect(wp_encoder *encoder, uint64_t bytes)
 {
+    // No larger yet: new pages can cost a small job more than its misses do.
     if (bytes >= WP_MUCH_TEXT) {
-        wp_cache_grow_fully(&encoder->cache);
+        wp_cache_grow_to(&encoder->cache, WP_SEEDED_BUCKET_COUNT);
     }
 }
 

@@ -28,9 +28,9 @@ static void plant(wp_bucket *bucket, wp_key key, wp_entry entry)
 // Vocabularies list common words first. The last few are too near the end of the text to be read.
 void wp_cache_seed(wp_cache *cache)
 {
-    enum { MOST_SEEDS = 1 << 15, GROUP = 64 };
+    enum { MOST_SEEDS = 2 * WP_SEEDED_BUCKET_COUNT, GROUP = 64 };
     const wp_vocab *vocab = cache->seeds;
-    if (vocab == NULL || cache->bucket_count < MOST_SEEDS / 2) {
+    if (vocab == NULL || cache->bucket_count < WP_SEEDED_BUCKET_COUNT) {
         return;
     }
     size_t end = wp_min(vocab->size, MOST_SEEDS);

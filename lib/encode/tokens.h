@@ -4,7 +4,7 @@
 
 #include "encode/token_arrays.h"
 
-// From so many bytes on, it pays to start with a full-size cache.
+// From so many bytes on, it pays to start with a seeded cache.
 enum { WP_MUCH_TEXT = 1 << 17 };
 
 // Says about how much text is to come. It changes no result.

@@ -188,7 +188,7 @@ static void a_seeded_cache_knows_common_words_and_their_spans(void **state)
     wp_encoder_expect(opened.encoder, WP_MUCH_TEXT - 1);
     assert_int_equal(cache_size(opened), 32 << 10);
     wp_encoder_expect(opened.encoder, WP_MUCH_TEXT);
-    assert_int_equal(cache_size(opened), 8 << 20);
+    assert_int_equal(cache_size(opened), 2 << 20);
     assert_encodes(opened, wp_text_of("The 1990s"), WP_BYTES, "the:0-3/0 1990s:4-9/1");
     assert_false(opened.encoder->cache.has_learned);
     close_model(opened);
