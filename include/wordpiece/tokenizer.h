@@ -25,7 +25,8 @@ typedef enum wp_switch {
     WP_OFF = 2,
 } wp_switch;
 
-// What is left at its default comes from the model's files, or else as noted.
+// What is left at its default comes from the model's files, or else as noted. An uncased vocab.txt
+// with accents, and no configuration beside it, loads only with lower_case or strip_accents set.
 typedef struct wp_tokenizer_options {
     size_t size;
     wp_dialect dialect;

@@ -1,9 +1,5 @@
 #include "job/shared_flags.h"
 
-#include "base/text.h"
-#include "basic/normalize.h"
-#include "model/tokenizer.h"
-
 const wp_flag wp_encoding_flags[] = {
     {"encoding", WP_FLAG_TEXT, 0, .value = "NAME",
      .help = "The input's text encoding, as iconv names it. The default is UTF-8."},
@@ -33,44 +29,6 @@ const wp_flag wp_tokenizer_flags[] = {
     {0},
 };
 
-static bool has_accent(const wp_rules *rules, wp_text token)
-{
-    bool is_found = false;
-    for (size_t at = 0; at < token.length && !is_found;) {
-        wp_char next = wp_text_char_at(token, at);
-        uint32_t parts[WP_LONGEST_DECOMPOSITION];
-        size_t count = next.size > 1 ? wp_decompose(rules, next.code, parts) : 0;
-        for (size_t i = 0; i < count; i++) {
-            is_found |= (wp_char_classes(rules->dialect, parts[i]) & WP_CHAR_ACCENT) != 0;
-        }
-        at += next.size;
-    }
-    return is_found;
-}
-
-// A vocabulary that was made from stripped text has no accents. Of the models that have them, some
-// were trained with them and some without, and a vocab.txt does not say which.
-static bool check_accents(const wp_tokenizer_choice *choice, const wp_model_files *files,
-                          const wp_tokenizer *tokenizer, wp_error *error)
-{
-    enum { TOO_MANY_FOR_STRAYS = 10 };
-    bool is_guessed = !files->is_folder && files->contents[WP_FILE_VOCAB].data != NULL &&
-                      choice->do_lower_case == WP_DEFAULT && choice->strip_accents == WP_DEFAULT;
-    if (!is_guessed || !tokenizer->rules.strip_accents) {
-        return true;
-    }
-    size_t count = 0;
-    for (size_t id = 0; id < tokenizer->vocab.size; id++) {
-        count += has_accent(&tokenizer->rules, wp_vocab_token(&tokenizer->vocab, id));
-    }
-    return count < TOO_MANY_FOR_STRAYS ||
-           wp_fail(error, WP_ERROR_DATA,
-                   "%s: %zu entries have accents or other marks, which uncased BERT strips. Give "
-                   "--vocab_file the model's folder, or give --strip_accents=false to keep them, "
-                   "or --strip_accents",
-                   files->name.data, count);
-}
-
 bool wp_job_build_tokenizer(wp_job *job, const wp_tokenizer_choice *choice,
                             const wp_model_files *files, wp_tokenizer **tokenizer, wp_error *error)
 {
@@ -84,11 +42,6 @@ bool wp_job_build_tokenizer(wp_job *job, const wp_tokenizer_choice *choice,
         .max_word_length = (uint32_t)choice->max_word_length,
     };
     if (!wp_tokenizer_build(files, &options, tokenizer, error)) {
-        return false;
-    }
-    if (!check_accents(choice, files, *tokenizer, error)) {
-        wp_tokenizer_free(*tokenizer);
-        *tokenizer = NULL;
         return false;
     }
     wp_job_relay(job, wp_tokenizer_warning(*tokenizer));

@@ -1,5 +1,6 @@
 // Makes a tokenizer from a description and the caller's options.
 #include "base/options.h"
+#include "base/text.h"
 #include "basic/splitter.h"
 #include "matcher/builtin.h"
 #include "model/find.h"
@@ -168,6 +169,41 @@ static void resolve_settings(wp_tokenizer *self, wp_model_description *descripti
         rules->lower_case = true;
         settings->lower_case = WP_ON;
     }
+}
+
+static bool has_accent(const wp_rules *rules, wp_text token)
+{
+    bool is_found = false;
+    for (size_t at = 0; at < token.length && !is_found;) {
+        wp_char next = wp_text_char_at(token, at);
+        uint32_t parts[WP_LONGEST_DECOMPOSITION];
+        size_t count = next.size > 1 ? wp_decompose(rules, next.code, parts) : 0;
+        for (size_t i = 0; i < count; i++) {
+            is_found |= (wp_char_classes(rules->dialect, parts[i]) & WP_CHAR_ACCENT) != 0;
+        }
+        at += next.size;
+    }
+    return is_found;
+}
+
+// A vocabulary that was made from stripped text has no accents. Of the models that have them, some
+// were trained with them and some without, and a vocab.txt does not say which.
+static bool check_guessed_stripping(const wp_tokenizer *self, wp_error *error)
+{
+    enum { TOO_MANY_FOR_STRAYS = 10 };
+    bool is_built_in = self->image == NULL;
+    if (!self->rules.strip_accents || is_built_in) {
+        return true;
+    }
+    size_t count = 0;
+    for (size_t id = 0; id < self->vocab.size; id++) {
+        count += has_accent(&self->rules, wp_vocab_token(&self->vocab, id));
+    }
+    return count < TOO_MANY_FOR_STRAYS ||
+           wp_fail(error, WP_ERROR_DATA,
+                   "%zu entries have accents or other marks, which uncased BERT strips. Load the "
+                   "model's whole folder, or set strip_accents: false keeps them, true strips them",
+                   count);
 }
 
 static void set_limits(wp_tokenizer *self, const wp_model_description *description)
@@ -454,12 +490,16 @@ static bool set_added_tokens(wp_tokenizer *self, const wp_model_description *des
 static bool assemble(wp_tokenizer *self, wp_model_description *description, wp_error *error)
 {
     bool is_casing_given = self->settings.lower_case != WP_DEFAULT;
+    // Any file of transformers states a dialect, and so brings that library's defaults.
+    bool is_stripping_guessed = !is_casing_given && self->settings.strip_accents == WP_DEFAULT &&
+                                description->stated.dialect == WP_DIALECT_DEFAULT;
     if (!set_vocab(self, description, error) || !set_parts(self, description, error)) {
         return false;
     }
     resolve_settings(self, description);
     set_limits(self, description);
-    return take_labels(self, description, error) &&
+    return (!is_stripping_guessed || check_guessed_stripping(self, error)) &&
+           take_labels(self, description, error) &&
            set_warning(self, description, is_casing_given, error) &&
            add_class_tokens(description, error) && number_new_tokens(self, description, error) &&
            set_specials(self, description, error) && add_specials(self, description, error) &&

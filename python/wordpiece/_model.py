@@ -88,7 +88,11 @@ class Model:
     @staticmethod
     def of_state(state: dict[str, Any]) -> Model:
         check_pickle_format(state)
-        return Model((state["name"], state["is_folder"], state["files"]), Rules(**state["rules"]))
+        files, rules = (state["name"], state["is_folder"], state["files"]), Rules(**state["rules"])
+        try:
+            return Model(files, rules)
+        except ValueError:  # Before 0.3.0, a lone vocab.txt with marks loaded, and stripped them.
+            return Model(files, rules._replace(strip_accents=True))
 
     def config(self, file_name: str) -> dict[str, Any]:
         """One of the model's JSON files, or nothing if it has none."""

@@ -110,7 +110,7 @@ def test_a_lone_vocabulary_with_marks_needs_a_flag(wordpiece, tmp_path):
     def encode(*flags, status=0):
         return wordpiece("encode", *flags, stdin=words, cwd=tmp_path, status=status)
 
-    assert b"--strip_accents=false" in encode("--vocab_file=vocab.txt", status=1).stderr
+    assert b"set strip_accents" in encode("--vocab_file=vocab.txt", status=1).stderr
     kept = encode("--vocab_file=.").stdout
     assert encode("--vocab_file=vocab.txt", "--strip_accents=false").stdout == kept
     for flag in "--strip_accents", "--do_lower_case":  # The second as in BERT's scripts.

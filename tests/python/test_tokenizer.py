@@ -245,6 +245,19 @@ def test_a_pickle_of_format_1_loads():
         pickle.loads(pickled.replace(b"format_versionK\x01", b"format_versionK\x09"))
 
 
+def test_a_lone_vocabulary_with_marks_needs_a_setting_but_its_old_pickle_loads(tmp_path):
+    path = tmp_path / "vocab.txt"
+    path.write_text("\n".join([*TOKENS, "कल", "कुल", *"àáâèéêìíî"]), encoding="utf-8")
+    with pytest.raises(ValueError, match="strip_accents"):
+        Tokenizer(path)
+    tok = Tokenizer(path, strip_accents=False)
+    assert pickle.loads(pickle.dumps(tok)).tokenize("कुल") == ["कुल"]
+    state = tok.__getstate__()
+    state["rules"]["strip_accents"] = None  # As 0.2.0 stored Tokenizer(path).
+    tok.__setstate__(state)
+    assert tok.tokenize("कुल") == ["कल"]
+
+
 def test_a_pickled_result_knows_its_words(tok):
     result = pickle.loads(pickle.dumps(tok(["a", "unaffable"], padding=True, return_tensors="np")))
     assert result.word_ids(1) == [None, 0, 0, 0, None]

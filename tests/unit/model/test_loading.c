@@ -49,6 +49,30 @@ static void casing_comes_from_the_vocabulary(void **state)
     close_model(contradicted);
 }
 
+static void a_lone_vocabulary_with_marks_needs_a_setting(void **state)
+{
+    (void)state;
+    const char *vocab = "[UNK]\n[CLS]\n[SEP]\nकल\nकुल\nà\ná\nâ\nè\né\nê\nì\ní\nî\n";
+    expect_refusal(vocab, WP_ERROR_DATA, "10 entries have accents");
+    wp_tokenizer *tokenizer = NULL;
+    const wp_memory_file folder = {"vocab.txt", vocab, strlen(vocab)};
+    assert_int_equal(wp_tokenizer_load_files(&folder, 1, NULL, &tokenizer, NULL), WP_ERROR_DATA);
+
+    const struct {
+        wp_tokenizer_options options;
+        const char *token;
+    } cases[] = {
+        {{.strip_accents = WP_OFF}, "कुल"},
+        {{.strip_accents = WP_ON}, "कल"},
+        {{.lower_case = WP_ON}, "कल"},
+    };
+    for (size_t i = 0; i < WP_COUNT_OF(cases); i++) {
+        model opened = open_model(vocab, cases[i].options);
+        assert_encodes(opened, wp_text_of("कुल"), WP_NO_OFFSETS, cases[i].token);
+        close_model(opened);
+    }
+}
+
 static void a_tokenizer_json_sets_the_rules(void **state)
 {
     (void)state;
@@ -287,6 +311,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_id_is_a_line_number),
         cmocka_unit_test(casing_comes_from_the_vocabulary),
+        cmocka_unit_test(a_lone_vocabulary_with_marks_needs_a_setting),
         cmocka_unit_test(a_tokenizer_json_sets_the_rules),
         cmocka_unit_test(bad_vocabularies_are_refused_by_name),
         cmocka_unit_test(a_template_has_up_to_eight_specials_in_a_row),
