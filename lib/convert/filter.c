@@ -35,11 +35,10 @@ static bool create_output(wp_filter_driver *self, wp_error *error)
     if (!ok) {
         return false;
     }
-    if (is_standard(output) && self->binary_format == NULL) {
+    if (is_standard(output) && strcmp(self->format, "npy") != 0) {
         return true;
     }
-    const char *format = self->binary_format != NULL ? self->binary_format : "text";
-    return wp_storage_create_as_named(wp_job_storage(self->job), output, format, &self->sink,
+    return wp_storage_create_as_named(wp_job_storage(self->job), output, self->format, &self->sink,
                                       error);
 }
 

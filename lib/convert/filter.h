@@ -24,9 +24,10 @@ extern const wp_flag wp_filter_flags[];
 typedef struct wp_filter_driver {
     wp_job *job;
     const wp_filter_settings *settings;
-    wp_block_reader cutting;   // How each file is cut. It has no source.
-    const char *binary_format; // "npy", whose sink has `write_at`, "parquet", or NULL for text.
-    size_t most_threads;       // 0 for all of the job's.
+    wp_block_reader cutting; // How each file is cut. It has no source.
+    const char
+        *format; // Of the output, such as "text" or "jsonl". The sink of "npy" has `write_at`.
+    size_t most_threads; // 0 for all of the job's.
     // Ends the error for a table among the lines. If it is NULL, any file is read as lines.
     const char *table_advice;
     bool keeps_cr; // Even in a file with no LF.

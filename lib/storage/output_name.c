@@ -6,6 +6,28 @@
 #include <stdlib.h>
 #include <strings.h>
 
+static const struct {
+    const char *ending;
+    const char *formats[5]; // That such a file may hold. An error suggests the first.
+} ENDINGS[] = {
+    {"txt", {"jsonl", "json", "text"}},
+    {"bin", {"bin", "npy", "parquet", "tfrecord"}},
+    {"json", {"json"}},
+    {"jsonl", {"jsonl"}},
+    {"ndjson", {"jsonl"}},
+    {"npy", {"npy"}},
+    {"parquet", {"parquet"}},
+    {"tfrecord", {"tfrecord"}},
+    {"tfrecords", {"tfrecord"}},
+    {"tf_record", {"tfrecord"}},
+};
+
+static const char *const NEVER_WRITTEN[] = {
+    "csv",   "tsv",     "xls",  "xlsx", "xml",         "html", "yaml", "yml", "pdf",
+    "arrow", "feather", "avro", "orc",  "sqlite",      "db",   "npz",  "h5",  "hdf5",
+    "pkl",   "pickle",  "pt",   "pth",  "safetensors", "tar",  "tgz",
+};
+
 static bool ends_in(wp_text name, const char *ending)
 {
     size_t length = strlen(ending);
@@ -18,10 +40,17 @@ bool wp_is_named_gzip(const char *path)
     return ends_in(wp_text_of(path), "gz");
 }
 
+static bool is_among(const char *format, const char *const *formats)
+{
+    while (*formats != NULL && strcmp(*formats, format) != 0) {
+        formats++;
+    }
+    return *formats != NULL;
+}
+
 bool wp_check_output_name(const char *path, const char *format, wp_error *error)
 {
     static const char *const archives[] = {"bz2", "xz", "zst", "lz4", "zip"};
-    static const char *const formats[] = {"npy", "parquet"};
     wp_text name = wp_text_of(path);
     for (size_t i = 0; i < WP_COUNT_OF(archives); i++) {
         if (ends_in(name, archives[i])) {
@@ -30,12 +59,20 @@ bool wp_check_output_name(const char *path, const char *format, wp_error *error)
         }
     }
     name.length -= wp_is_named_gzip(path) ? strlen(".gz") : 0;
-    for (size_t i = 0; i < WP_COUNT_OF(formats); i++) {
-        if (ends_in(name, formats[i]) && strcmp(format, formats[i]) != 0) {
+    for (size_t i = 0; i < WP_COUNT_OF(NEVER_WRITTEN); i++) {
+        if (ends_in(name, NEVER_WRITTEN[i])) {
+            return wp_fail(error, WP_ERROR_ARGUMENT,
+                           "%s is named .%s, but would hold %s; rename it, since no command writes "
+                           "that format",
+                           path, NEVER_WRITTEN[i], format);
+        }
+    }
+    for (size_t i = 0; i < WP_COUNT_OF(ENDINGS); i++) {
+        if (ends_in(name, ENDINGS[i].ending) && !is_among(format, ENDINGS[i].formats)) {
             return wp_fail(error, WP_ERROR_ARGUMENT,
                            "%s is named .%s, but would hold %s; rename it, or give --format=%s if "
                            "the command has that",
-                           path, formats[i], format, formats[i]);
+                           path, ENDINGS[i].ending, format, ENDINGS[i].formats[0]);
         }
     }
     return true;
@@ -120,7 +157,7 @@ bool wp_storage_create_as_named(wp_storage *storage, const char *path, const cha
         return strcmp(format, "npy") == 0 ? wp_storage_create_seekable(storage, path, sink, error)
                                           : wp_storage_create(storage, path, sink, error);
     }
-    if (strcmp(format, "text") != 0) {
+    if (strcmp(format, "npy") == 0 || strcmp(format, "parquet") == 0) {
         return wp_fail(error, WP_ERROR_ARGUMENT,
                        "%s is named .gz, but %s cannot be read through gzip; rename it", path,
                        format);

@@ -9,7 +9,7 @@ bool wp_is_named_gzip(const char *path);
 // Fails if the name promises another format, or a compression that we do not write, such as .zst.
 bool wp_check_output_name(const char *path, const char *format, wp_error *error);
 
-// The format is "text", which is gzipped if it is named so, "parquet", or "npy", which is seekable.
+// The sink of "npy" is seekable. Any format but that and "parquet" is gzipped if it is named so.
 bool wp_storage_create_as_named(wp_storage *storage, const char *path, const char *format,
                                 wp_sink **sink, wp_error *error);
 

@@ -20,7 +20,7 @@ WINDOWS = ["--max_query_length=2", "--doc_stride=16"]
 
 # The flags, the start of the file, what may follow that without meaning anything, and a row.
 CASES = {
-    "encode": (["in", "--format=tokens", "--output=train.jsonl"], "", " ", f"{TEXT}\n"),
+    "encode": (["in", "--format=tokens", "--output=train.txt"], "", " ", f"{TEXT}\n"),
     "classify": (
         ["--train_file=in", "--model=bert-base-uncased", "--labels=0,1", *CONVERT],
         "text,label\r\n",
@@ -41,11 +41,12 @@ CASES = {
 def test_shifting_the_input_changes_nothing(wordpiece, tmp_path, command):
     flags, start, filler, row = CASES[command]
     count = SIZE // len(row.encode())
+    output = "train.txt" if command == "encode" else "train.jsonl"
 
     def convert(shift, encoding):
         (tmp_path / "in").write_bytes((start + filler * shift + row * count).encode(encoding))
         wordpiece(command, *flags, cwd=tmp_path)
-        return (tmp_path / "train.jsonl").read_bytes().splitlines()
+        return (tmp_path / output).read_bytes().splitlines()
 
     expected = convert(0, "utf-8")
     assert len(expected) >= count

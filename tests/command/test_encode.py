@@ -108,10 +108,23 @@ def test_an_output_is_what_its_name_says_or_is_refused(wordpiece, tmp_path, comm
         return (tmp_path / name).read_bytes() if status == 0 else result.stderr
 
     text = "101 2000\n" * 70_000
-    assert gzip.decompress(written("x.jsonl.GZ")) == written("x.gz.txt")
-    for name in ("x.zst", "x.npy", "x.npy.gz"):
+    assert gzip.decompress(written("x.txt.GZ")) == written("x.gz.txt")
+    for name in ("x.zst", "x.npy", "x.npy.gz", "x.csv", "x.TSV.gz", "x.npz", "x.tfrecord", "x.bin"):
         assert name.encode() in written(name, status=2)
         assert not (tmp_path / name).exists()
+    for name, writer in ("x.jsonl", "chunk"), ("x.json", "stats"):
+        if command == writer:
+            assert json.loads(written(name) if writer == "stats" else written(name).splitlines()[0])
+        else:
+            assert b"would hold" in written(name, status=2)
+
+
+@pytest.mark.parametrize("kind", ["jsonl", "npy", "bin"])
+def test_each_format_may_have_its_own_name(wordpiece, tmp_path, kind):
+    path = tmp_path / f"x.{kind}"
+    assert f"--format={kind}".encode() in wordpiece("encode", "-o", path, status=2).stderr
+    wordpiece("encode", f"--format={kind}", "-o", path, stdin="a")
+    assert path.read_bytes() == wordpiece("encode", f"--format={kind}", stdin="a").stdout
 
 
 @pytest.mark.parametrize(

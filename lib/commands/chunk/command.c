@@ -137,8 +137,8 @@ static bool run(wp_job *job, void *given, wp_error *error)
         .options = chosen->options,
         .filter = {.job = job,
                    .settings = &chosen->filter,
-                   .binary_format =
-                       wp_path_has_ending(chosen->filter.output, ".parquet") ? "parquet" : NULL},
+                   .format =
+                       wp_path_has_ending(chosen->filter.output, ".parquet") ? "parquet" : "jsonl"},
         .workers = calloc(threads, sizeof(worker)),
     };
     if (self.workers == NULL) {

@@ -71,7 +71,7 @@ bool wp_chunk_rows_open(wp_chunk_rows *rows, wp_filter_driver *filter, const cha
 {
     rows->filter = filter;
     return name_kept_columns(rows, keep, error) &&
-           (filter->binary_format == NULL || start_parquet(rows, error));
+           (strcmp(filter->format, "jsonl") == 0 || start_parquet(rows, error));
 }
 
 void wp_chunk_rows_close(wp_chunk_rows *rows)

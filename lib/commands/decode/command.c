@@ -106,7 +106,7 @@ static bool run(wp_job *job, void *given, wp_error *error)
 {
     const settings *chosen = given;
     decoding self = {
-        .filter = {job, &chosen->filter,
+        .filter = {job, &chosen->filter, .format = "text",
                    .cutting = {.size = WP_FILTER_BLOCK_SIZE,
                                .cut = wp_cut_after_line,
                                .limited = true,

@@ -318,11 +318,14 @@ static void release(encoding *self)
 
 static bool run(wp_job *job, void *given, wp_error *error)
 {
+    static const char *const formats[] = {
+        [WP_ROWS_IDS] = "text", [WP_ROWS_TOKENS] = "text", [WP_ROWS_JSONL] = "jsonl",
+        [WP_ROWS_NPY] = "npy",  [WP_ROWS_BIN] = "bin",
+    };
     const settings *chosen = given;
     encoding self = {
         .settings = chosen,
-        .filter = {job, &chosen->filter,
-                   .binary_format = chosen->format == WP_ROWS_NPY ? "npy" : NULL},
+        .filter = {job, &chosen->filter, .format = formats[chosen->format]},
     };
     bool ok =
         wp_filter_open(&self.filter, error) && choose_layout(&self, error) && prepare(&self, error);

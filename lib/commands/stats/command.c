@@ -26,7 +26,8 @@ static const wp_flag FLAGS[] = {
      .help = "The column of a second text."},
     {"label", WP_FLAG_COLUMN, offsetof(settings, columns.label), .is_common = true,
      .help = "The column whose values are counted."},
-    {"json", WP_FLAG_BOOL, offsetof(settings, json), .help = "Print one JSON object."},
+    {"json", WP_FLAG_BOOL, offsetof(settings, json),
+     .help = "Print one JSON object, as an --output named .json does."},
     {0},
 };
 
@@ -382,10 +383,16 @@ static bool report(counting *self, wp_input_format input, wp_error *error)
 
 static bool run(wp_job *job, void *given, wp_error *error)
 {
-    const settings *chosen = given;
+    settings *chosen = given;
+    chosen->json |= wp_path_has_ending(chosen->filter.output, ".json");
     size_t threads = wp_job_threads(job);
     counting self = {
-        chosen, {.job = job, &chosen->filter}, .workers = calloc(threads, sizeof(worker))};
+        .settings = chosen,
+        .filter = {.job = job,
+                   .settings = &chosen->filter,
+                   .format = chosen->json ? "json" : "text"},
+        .workers = calloc(threads, sizeof(worker)),
+    };
     if (self.workers == NULL) {
         return wp_fail_memory(error);
     }
