@@ -17,6 +17,7 @@ typedef struct sample {
     const wp_table_options *options;
     wp_csv *csv;
     bool out_of_memory;
+    bool has_open_quote; // Some row had to be read without quoting.
 } sample;
 
 wp_csv_dialect wp_csv_dialect_of(const wp_table_options *options, char separator)
@@ -50,6 +51,7 @@ static bool read_row_either_way(sample *self)
     if (wp_csv_row(csv, &error)) {
         return true;
     }
+    self->has_open_quote = true;
     csv->dialect.quoted = false;
     self->out_of_memory |= error.status == WP_ERROR_MEMORY || !wp_csv_row(csv, &error);
     csv->dialect.quoted = true;
@@ -248,4 +250,65 @@ bool wp_csv_find_header(wp_text lines, const wp_table_options *options, wp_csv *
     header->is_evident = counts_from_zero(csv) || has_word_above_numbers(&self);
     go_to_header(&self, header);
     return !self.out_of_memory || wp_fail_memory(error);
+}
+
+// In prose, a comma comes before a space or inside a number, and a tab only before a line.
+static bool has_bare_separator(wp_text row, char separator)
+{
+    row = wp_text_strip(row);
+    for (size_t i = 0; i + 1 < row.length; i++) {
+        if (row.data[i] != separator || row.data[i + 1] == ' ') {
+            continue;
+        }
+        if (i == 0 || !is_number(wp_text_slice(row, i - 1, i)) ||
+            !is_number(wp_text_slice(row, i, i + 2))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool splits_evenly(sample *self, char separator)
+{
+    enum { FEWEST_ROWS = 3 };
+    size_t width = 0; // Of the first row that is split.
+    size_t alike = 0;
+    size_t rows = 0;
+    restart(self, separator);
+    self->has_open_quote = false;
+    for (size_t start = 0; rows < SAMPLED_ROWS && next_row(self); start = self->csv->at, rows++) {
+        if (self->has_open_quote && rows >= FEWEST_ROWS) {
+            break; // The sample may end inside a field of many lines.
+        }
+        if (width == 0 && self->csv->count > 1) {
+            if (!has_bare_separator(wp_text_slice(self->lines, start, self->csv->at), separator)) {
+                return false;
+            }
+            width = self->csv->count;
+        }
+        alike += self->csv->count == width;
+    }
+    return alike >= FEWEST_ROWS && 4 * alike >= 3 * rows;
+}
+
+bool wp_csv_probe(wp_text start, bool *is_table, wp_error *error)
+{
+    wp_buffer lines = {0};
+    wp_csv csv = {0};
+    const wp_table_options options = {0};
+    bool ok = wp_buffer_append(&lines, start.data, start.length, error);
+    bool ends_lines_in_cr = lines.length > 0 && memchr(lines.data, '\n', lines.length) == NULL;
+    for (size_t i = 0; ends_lines_in_cr && i < lines.length; i++) {
+        if (lines.data[i] == '\r') {
+            lines.data[i] = '\n';
+        }
+    }
+    sample self = {.lines = wp_buffer_text(&lines), .options = &options, .csv = &csv};
+    *is_table = false;
+    for (const char *separator = SEPARATORS; ok && *separator != '\0' && !*is_table; separator++) {
+        *is_table = splits_evenly(&self, *separator);
+    }
+    wp_csv_free(&csv);
+    wp_buffer_free(&lines);
+    return ok && (!self.out_of_memory || wp_fail_memory(error));
 }

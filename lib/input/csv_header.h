@@ -19,4 +19,7 @@ wp_csv_dialect wp_csv_dialect_of(const wp_table_options *options, char separator
 bool wp_csv_find_header(wp_text lines, const wp_table_options *options, wp_csv *csv,
                         wp_csv_header *header, wp_error *error);
 
+// Whether text that starts so is plainly a table: most of its first rows have equally many fields.
+bool wp_csv_probe(wp_text start, bool *is_table, wp_error *error);
+
 #endif

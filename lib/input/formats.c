@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "input/conll.h"
+#include "input/csv_header.h"
 #include "input/signatures.h"
 #include "input/table.h"
 #include "json/parser.h"
@@ -93,6 +94,12 @@ wp_input_format wp_probe_text(const char *name, wp_text start)
     return is_named_as(name, WP_INPUT_CSV) ? WP_INPUT_CSV : WP_INPUT_LINES;
 }
 
+static bool has_any_ending(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot != NULL && strchr(dot, '/') == NULL;
+}
+
 static bool probe(wp_input_file *input, wp_input_options options, wp_error *error)
 {
     wp_text start;
@@ -107,6 +114,14 @@ static bool probe(wp_input_file *input, wp_input_options options, wp_error *erro
         return false;
     }
     input->format = is_given ? options.format : wp_probe_text(input->name, start);
+    // A pipe has no name to say that it is CSV.
+    if (!is_given && input->format == WP_INPUT_LINES && !has_any_ending(input->name)) {
+        bool is_table = false;
+        if (!wp_csv_probe(start, &is_table, error)) {
+            return false;
+        }
+        input->format = is_table ? WP_INPUT_CSV : WP_INPUT_LINES;
+    }
 
     const char *encoding = options.encoding != NULL ? options.encoding : "";
     if (input->format == WP_INPUT_JSON &&

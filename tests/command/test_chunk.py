@@ -178,7 +178,9 @@ def test_a_chunk_fits_after_its_prefix(wordpiece, tmp_path, prefix):
 def test_rows_and_items_stay_whole(wordpiece, line):
     lines = [line.format(number) for number in range(20)]
     for size in (23, 30, 37):
-        chunks = chunk_texts(wordpiece, "\n".join(lines), f"--max_tokens={size}")
+        chunks = chunk_texts(
+            wordpiece, "\n".join(lines), f"--max_tokens={size}", "--input_format=lines"
+        )
         assert len(chunks) > 1
         assert all(chunk.startswith(tuple(lines)) for chunk in chunks)
 

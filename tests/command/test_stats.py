@@ -94,6 +94,50 @@ def test_a_flag_for_tables_needs_a_column(wordpiece, command):
     assert b"--text" in wordpiece(command, "--separator=,", stdin="a,b\n", status=2).stderr
 
 
+PIPED_TABLES = {
+    "commas": 'text,label\nA fine film.,1\n"Long, and dull.",0\n',
+    "titled": "Reviews\r\n\r\ntext;label\r\nGood, really;1\r\nBad;0\r\n",
+    "glue": 'sentence\tlabel\n" so " what \t0\nfine \t1\n',
+    "unlabelled": "text,label\nwarm bread,\ncold tea,\n",
+    "mac": "text,label\ra,1\rb,0\r",
+    "pandas": ",text\n0,a\n1,b\n",
+    "documents": "id,text\n" + '7,"{}"\n'.format("One line, of many.\n" * 1000) * 5,
+}
+
+
+@pytest.mark.parametrize("kind", PIPED_TABLES)
+def test_a_table_from_a_pipe_is_a_table(wordpiece, tmp_path, kind):
+    table = PIPED_TABLES[kind]
+    (tmp_path / "rows.csv").write_bytes(table.encode())
+    assert stats(wordpiece, stdin=table) == stats(wordpiece, tmp_path / "rows.csv")
+    for line in [
+        "encode",
+        "chunk",
+        "train --vocab_size=99 --output_dir=out",
+        "pretrain --input_file=- --pack --output_dir=records",
+    ]:
+        refusal = wordpiece(*line.split(), stdin=table, cwd=tmp_path, status=1).stderr
+        assert b"--text=COLUMN, or give --input_format=lines" in refusal
+        wordpiece(*line.split(), "--input_format=lines", stdin=table, cwd=tmp_path)
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "Hello, world\n" * 9,
+        "Roses are red,\n" * 9,
+        'He said, "No."\n' * 9,
+        "\t\tAn indented paragraph; a short one.\n" * 9,
+        "| a | b |\n" * 9,
+        "It cost 1,200.\n" * 9,
+        "red,green\nblue,grey\n",
+        "Typed,in haste\nThat is all.\n" * 9,
+    ],
+)
+def test_prose_from_a_pipe_is_lines(wordpiece, prose):
+    assert stats(wordpiece, stdin=prose) == stats(wordpiece, "--input_format=lines", stdin=prose)
+
+
 def test_the_columns_that_were_guessed_are_named_once(wordpiece, tmp_path):
     path = tmp_path / "rows.ndjson"
     path.write_text('{"id": 1, "text": "a", "label": "x"}\n')
