@@ -10,6 +10,7 @@
     }
 #define PIPE(command) "pipe it in, as in `" command " | wordpiece ...`, with - as the path"
 
+static const char PARQUET[] = "PAR1\x15";
 static const char EXPORT[] = "save its rows as CSV or JSON Lines";
 static const char BY_ARROW_HOST[] =
     "to read it, " WP_GET_ARROW_HOST ", with the path of the file itself";
@@ -43,7 +44,7 @@ static const struct {
     {0, BYTES("%PDF-2."), "a PDF document", PIPE("pdftotext FILE -")},
     {0, BYTES("\xD0\xCF\x11\xE0\xA1\xB1"), "an Excel workbook or a Word document",
      "save it as CSV or as text"},
-    {0, BYTES("PAR1\x15"), "a Parquet file", BY_ARROW_HOST},
+    {0, BYTES(PARQUET), "a Parquet file", BY_ARROW_HOST},
     {0, BYTES("ARROW1\0\0"), "an Arrow file", BY_ARROW_HOST},
     {0, BYTES("\xFF\xFF\xFF\xFF"), "an Arrow stream or other binary data", BY_ARROW_HOST},
     {0, BYTES("Obj\x01"), "an Avro file", EXPORT},
@@ -79,4 +80,9 @@ bool wp_starts_as_arrow(wp_text start)
         }
     }
     return false;
+}
+
+bool wp_starts_as_parquet(wp_text start)
+{
+    return wp_text_starts_with(start, wp_text_of(PARQUET));
 }

@@ -12,5 +12,6 @@ bool wp_refuse_binary(const char *name, wp_text start, wp_error *error);
 
 // Whether it is the start of a Parquet file, an Arrow file or an Arrow stream.
 bool wp_starts_as_arrow(wp_text start);
+bool wp_starts_as_parquet(wp_text start);
 
 #endif

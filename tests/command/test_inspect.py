@@ -291,3 +291,8 @@ def test_a_placeholder_is_not_shown_as_a_tag(wordpiece, tmp_path):
     wordpiece("tag", *flags, f"--output_dir={tmp_path}")
     for split, shown in ("train", b"paris/B-LOC is/O"), ("predict", b"paris/? is/O"):
         assert shown in wordpiece("inspect", "--show=1", tmp_path / f"{split}.tf_record").stdout
+
+
+def test_text_that_only_starts_as_parquet_is_refused(wordpiece, tmp_path):
+    (tmp_path / "rows").write_text("PAR1,PAR2,PAR3\n1,2,3\n")
+    assert b"may not be a TFRecord file" in wordpiece("inspect", tmp_path / "rows", status=1).stderr

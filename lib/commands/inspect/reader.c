@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "commands/inspect/file_name.h"
+#include "input/signatures.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -55,14 +56,8 @@ static bool open_parquet(wp_record_reader *self, wp_storage *storage, const char
         }
     }
     wp_table *table = &self->table;
-    if (!wp_table_open(table, storage, path, &(wp_table_options){0}, error)) {
-        return false;
-    }
-    if (table->column_count > 0 && table->names == NULL) { // The probe took it for text.
-        return wp_fail(error, WP_ERROR_DATA, "%s starts with PAR1, but is not Parquet",
-                       self->checksummed.name);
-    }
-    bool ok = wp_selection_init(&self->columns, table->column_count, error);
+    bool ok = wp_table_open(table, storage, path, &(wp_table_options){0}, error) &&
+              wp_selection_init(&self->columns, table->column_count, error);
     self->columns.allows_nested = true;
     for (size_t i = 0; ok && i < self->columns.count; i++) {
         ok = wp_table_select(table, table->names[i], true, &self->columns.columns[i], error);
@@ -84,7 +79,7 @@ static bool find_kind(wp_record_reader *self, wp_storage *storage, const char *p
     if (wp_tfrecord_is_header(self->crc, start)) {
         return true;
     }
-    if (wp_text_starts_with(start, wp_text_of("PAR1"))) {
+    if (wp_starts_as_parquet(start)) {
         return (self->file->size >= 0 && self->compression == WP_COMPRESSION_NONE)
                    ? open_parquet(self, storage, path, error)
                    : wp_fail(error, WP_ERROR_UNSUPPORTED,
