@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pytest
 from bucket_server import CHUNK_UNIT, BucketServer, make_certificate
+from globs import MATCHES, TREE
 
 VOCAB = Path(__file__).resolve().parents[2] / "vocab/bert-base-uncased.txt"
 RECORDS = "out/train.tf_record"
@@ -297,45 +298,18 @@ def test_a_gzip_encoded_object_is_inflated_here(run, server):
     assert json.loads(server.objects[MANIFEST])["vocabulary"]["size"] == 30522
 
 
-TREE = "d/.a d/.h/a5 d/_t/a6 d/a1 d/a2 d/a[1] d/b/_S d/b/a3 d/b/a3~ d/b/c/a7 d/é?#%+& d2/a8 e/b/a4"
-IN_FOLDER = "d/a1 d/a2 d/a[1] d/b/a3 d/b/c/a7 d/é?#%+&"
-
-
-@pytest.mark.parametrize(
-    ("pattern", "names"),
-    [
-        ("d/*", "d/a1 d/a2 d/a[1] d/é?#%+&"),
-        ("d/a[12]", "d/a1 d/a2"),
-        ("d/a[1]", "d/a[1]"),
-        ("*/b/a?", "d/b/a3 e/b/a4"),
-        ("d", IN_FOLDER),
-        ("d/", IN_FOLDER),
-        ("d/**", IN_FOLDER),
-        ("d/_t", "d/_t/a6"),
-        ("*/b/", "d/b/a3 d/b/c/a7 e/b/a4"),
-        ("d/**/a?", "d/_t/a6 d/a1 d/a2 d/b/a3 d/b/c/a7"),
-        ("d/**[17]", "d/a1 d/b/c/a7"),
-        ("**/b/**/**/a?", "d/b/a3 d/b/c/a7 e/b/a4"),
-        ("**/.h/*", "d/.h/a5"),
-    ],
-)
-def test_folders_and_globs_mean_the_same_on_disk(run, server, tmp_path, pattern, names):
-    server.put("d/", b"")
-    for name in TREE.split():
+@pytest.mark.parametrize(("pattern", "names"), MATCHES)
+def test_folders_and_globs_mean_the_same_as_on_disk(run, server, pattern, names):
+    for name in ["d/", *TREE.split()]:
         server.put(name, b"")
-        (tmp_path / "b" / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / "b" / name).touch()
-    for top in ("gs://b", tmp_path / "b"):
-        files = json.loads(run("inspect", "--json", f"{top}/{pattern}"))["files"]
-        assert [file["path"] for file in files] == [f"{top}/{name}" for name in names.split()]
+    files = json.loads(run("inspect", "--json", f"gs://b/{pattern}"))["files"]
+    assert [file["path"] for file in files] == [f"gs://b/{name}" for name in names.split()]
 
 
-def test_an_empty_folder_and_a_doubtful_glob_are_refused(run, server, tmp_path):
+def test_an_empty_folder_and_a_doubtful_glob_are_refused(run, server):
     server.put("d/_SUCCESS", b"")
-    (tmp_path / "b/d").mkdir(parents=True)
-    for top in ("gs://b", tmp_path / "b"):
-        assert "has no file to read" in run("inspect", f"{top}/d/", status=1)
-        assert "** must follow a slash" in run("inspect", f"{top}/d**.csv", status=2)
+    assert "has no file to read" in run("inspect", "gs://b/d/", status=1)
+    assert "** must follow a slash" in run("inspect", "gs://b/d**.csv", status=2)
 
 
 def test_a_failed_precondition_quotes_the_service(run, server):
