@@ -271,7 +271,7 @@ static bool has_bare_separator(wp_text row, char separator)
 static bool splits_evenly(sample *self, char separator)
 {
     enum { FEWEST_ROWS = 3 };
-    size_t width = 0; // Of the first row that is split.
+    size_t width = 0; // Of the first row that is no title.
     size_t alike = 0;
     size_t rows = 0;
     restart(self, separator);
@@ -280,7 +280,7 @@ static bool splits_evenly(sample *self, char separator)
         if (self->has_open_quote && rows >= FEWEST_ROWS) {
             break; // The sample may end inside a field of many lines.
         }
-        if (width == 0 && self->csv->count > 1) {
+        if (width == 0 && wp_csv_filled_count(self->csv) > 1) {
             if (!has_bare_separator(wp_text_slice(self->lines, start, self->csv->at), separator)) {
                 return false;
             }
