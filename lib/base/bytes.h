@@ -39,6 +39,17 @@ static inline uint32_t wp_lane_bits(wp_lanes lanes)
 #endif
 }
 
+// The lanes are added in pairs, and then by a product, which sums four 16-bit parts in the highest.
+static inline size_t wp_sum_of_lanes(wp_bytes counts)
+{
+    const uint64_t even = 0x00FF00FF00FF00FFU;
+    uint64_t halves[2];
+    memcpy(halves, &counts, sizeof halves);
+    uint64_t pairs =
+        (halves[0] & even) + (halves[0] >> 8 & even) + (halves[1] & even) + (halves[1] >> 8 & even);
+    return (size_t)(pairs * 0x0001000100010001U >> 48);
+}
+
 // Counts the bytes for which `(byte & mask) == value`.
 size_t wp_count_bytes(const char *data, size_t length, uint8_t mask, uint8_t value);
 

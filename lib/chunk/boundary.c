@@ -13,6 +13,11 @@ wp_boundary wp_boundary_before(wp_text text, const wp_tokens *tokens, size_t ind
     if (tokens->words[index] == tokens->words[index - 1]) {
         return WP_BOUNDARY_PIECE;
     }
+    // Most places are a space, or nothing, after a letter.
+    bool follows_letter = (uint8_t)((text.data[start - 1] | 0x20) - 'a') <= 'z' - 'a';
+    if (follows_letter & (end == start + (text.data[start] == ' '))) {
+        return end > start ? WP_BOUNDARY_SPACE : WP_BOUNDARY_WORD;
+    }
     wp_gap gap = wp_gap_between(text, start, end);
     if (gap.line_breaks >= 2) {
         return WP_BOUNDARY_PARAGRAPH;

@@ -1,5 +1,6 @@
 #include "chunk/outline.h"
 
+#include "base/bytes.h"
 #include "base/text.h"
 
 #include <stdlib.h>
@@ -62,28 +63,40 @@ static bool is_item(wp_text line)
     return is_marker && has_space_at(line, digits + marker.size);
 }
 
+// The comma or semicolon at this index is not the line's last byte.
+static bool separates_fields(wp_text line, size_t index)
+{
+    bool is_in_number =
+        index > 0 && is_digit(line.data[index - 1]) && is_digit(line.data[index + 1]);
+    return line.data[index + 1] != ' ' && !is_in_number;
+}
+
 // Fields make a row. A line that is short, or full of figures and signs as in a log, is no prose.
 static wp_line_kind kind_by_content(wp_text line)
 {
     enum { SHORTEST_PROSE = 32, SAMPLE = 96, BYTES_PER_SIGN = 6, SEPARATORS_OF_A_ROW = 2 };
     size_t length = wp_min(line.length, SAMPLE);
-    size_t signs = 0;
+    char sample[SAMPLE]; // Spaces take the place of the last byte, and of what is missing.
+    memset(sample, ' ', sizeof sample);
+    memcpy(sample, line.data, length - 1);
+    wp_bytes signs_by_lane = {0};
     size_t separators = 0;
-    for (size_t i = 0; i + 1 < length; i++) {
-        uint8_t byte = (uint8_t)line.data[i];
-        if (byte == ' ' || byte >= 0x80 || (uint8_t)((byte | 0x20) - 'a') <= 'z' - 'a') {
-            continue;
-        }
-        if (byte == '\t') {
+    for (size_t at = 0; at < SAMPLE; at += WP_LANES) {
+        wp_bytes bytes = wp_bytes_at(sample + at);
+        if (wp_lane_bits(bytes == '\t') != 0) {
             return WP_LINE_ROW;
         }
-        bool is_in_number = i > 0 && is_digit(line.data[i - 1]) && is_digit(line.data[i + 1]);
-        separators += (byte == ',' || byte == ';') && line.data[i + 1] != ' ' && !is_in_number;
-        signs++;
+        wp_lanes are_words = (bytes == ' ') | (bytes >= 0x80) | ((bytes | 0x20) - 'a' <= 'z' - 'a');
+        signs_by_lane -= (wp_bytes)~are_words;
+        for (uint32_t bits = wp_lane_bits((bytes == ',') | (bytes == ';')); bits != 0;
+             bits &= bits - 1) {
+            separators += separates_fields(line, at + (size_t)__builtin_ctz(bits));
+        }
     }
     if (separators >= SEPARATORS_OF_A_ROW) {
         return WP_LINE_ROW;
     }
+    size_t signs = wp_sum_of_lanes(signs_by_lane);
     return length >= SHORTEST_PROSE && signs * BYTES_PER_SIGN < length ? WP_LINE_PROSE
                                                                        : WP_LINE_OTHER;
 }
