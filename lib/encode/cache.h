@@ -208,6 +208,7 @@ static inline wp_bucket *wp_bucket_of(const wp_cache *cache, wp_key key)
 static inline size_t wp_find_way(const wp_bucket *bucket, const wp_key *key)
 {
     unsigned ways = 1U << WP_WAYS;
+#pragma GCC unroll 3
     for (size_t way = 0; way < WP_WAYS; way++) {
         uint64_t high = __atomic_load_n(&bucket->highs[way], __ATOMIC_ACQUIRE);
         uint64_t low = __atomic_load_n(&bucket->lows[way], __ATOMIC_RELAXED);
