@@ -41,9 +41,12 @@ EXPORT(void *, reserve, size_t size)
 
 // One file without a name is known by its content.
 EXPORT(wp_status, load, const wp_memory_file *files, size_t count, wp_dialect dialect,
-       wp_switch lower_case)
+       wp_switch lower_case, wp_switch strip_accents)
 {
-    wp_tokenizer_options options = {sizeof options, .dialect = dialect, .lower_case = lower_case};
+    wp_tokenizer_options options = {.size = sizeof options,
+                                    .dialect = dialect,
+                                    .lower_case = lower_case,
+                                    .strip_accents = strip_accents};
     return count == 1 && files->name[0] == '\0'
                ? wp_tokenizer_load_memory(files->data, files->size, &options, &tokenizer, &error)
                : wp_tokenizer_load_files(files, count, &options, &tokenizer, &error);

@@ -6,6 +6,7 @@
  * @typedef {object} LoadOptions
  * @property {"bert" | "huggingface"} [dialect] By default, Hugging Face's for a tokenizer.json.
  * @property {boolean} [lowerCase] By default, what the file says or the vocabulary implies.
+ * @property {boolean} [stripAccents] By default, what the file says, or else as `lowerCase`.
  * @property {BufferSource} [wasm] The bytes of wordpiece.wasm, if it is not beside this file.
  */
 
@@ -175,8 +176,8 @@ export class Tokenizer {
    * @param {LoadOptions} options
    */
   static async load(model, options = {}) {
-    checkOptions(options, ["dialect", "lowerCase", "wasm"]);
-    const { dialect, lowerCase, wasm } = options;
+    checkOptions(options, ["dialect", "lowerCase", "stripAccents", "wasm"]);
+    const { dialect, lowerCase, stripAccents, wasm } = options;
     const files = filesOf(model);
     const module = wasm
       ? await WebAssembly.compile(wasm)
@@ -184,7 +185,8 @@ export class Tokenizer {
     const self = new Tokenizer(await instantiate(module));
     const rules = indexOfChoice("dialect", dialect, DIALECTS);
     const casing = indexOfChoice("lowerCase", lowerCase, SWITCHES);
-    self.#check(self.#core.load(self.#writeFiles(files), files.length, rules, casing));
+    const accents = indexOfChoice("stripAccents", stripAccents, SWITCHES);
+    self.#check(self.#core.load(self.#writeFiles(files), files.length, rules, casing, accents));
     return self;
   }
 

@@ -79,3 +79,12 @@ test("no argument is ignored", async () => {
     await assert.rejects(Tokenizer.load(model), /must be a string, a Uint8Array or an ArrayBuffer/);
   }
 });
+
+test("a lone vocabulary with marks must be told whether to strip them", async () => {
+  const vocabulary = ["[UNK]", "[CLS]", "[SEP]", "e", ..."éáàâäèêëíì"].join("\n");
+  await assert.rejects(Tokenizer.load(vocabulary), /10 entries have accents/);
+  for (const [stripAccents, id] of [[true, 3], [false, 4]]) {
+    const tokenizer = await Tokenizer.load(vocabulary, { stripAccents });
+    assert.deepEqual([...tokenizer.encode("É").ids], [1, id, 2]);
+  }
+});

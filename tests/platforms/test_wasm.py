@@ -35,7 +35,7 @@ def test_ids_and_offsets_from_javascript(builder, module, assert_as_on_glibc, vo
 
 
 def test_the_modules_interface(builder, module):
-    assert "# pass 8\n" in builder.run("node", "--test-reporter=tap", HERE / "module.test.mjs")
+    assert "# pass 9\n" in builder.run("node", "--test-reporter=tap", HERE / "module.test.mjs")
 
 
 def test_the_module_is_small(module):
