@@ -12,7 +12,7 @@ static const struct {
 } ENDINGS[] = {
     {"txt", {"jsonl", "json", "text"}},
     {"bin", {"bin", "npy", "parquet", "tfrecord"}},
-    {"json", {"json"}},
+    {"json", {"jsonl", "json"}}, // As `datasets` and Spark name their JSON Lines.
     {"jsonl", {"jsonl"}},
     {"ndjson", {"jsonl"}},
     {"npy", {"npy"}},

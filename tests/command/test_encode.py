@@ -112,9 +112,10 @@ def test_an_output_is_what_its_name_says_or_is_refused(wordpiece, tmp_path, comm
     for name in ("x.zst", "x.npy", "x.npy.gz", "x.csv", "x.TSV.gz", "x.npz", "x.tfrecord", "x.bin"):
         assert name.encode() in written(name, status=2)
         assert not (tmp_path / name).exists()
-    for name, writer in ("x.jsonl", "chunk"), ("x.json", "stats"):
-        if command == writer:
-            assert json.loads(written(name) if writer == "stats" else written(name).splitlines()[0])
+    for name, writers in ("x.jsonl", ["chunk"]), ("x.json", ["chunk", "stats"]):
+        if command in writers:
+            content = written(name)
+            assert json.loads(content if command == "stats" else content.splitlines()[0])
         else:
             assert b"would hold" in written(name, status=2)
 
