@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "basic/unicode.h"
 
 enum {
     MOST_TITLES = 20,
@@ -252,12 +253,21 @@ bool wp_csv_find_header(wp_text lines, const wp_table_options *options, wp_csv *
     return !self.out_of_memory || wp_fail_memory(error);
 }
 
+// Whether a space comes first, perhaps after a quote that closes, as in: "Yes," he said.
+static bool starts_with_gap(wp_text rest)
+{
+    wp_char next = wp_text_char_at(rest, 0);
+    bool is_quote = next.code == '"' || next.code == '\'' || next.code == U'”' || next.code == U'’';
+    size_t at = is_quote ? next.size : 0;
+    return at == rest.length || wp_is_unicode_space(wp_text_char_at(rest, at).code);
+}
+
 // In prose, a comma comes before a space or inside a number, and a tab only before a line.
 static bool has_bare_separator(wp_text row, char separator)
 {
     row = wp_text_strip(row);
     for (size_t i = 0; i + 1 < row.length; i++) {
-        if (row.data[i] != separator || row.data[i + 1] == ' ') {
+        if (row.data[i] != separator || starts_with_gap(wp_text_slice(row, i + 1, row.length))) {
             continue;
         }
         if (i == 0 || !is_number(wp_text_slice(row, i - 1, i)) ||
