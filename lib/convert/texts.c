@@ -278,12 +278,14 @@ bool wp_texts_run(wp_filter_driver *filter, const wp_text_task *task, wp_error *
     if (self.batches == NULL) {
         return wp_fail_memory(error);
     }
+    // If nobody awaits each line, the probe can wait for its sample, however slow a pipe is.
+    bool is_awaited = filter->sink == NULL || filter->sink->is_stream;
     filter->cutting = (wp_block_reader){
         .size = task->block_size != 0 ? task->block_size : WP_FILTER_BLOCK_SIZE,
         .cut = task->whole_files ? cut_between_words : cut_after_line_or_word,
         .context = filter->tokenizer,
         .limits_words = task->limits_words,
-        .eager = !task->whole_files && !task->wants_full_blocks,
+        .eager = is_awaited && !task->whole_files && !task->wants_full_blocks,
     };
     filter->table_advice = task->takes_any_lines ? NULL : "name its texts with --text=COLUMN";
     filter->keeps_cr = task->whole_files;

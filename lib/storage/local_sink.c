@@ -86,7 +86,8 @@ static bool create_stream(wp_storage *storage, const char *name, int shared, wp_
     if (self == NULL) {
         return wp_fail_memory(error);
     }
-    self->sink = (wp_sink){write_stream, NULL, do_nothing, do_nothing, close_stream, .name = copy};
+    self->sink = (wp_sink){write_stream, NULL,         do_nothing,       do_nothing,
+                           close_stream, .name = copy, .is_stream = true};
     self->file = (wp_descriptor){shared, copy, storage};
     if (shared < 0 && !open_stream(self, error)) {
         free(self);
@@ -317,7 +318,7 @@ static bool create_file(wp_storage *storage, const char *path, int mode, wp_sink
     }
     *self = (file_sink){
         .sink = {write_file, write_file_at, finish_file, publish_file, close_file, name,
-                 read_file_at},
+                 .read_at = read_file_at},
         .storage = storage,
         .held = -1,
         .mode = mode,

@@ -48,6 +48,7 @@ struct wp_sink {
     const char *name;
     // Reads back what was written, before `finish`. It is NULL if `write_at` is.
     bool (*read_at)(wp_sink *sink, uint64_t offset, void *data, size_t size, wp_error *error);
+    bool is_stream; // A reader sees each write at once, and not when the file is published.
 };
 
 // It accepts NULL.

@@ -3,6 +3,8 @@
 import gzip
 import json
 import random
+import subprocess
+import time
 
 import numpy as np
 import pytest
@@ -118,6 +120,16 @@ def test_an_output_is_what_its_name_says_or_is_refused(wordpiece, tmp_path, comm
             assert json.loads(content if command == "stats" else content.splitlines()[0])
         else:
             assert b"would hold" in written(name, status=2)
+
+
+def test_a_table_that_trickles_in_is_not_written_to_a_file(wordpiece_path, tmp_path):
+    line = [wordpiece_path, "encode", "--output", tmp_path / "ids.txt"]
+    with subprocess.Popen(line, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdin.write(b"text,label\n")
+        process.stdin.flush()
+        time.sleep(0.2)
+        assert b"--text=COLUMN" in process.communicate(b"good,1\nbad,0\n", timeout=60)[1]
+    assert not any(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("kind", ["jsonl", "npy", "bin"])
