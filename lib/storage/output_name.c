@@ -11,6 +11,7 @@ static const struct {
     const char *formats[5]; // That such a file may hold. An error suggests the first.
 } ENDINGS[] = {
     {"txt", {"jsonl", "json", "text"}},
+    {"pt", {"jsonl", "json", "text"}}, // Not only PyTorch's: train.pt is a corpus in Portuguese.
     {"bin", {"bin", "npy", "parquet", "tfrecord"}},
     {"json", {"jsonl", "json"}}, // As `datasets` and Spark name their JSON Lines.
     {"jsonl", {"jsonl"}},
@@ -23,9 +24,9 @@ static const struct {
 };
 
 static const char *const NEVER_WRITTEN[] = {
-    "csv",   "tsv",     "xls",  "xlsx", "xml",         "html", "yaml", "yml", "pdf",
-    "arrow", "feather", "avro", "orc",  "sqlite",      "db",   "npz",  "h5",  "hdf5",
-    "pkl",   "pickle",  "pt",   "pth",  "safetensors", "tar",  "tgz",
+    "csv", "tsv",   "xls",     "xlsx",   "xml", "html",        "yaml", "yml",
+    "pdf", "arrow", "feather", "avro",   "orc", "sqlite",      "db",   "npz",
+    "h5",  "hdf5",  "pkl",     "pickle", "pth", "safetensors", "tar",  "tgz",
 };
 
 static bool ends_in(wp_text name, const char *ending)

@@ -111,6 +111,7 @@ def test_an_output_is_what_its_name_says_or_is_refused(wordpiece, tmp_path, comm
 
     text = "101 2000\n" * 70_000
     assert gzip.decompress(written("x.txt.GZ")) == written("x.gz.txt")
+    assert written("train.pt") == written("train.en")
     for name in ("x.zst", "x.npy", "x.npy.gz", "x.csv", "x.TSV.gz", "x.npz", "x.tfrecord", "x.bin"):
         assert name.encode() in written(name, status=2)
         assert not (tmp_path / name).exists()
