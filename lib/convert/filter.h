@@ -25,8 +25,8 @@ typedef struct wp_filter_driver {
     wp_job *job;
     const wp_filter_settings *settings;
     wp_block_reader cutting; // How each file is cut. It has no source.
-    const char
-        *format; // Of the output, such as "text" or "jsonl". The sink of "npy" has `write_at`.
+    // Of the output, such as "text" or "jsonl". The sink of "npy" has `write_at`.
+    const char *format;
     size_t most_threads; // 0 for all of the job's.
     // Ends the error for a table among the lines. If it is NULL, any file is read as lines.
     const char *table_advice;

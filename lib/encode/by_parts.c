@@ -2,7 +2,8 @@
 
 #include "encode/encoder.h"
 
-// No normalizer moves an ASCII character to other sets, unless a mark follows it and they compose.
+// Whether a word ends before `at` whatever the normalizers do. None of them moves visible ASCII to
+// other sets, unless it composes with a mark, as "=" does. So the next byte must be ASCII too.
 static inline bool surely_breaks_at(wp_word_breaks breaks, const char *at)
 {
     uint8_t left = (uint8_t)at[-1];

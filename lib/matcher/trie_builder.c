@@ -115,6 +115,7 @@ static inline uint64_t free_slots_from(const builder *self, size_t first)
 }
 
 // Tries every place near the first free slot, and then ever fewer, so that the time is bounded.
+// The children are in the order of their letters.
 static uint32_t choose_displacement(const builder *self, const branch *children, size_t count)
 {
     enum { THINNING = 4 };
@@ -226,13 +227,14 @@ static inline bool mark_inner(builder *self, branch node)
     return true;
 }
 
-// Most nodes have one path, which needs no sorting and no search for slots.
+// A twig is a branch with one path. Most are, and need no sorting and no search for slots.
 static bool grow_twig(builder *self, branch node)
 {
     path only = self->paths[node.first_path];
     while (only.start < only.end) {
         read_letter(self->text, &only);
-        branch child = {(uint32_t)self->first_free, only.letter, .depth = node.depth + 1};
+        branch child = {
+            .slot = (uint32_t)self->first_free, .letter = only.letter, .depth = node.depth + 1};
         self->result->nodes[node.slot].displacement = child.slot - child.letter;
         if (!mark_inner(self, node) || !occupy(self, child.slot, node.slot)) {
             return false;
@@ -243,7 +245,7 @@ static bool grow_twig(builder *self, branch node)
     return true;
 }
 
-// Pushes a branch for each letter that follows the node.
+// Pushes a branch for each letter that follows the node. Of equal tokens, the last is marked.
 static bool grow_branch(builder *self, branch node)
 {
     path *paths = self->paths + node.first_path;

@@ -86,8 +86,12 @@ static bool create_stream(wp_storage *storage, const char *name, int shared, wp_
     if (self == NULL) {
         return wp_fail_memory(error);
     }
-    self->sink = (wp_sink){write_stream, NULL,         do_nothing,       do_nothing,
-                           close_stream, .name = copy, .is_stream = true};
+    self->sink = (wp_sink){.write = write_stream,
+                           .finish = do_nothing,
+                           .publish = do_nothing,
+                           .close = close_stream,
+                           .name = copy,
+                           .is_stream = true};
     self->file = (wp_descriptor){shared, copy, storage};
     if (shared < 0 && !open_stream(self, error)) {
         free(self);
@@ -317,7 +321,12 @@ static bool create_file(wp_storage *storage, const char *path, int mode, wp_sink
         return wp_fail_memory(error);
     }
     *self = (file_sink){
-        .sink = {write_file, write_file_at, finish_file, publish_file, close_file, name,
+        .sink = {.write = write_file,
+                 .write_at = write_file_at,
+                 .finish = finish_file,
+                 .publish = publish_file,
+                 .close = close_file,
+                 .name = name,
                  .read_at = read_file_at},
         .storage = storage,
         .held = -1,
