@@ -201,8 +201,9 @@ static bool check_guessed_stripping(const wp_tokenizer *self, wp_error *error)
     }
     return count < TOO_MANY_FOR_STRAYS ||
            wp_fail(error, WP_ERROR_DATA,
-                   "%zu entries have accents or other marks, which uncased BERT strips. Load the "
-                   "model's whole folder, or set strip_accents: false keeps them, true strips them",
+                   "%zu entries have accents or other marks, which uncased BERT strips. Load a "
+                   "folder with the model's tokenizer_config.json, or set strip_accents: false "
+                   "keeps them, true strips them",
                    count);
 }
 

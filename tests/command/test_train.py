@@ -119,6 +119,9 @@ def test_a_lone_vocabulary_with_marks_needs_a_flag(wordpiece, tmp_path):
     wordpiece("pretrain", *flags, "--output_dir=out", stdin=words, cwd=tmp_path)
     shown = wordpiece("inspect", "--show=1", "out/train.tf_record", cwd=tmp_path).stdout
     assert "कुल" in shown.decode()
+    for name in "tokenizer.json", "tokenizer_config.json":  # As in a checkpoint of Google's script.
+        (tmp_path / name).unlink()
+    assert b"tokenizer_config.json" in encode("--vocab_file=.", status=1).stderr
 
 
 @pytest.mark.parametrize(
