@@ -116,11 +116,10 @@ static bool probe(wp_input_file *input, wp_input_options options, wp_error *erro
     input->format = is_given ? options.format : wp_probe_text(input->name, start);
     // A pipe has no name to say that it is CSV.
     if (!is_given && input->format == WP_INPUT_LINES && !has_any_ending(input->name)) {
-        bool is_table = false;
-        if (!wp_csv_probe(start, &is_table, error)) {
+        if (!wp_csv_probe(start, &input->is_csv_by_shape, error)) {
             return false;
         }
-        input->format = is_table ? WP_INPUT_CSV : WP_INPUT_LINES;
+        input->format = input->is_csv_by_shape ? WP_INPUT_CSV : WP_INPUT_LINES;
     }
 
     const char *encoding = options.encoding != NULL ? options.encoding : "";

@@ -28,6 +28,7 @@ typedef struct wp_input_file {
     wp_input_format format; // Lines, CSV, JSON, CoNLL or Arrow.
     wp_text_file *text;     // NULL for Arrow. Closing this closes the file.
     wp_storage *storage;    // For Arrow, which is opened by name.
+    bool is_csv_by_shape;   // Neither its name nor a flag says so.
 } wp_input_file;
 
 // The path or the stream, and the encoding, are borrowed. After a failure, nothing is open.

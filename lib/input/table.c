@@ -72,7 +72,10 @@ bool wp_table_open_stream(wp_table *table, const wp_byte_stream *stream,
 
 wp_input_file wp_table_give_back(wp_table *table)
 {
-    wp_input_file input = {table->name, table->probed, table->file, table->storage};
+    wp_input_file input = {.name = table->name,
+                           .format = table->probed,
+                           .text = table->file,
+                           .storage = table->storage};
     wp_table_rewind(table);
     table->file = NULL;
     wp_table_close(table);

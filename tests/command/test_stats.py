@@ -143,6 +143,12 @@ def test_prose_from_a_pipe_is_lines(wordpiece, prose):
     assert stats(wordpiece, stdin=prose) == stats(wordpiece, "--input_format=lines", stdin=prose)
 
 
+def test_prose_in_the_shape_of_a_table_is_told_the_way_out(wordpiece):
+    poem = "床前明月光,疑是地上霜。\n" * 4
+    assert b"--input_format=lines" in wordpiece("stats", stdin=poem, status=1).stderr
+    assert stats(wordpiece, "--input_format=lines", stdin=poem)["examples"] == 4
+
+
 def test_the_columns_that_were_guessed_are_named_once(wordpiece, tmp_path):
     path = tmp_path / "rows.ndjson"
     path.write_text('{"id": 1, "text": "a", "label": "x"}\n')
@@ -181,6 +187,7 @@ def test_a_context_counts_once_however_many_batches_its_rows_fill(wordpiece):
     [
         ("train.txt", "EU NNP B-ORG\r\nrejects VBZ O\r\nit PRP O\r\n\r\n", "CoNLL"),
         ("train.iob2", "1\tEU\tB-ORG\t-\n2\trejects\tO\t-\n", "CoNLL"),
+        ("train", "EU\tB-ORG\nrejects\tO\nit\tO\n", "CoNLL"),
         ("train.conllu", "1\tEU\tEU\tPROPN\n", "CoNLL"),
         ("nq.jsonl", '{"question_text": "a", "document_text": "b"}\n', "Natural Questions"),
         ("nq.jsonl", '{"question_text": "a", "document_tokens": []}\n', "Natural Questions"),

@@ -47,6 +47,7 @@ typedef struct counting {
     bool reader_ended;
     wp_buffer last_context; // Of the batch before.
     bool has_named_columns;
+    bool is_csv_by_shape;
     bool is_squad_table; // So the first table was declined, and is to be read as SQuAD.
 } counting;
 
@@ -158,16 +159,21 @@ static bool has_tag(wp_text line)
     return false;
 }
 
-// By a file's first batch, since CoNLL is often named train.txt.
-static bool looks_like_conll(const wp_text_batch *batch)
+// By a file's first lines too, since CoNLL is often named train.txt.
+static bool refuse_conll(const char *name, wp_text start, wp_error *error)
 {
-    size_t count = wp_min(batch->count, CONLL_SAMPLE_LINES);
+    size_t count = 0;
     size_t tagged = 0;
-    for (size_t i = 0; i < count; i++) {
-        tagged += has_tag(wp_text_strip(batch->texts[i]));
+    for (; start.length > 0 && count < CONLL_SAMPLE_LINES; count++) {
+        tagged += has_tag(wp_text_strip(wp_take_line(&start)));
     }
-    return (tagged > 1 && tagged > count / 2) || wp_path_has_ending(batch->file, ".conll") ||
-           wp_path_has_ending(batch->file, ".conllu");
+    bool is_conll = (tagged > 1 && tagged > count / 2) || wp_path_has_ending(name, ".conll") ||
+                    wp_path_has_ending(name, ".conllu");
+    return !is_conll ||
+           wp_fail(error, WP_ERROR_DATA,
+                   "%s looks like CoNLL, whose sentences `stats` does not measure; use "
+                   "`inspect` on the records of `tag`, or give --input_format=lines",
+                   name);
 }
 
 static bool count_lines(void *context, size_t index, const wp_text_batch *batch, wp_error *error)
@@ -176,11 +182,9 @@ static bool count_lines(void *context, size_t index, const wp_text_batch *batch,
     const wp_tokenized_texts *texts = &self->workers[index].texts;
     const wp_place *place = &batch->block.place;
     bool is_guessed = self->settings->filter.table.format != WP_INPUT_LINES;
-    if (is_guessed && place->line == 1 && place->column == 1 && looks_like_conll(batch)) {
-        return wp_fail(error, WP_ERROR_DATA,
-                       "%s looks like CoNLL, whose sentences `stats` does not measure; use "
-                       "`inspect` on the records of `tag`, or give --input_format=lines",
-                       batch->file);
+    if (is_guessed && place->line == 1 && place->column == 1 &&
+        !refuse_conll(batch->file, wp_buffer_text(&batch->block.text), error)) {
+        return false;
     }
     size_t specials = special_count(self, false);
     for (size_t i = 0; i < batch->count; i++) {
@@ -340,8 +344,13 @@ static bool choose_input(counting *self, wp_input_format *input, wp_error *error
     }
     wp_filter_put_back(&self->filter, first);
     wp_text start = {0};
-    if (first.format == WP_INPUT_JSON && !wp_text_file_peek(first.text, true, &start, error)) {
+    bool needs_sample = first.format == WP_INPUT_JSON || first.is_csv_by_shape;
+    if (needs_sample && !wp_text_file_peek(first.text, true, &start, error)) {
         return false;
+    }
+    self->is_csv_by_shape = first.is_csv_by_shape;
+    if (first.is_csv_by_shape) {
+        return refuse_conll(first.name, start, error);
     }
     if (first.format == WP_INPUT_LINES) {
         *input = WP_INPUT_LINES;
@@ -359,6 +368,10 @@ static bool count(counting *self, wp_input_format *input, wp_error *error)
                          recognize, declines_squad};
     bool ok = *input == WP_INPUT_SQUAD ||
               wp_texts_run(&self->filter, *input == WP_INPUT_TABLE ? &rows : &lines, error);
+    if (!ok && self->is_csv_by_shape && error->status == WP_ERROR_DATA) {
+        return wp_fail_at(
+            error, "taken for a table by its shape (if it is not, give --input_format=lines)");
+    }
     *input = self->is_squad_table ? WP_INPUT_SQUAD : *input;
     ok = ok && (*input != WP_INPUT_SQUAD || count_squad(self, error));
     return ok && (self->counts.examples > 0 ||
