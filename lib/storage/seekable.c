@@ -76,8 +76,13 @@ bool wp_storage_create_seekable(wp_storage *storage, const char *path, wp_sink *
         inner->close(inner);
         return wp_fail_memory(error);
     }
-    self->sink = (wp_sink){write_spooled, write_spooled_at, finish_spooled, publish_spooled,
-                           close_spooled, inner->name,      read_spooled_at};
+    self->sink = (wp_sink){.write = write_spooled,
+                           .write_at = write_spooled_at,
+                           .finish = finish_spooled,
+                           .publish = publish_spooled,
+                           .close = close_spooled,
+                           .name = inner->name,
+                           .read_at = read_spooled_at};
     self->inner = inner;
     if (!wp_scratch_new(&self->scratch, error)) {
         close_spooled(&self->sink);

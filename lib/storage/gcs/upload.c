@@ -336,8 +336,11 @@ bool wp_gcs_create(wp_storage *storage, const char *path, wp_sink **sink, wp_err
     if (self == NULL) {
         return wp_fail_memory(error);
     }
-    self->sink =
-        (wp_sink){write_upload, NULL, finish_upload, publish_upload, close_upload, .name = name};
+    self->sink = (wp_sink){.write = write_upload,
+                           .finish = finish_upload,
+                           .publish = publish_upload,
+                           .close = close_upload,
+                           .name = name};
     self->storage = storage;
     wp_gcs_call call = call_for(self);
     bool begun = wp_gcs_begin(&call, error) && enter_in_ledger(self, &call.client->ledger, error) &&
