@@ -17,6 +17,7 @@ struct wp_samples;
 typedef struct wp_share {
     size_t index;
     size_t count;
+    bool has_loose_rows; // The input is some of a pipeline's elements, in no set order.
     const struct wp_model_files *model; // In place of those that --vocab_file names. May be NULL.
     void *context;
     // Gets each of the share's batches, in order.

@@ -76,6 +76,7 @@ int wp_py_to_share(PyObject *object, void *address)
         return 0;
     }
     self->share.model = model != Py_None ? &self->model : NULL;
+    self->share.has_loose_rows = row_ids != NULL;
     self->share.context = self;
     self->share.take = take;
     self->numbering = (wp_numbering){

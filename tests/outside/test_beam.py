@@ -331,6 +331,21 @@ def test_ids_stay_with_their_rows(tmp_path):
 
 
 @pytest.mark.parametrize(
+    "rows",
+    [
+        [*[("a", 1)] * 10, ("b", 10)],
+        [("a", 1), ("b", 1), ("", 2)],
+        [("a", 0), ("b", 1), ("Total", 4)],
+    ],
+)
+def test_no_element_is_taken_for_a_row_of_totals(tmp_path, rows):
+    with beam.Pipeline(options=PipelineOptions(ONE_PROCESS)) as pipeline:
+        in_order = pipeline | beam.Create([0]) | beam.FlatMap(lambda _: rows)
+        _ = in_order | RowsToExamples(text=0, label=1) | WriteRecords(tmp_path / "x.tf_record")
+    assert features(tmp_path, "label_ids") == [label for _, label in rows]
+
+
+@pytest.mark.parametrize(
     ("row", "options", "message"),
     [
         ({"text": "a"}, {}, 'no column "label"'),
