@@ -97,6 +97,12 @@ def test_what_no_annotator_accepted_is_left_out(run):
     assert reported(run) == [("line 1", "not_accepted"), ("line 3", "several_annotations")]
 
 
+def test_a_late_verdict_counts_when_the_columns_are_named(run):
+    content = row([[0, 3, "X"]]) * 3000 + row([[0, 3, "X"]], answer="reject")
+    run("--text=text", "--spans=spans", train=content)
+    assert reported(run) == [("line 3001", "not_accepted")]
+
+
 @pytest.mark.parametrize(
     ("spans", "expected", "reasons"),
     [

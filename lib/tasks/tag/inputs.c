@@ -260,8 +260,8 @@ void wp_tag_table_options(const wp_tag_columns *columns, wp_table_options *optio
 {
     options->recognize = recognize;
     options->context = columns;
-    options->needs_all_columns = (columns->tokens != NULL && columns->tags != NULL) ||
-                                 (columns->text != NULL && columns->spans != NULL);
+    // Spans may come with a verdict, whose column no flag names.
+    options->needs_all_columns = columns->tokens != NULL && columns->tags != NULL;
     options->text_format = may_be_conll(columns, options) ? &wp_conll_format : NULL;
 }
 
