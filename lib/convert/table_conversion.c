@@ -27,8 +27,11 @@ bool wp_table_conversion_start(wp_table_conversion *self, wp_job *job, const cha
         .split_flags = wp_classifier_split_flags,
         .splits = self->splits,
     };
-    return wp_table_choose(&settings->table, &self->options, error) &&
-           wp_holdout_plan(&settings->holdout, plan.output, settings->splits, self->splits,
+    if (!wp_table_choose(&settings->table, &self->options, error)) {
+        return false;
+    }
+    self->options.has_loose_rows = wp_job_share(job) != NULL && wp_job_share(job)->has_loose_rows;
+    return wp_holdout_plan(&settings->holdout, plan.output, settings->splits, self->splits,
                            error) &&
            wp_conversion_new(&plan, &self->conversion, error) &&
            wp_read_trained(&plan, &self->trained, &self->trained_length, error) &&

@@ -34,6 +34,7 @@ typedef size_t wp_header_recognizer(const void *context, const wp_name_index *na
 typedef struct wp_table_options {
     wp_input_options input;
     bool needs_all_columns; // Each that the caller looks for, so JSON is not searched for others.
+    bool has_loose_rows;    // See wp_share. Only the columns that the flags name are read.
     wp_quoting quoting;
     char separator; // 0 to find out.
     char quote;     // 0 for the double quote. Another needs a `quoting` that is not auto,

@@ -345,6 +345,13 @@ def test_no_element_is_taken_for_a_row_of_totals(tmp_path, rows):
     assert features(tmp_path, "label_ids") == [label for _, label in rows]
 
 
+@pytest.mark.parametrize("other", [{"score": 3}, {"score": 0.5}, {"category": "a"}, {"label": 1}])
+def test_no_column_is_taken_for_the_label_of_rows_to_predict(tmp_path, other):
+    transform = RowsToExamples(label=None, example_id="n")
+    run_transform(tmp_path, [{"n": 0, "text": "a"} | other], transform)
+    assert features(tmp_path, "label_ids") == [-1]
+
+
 @pytest.mark.parametrize(
     ("row", "options", "message"),
     [

@@ -36,6 +36,22 @@ def test_the_records_are_the_commands(wordpiece, tmp_path, recipe, rows, columns
     assert found == read(tmp_path / "command")[0]
 
 
+@pytest.mark.parametrize(
+    ("row", "other", "columns"),
+    [
+        ({"tokens": ["a"]}, {"pos_tags": [7]}, {"tags": None}),
+        ({"tokens": ["a"]}, {"ner_tags": ["O"]}, {"tags": None}),
+        ({"text": "a,b"}, {"label": "O"}, {"text": "text"}),
+    ],
+)
+def test_no_column_is_taken_for_the_tags_of_rows_to_predict(tmp_path, row, other, columns):
+    def convert(name, element):
+        transform = TagsToExamples(sentence_id="id", **columns)
+        return run_transform(tmp_path / name, [{"id": 0} | element], transform)
+
+    assert convert("with", row | other) == convert("without", row)
+
+
 def test_an_unknown_tag_fails(tmp_path):
     with pytest.raises(Exception, match='the tag "2" is unknown'):
         run_transform(tmp_path, WORDS, TagsToExamples(labels=["O", "B-X"]))

@@ -253,7 +253,8 @@ bool wp_columns_select(const wp_column_flags *flags, wp_table *table, bool needs
     if (table->column_count == 0) {
         return true;
     }
-    wp_column_flags wanted = complete(*flags, &table->index);
+    wp_column_flags wanted =
+        table->options.has_loose_rows ? *flags : complete(*flags, &table->index);
     if (wanted.text == NULL && table->names == NULL && table->column_count == 1) {
         wanted.text = "1";
     }

@@ -174,11 +174,10 @@ static bool learn(wp_classifier *classifier, wp_error *error)
     wp_table_conversion *tables = &classifier->tables;
     wp_label_source source = classifier->label_source;
     bool has_training = tables->first_input->split == WP_SPLIT_TRAIN;
-    const wp_share *share = wp_job_share(tables->job);
     label_pass self = {
         .labels = &classifier->labels,
         .label_columns = classifier->label_columns,
-        .has_loose_rows = share != NULL && share->has_loose_rows,
+        .has_loose_rows = tables->options.has_loose_rows,
     };
     bool ok = source != WP_LABELS_FROM_ROWS || learn_from_rows(&self, tables, error);
     if (ok && (has_training || source == WP_LABELS_FROM_MANIFEST)) {

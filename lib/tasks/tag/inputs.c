@@ -149,6 +149,9 @@ static bool select_from_rows(const wp_tag_columns *flags, wp_table_input *input,
     size_t *columns = input->selection.columns;
     bool needs_tags = input->split != WP_SPLIT_PREDICT;
     roles found = find_roles(flags, &table->index);
+    if (table->options.has_loose_rows && !needs_tags) {
+        found.tags = NULL;
+    }
     input->layout = found.layout;
     if (found.words == NULL || (found.tags == NULL && needs_tags)) {
         wp_error_set(error, WP_ERROR_DATA, 0,
