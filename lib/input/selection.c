@@ -51,14 +51,15 @@ bool wp_table_fail_listing(const wp_table *table, wp_error *error)
     return false;
 }
 
-// A name goes before a number, as pandas calls columns 0, 1 and so on.
+// A name goes before a number, as pandas calls columns 0, 1 and so on. The keys of loose rows have
+// no order to count in.
 static bool find_column(wp_table *table, wp_text name, bool is_needed, size_t *column,
                         wp_error *error)
 {
     int64_t number = 0;
     size_t matches = wp_name_index_find(&table->index, name, column);
-    if (matches == 0 && wp_parse_integer(name, &number) && number >= 1 &&
-        (uint64_t)number <= table->column_count) {
+    if (matches == 0 && !table->options.has_loose_rows && wp_parse_integer(name, &number) &&
+        number >= 1 && (uint64_t)number <= table->column_count) {
         *column = (size_t)number - 1;
         return true;
     }

@@ -356,6 +356,7 @@ def test_no_column_is_taken_for_the_label_of_rows_to_predict(tmp_path, other):
     ("row", "options", "message"),
     [
         ({"text": "a"}, {}, 'no column "label"'),
+        (("a", 7), {"text": 0, "label": 2}, 'no column "2"'),
         (
             {"text": "a", "label": "so"},
             {"labels": ["no", "yes"]},
