@@ -352,6 +352,23 @@ def test_no_column_is_taken_for_the_label_of_rows_to_predict(tmp_path, other):
     assert features(tmp_path, "label_ids") == [-1]
 
 
+def test_a_batch_without_a_label_is_like_any_other(tmp_path, monkeypatch):
+    model = tmp_path / "model"
+    model.mkdir()
+    (model / "vocab.txt").write_text("[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\na\n")
+    (model / "config.json").write_text(json.dumps({"id2label": {"0": "bad", "1": "good"}}))
+    monkeypatch.setattr("wordpiece.beam._elements.BYTES_A_BATCH", 1)
+    rows = [{"text": "a", "label": label} for label in (None, 1, "NA")]
+    transform = RowsToExamples(model)
+    with beam.Pipeline(options=PipelineOptions(ONE_PROCESS)) as pipeline:
+        records = pipeline | beam.Create(rows) | transform
+        _ = records | WriteRecords(tmp_path / "train.tf_record", made_by=transform)
+    assert features(tmp_path, "label_ids") == [1]
+    manifest = json.loads((tmp_path / "train.manifest.json").read_text())
+    assert (manifest["labels"], manifest["reasons"]) == (None, {"no_label": 2})
+    assert "label_order_given" not in manifest["settings"]
+
+
 @pytest.mark.parametrize(
     ("row", "options", "message"),
     [

@@ -180,6 +180,11 @@ bool wp_labels_follow_model(wp_labels *labels, const wp_table_conversion *tables
         (*source == WP_LABELS_FROM_MANIFEST && was_trained_for_model(tables))) {
         return true;
     }
+    // These rows have no label, but others may have integers.
+    if (labels->kind == WP_LABELS_NONE && tables->options.has_loose_rows &&
+        tables->first_input->split != WP_SPLIT_PREDICT) {
+        return true;
+    }
     wp_labels model;
     wp_labels_init(&model);
     model.type = labels->type;
