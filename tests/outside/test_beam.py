@@ -369,6 +369,12 @@ def test_a_batch_without_a_label_is_like_any_other(tmp_path, monkeypatch):
     assert "label_order_given" not in manifest["settings"]
 
 
+def test_a_batch_without_records_may_have_any_features(tmp_path, monkeypatch):
+    monkeypatch.setattr("wordpiece.beam._elements.BYTES_A_BATCH", 1)
+    transform = RowsToExamples(text=0, label=[1, 2], names="huggingface")
+    assert len(run_transform(tmp_path, [("a", 0, 1), ("b", None, None)], transform)[0]) == 1
+
+
 @pytest.mark.parametrize(
     ("row", "options", "message"),
     [

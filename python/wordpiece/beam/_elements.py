@@ -79,6 +79,8 @@ class _Batches:
     def convert(self, lines: Sequence[bytes], **numbering: Any) -> Iterator[Result]:
         for result in run_on_lines(self._command, self._input_flag, lines, **numbering):
             if isinstance(result, dict):
+                if "labels" in result and not result["records"]:  # No label has shown its kind.
+                    result.update((k, self.expected[k]) for k in ("labels", "features"))
                 require_alike(self.expected, result)
             yield result
 
