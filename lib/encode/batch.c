@@ -222,7 +222,7 @@ static bool record_share(void *context, size_t index, wp_error *error)
         return false;
     }
     wp_window added = {worker->first_row, rows->count - worker->first_row};
-    self->shares[self->share_count++] = (wp_share){index, added, self->rows};
+    self->shares[self->share_count++] = (wp_batch_share){index, added, self->rows};
     self->rows += added.length;
     self->columns = wp_max(self->columns, wp_padded_length(&self->options, rows->longest));
     return true;
@@ -323,7 +323,8 @@ size_t wp_batch_failed_input(const wp_batch *batch)
     return batch->failed_input;
 }
 
-const wp_row *wp_share_rows(const wp_batch *batch, const wp_share *share, wp_renderer *renderer)
+const wp_row *wp_share_rows(const wp_batch *batch, const wp_batch_share *share,
+                            wp_renderer *renderer)
 {
     const wp_rows *rows = &batch->workers[share->worker].encoder->rows;
     *renderer = (wp_renderer){NULL, &rows->tokens, wp_tokenizer_padding(batch->tokenizer),
@@ -354,7 +355,7 @@ static bool render_share(void *context, size_t index, wp_error *error)
     if (!may_go_on(self, index, error)) {
         return false;
     }
-    const wp_share *share = &self->shares[self->workers[index].share];
+    const wp_batch_share *share = &self->shares[self->workers[index].share];
     const int64_t *starts = call->row_starts;
     wp_renderer renderer;
     const wp_row *rows = wp_share_rows(self, share, &renderer);

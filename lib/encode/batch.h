@@ -38,11 +38,11 @@ typedef struct wp_worker {
 } wp_worker;
 
 // A share of the latest result: some rows of one worker's encoder.
-typedef struct wp_share {
+typedef struct wp_batch_share {
     size_t worker;
     wp_window rows;
     size_t first_row; // In the result.
-} wp_share;
+} wp_batch_share;
 
 // The calling thread asks before each of its shares whether to end with WP_ERROR_CANCELLED.
 typedef struct wp_interruption {
@@ -54,7 +54,7 @@ struct wp_batch {
     const wp_tokenizer *tokenizer;
     wp_interruption interruption; // For encoding and filling.
     wp_encode_options options;
-    wp_share *shares;
+    wp_batch_share *shares;
     size_t share_count;
     size_t share_capacity;
     size_t rows;
@@ -91,7 +91,8 @@ bool wp_worker_ready(wp_batch *batch, wp_worker *worker, wp_error *error);
 size_t wp_batch_threads(const wp_batch *batch, size_t bytes);
 
 // The rows of one share of the latest result, and a renderer for them that lacks only the tensors.
-const wp_row *wp_share_rows(const wp_batch *batch, const wp_share *share, wp_renderer *renderer);
+const wp_row *wp_share_rows(const wp_batch *batch, const wp_batch_share *share,
+                            wp_renderer *renderer);
 
 // As wp_batch_fill, but unless `row_starts` is NULL the rows lie end to end: row i is padded to the
 // cells from row_starts[i] to row_starts[i + 1].

@@ -42,7 +42,7 @@ static bool sort_rows(wp_batch *batch, const wp_minibatch_budget *budget, wp_err
         return false;
     }
     for (size_t index = 0; index < batch->share_count; index++) {
-        const wp_share *share = &batch->shares[index];
+        const wp_batch_share *share = &batch->shares[index];
         wp_renderer renderer;
         const wp_row *rows = wp_share_rows(batch, share, &renderer);
         for (size_t row = 0; row < share->rows.length; row++) {

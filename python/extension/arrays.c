@@ -96,7 +96,7 @@ static size_t count_cells(const wp_py_result *result, int64_t *row_ends)
     const wp_batch *batch = result->worker->batch;
     size_t cells = 0;
     for (size_t i = 0; i < batch->share_count; i++) {
-        const wp_share *share = &batch->shares[i];
+        const wp_batch_share *share = &batch->shares[i];
         wp_renderer renderer;
         const wp_row *rows = wp_share_rows(batch, share, &renderer);
         for (size_t row = 0; row < share->rows.length; row++) {

@@ -189,7 +189,7 @@ static bool write_rows(const wp_py_result *result, wp_py_field field, list_pass 
     const wp_batch *batch = result->worker->batch;
     bool written = rows != NULL;
     for (size_t i = 0; written && i < batch->share_count; i++) {
-        const wp_share *share = &batch->shares[i];
+        const wp_batch_share *share = &batch->shares[i];
         written = i == 0 || PyErr_CheckSignals() == 0;
         wp_renderer renderer;
         const wp_row *first = wp_share_rows(batch, share, &renderer);

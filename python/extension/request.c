@@ -93,7 +93,7 @@ static bool read_options(PyObject *tuple, size_t values[OPTION_COUNT])
 static bool check_lengths(const wp_batch *batch, size_t longest, wp_error *error)
 {
     for (size_t i = 0; i < batch->share_count; i++) {
-        const wp_share *share = &batch->shares[i];
+        const wp_batch_share *share = &batch->shares[i];
         wp_renderer renderer;
         const wp_row *rows = wp_share_rows(batch, share, &renderer);
         for (const wp_row *row = rows; row < rows + share->rows.length; row++) {
