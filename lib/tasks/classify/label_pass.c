@@ -19,8 +19,7 @@ typedef struct label_pass {
     wp_labels *labels;
     size_t label_columns;
     wp_label_list list;
-    bool has_loose_rows; // No row is the last but by chance, so none is a total.
-    bool may_name;       // In the split that is being read.
+    bool may_name; // In the split that is being read.
     bool wants_names;
     bool met_name;      // While it wanted numbers.
     size_t line;        // Of the latest row.
@@ -80,9 +79,9 @@ static bool end_table(label_pass *self, wp_error *error)
 {
     last_row *last = &self->last;
     wp_last_row verdict = WP_LAST_ROW_IS_DATA;
-    // Rows to predict stay in step with their records.
+    // Rows to predict stay in step with their records. Of loose rows, any may come last.
     if (last->line != 0 && last->input->split != WP_SPLIT_PREDICT && !self->labels->are_sets &&
-        !self->has_loose_rows) {
+        !last->input->table.options.has_loose_rows) {
         verdict = wp_judge_last_row(&self->above, &self->row, last->says_total, last->has_text);
     }
     if (verdict == WP_LAST_ROW_IS_DOUBTFUL) {
@@ -174,11 +173,7 @@ static bool learn(wp_classifier *classifier, wp_error *error)
     wp_table_conversion *tables = &classifier->tables;
     wp_label_source source = classifier->label_source;
     bool has_training = tables->first_input->split == WP_SPLIT_TRAIN;
-    label_pass self = {
-        .labels = &classifier->labels,
-        .label_columns = classifier->label_columns,
-        .has_loose_rows = tables->options.has_loose_rows,
-    };
+    label_pass self = {.labels = &classifier->labels, .label_columns = classifier->label_columns};
     bool ok = source != WP_LABELS_FROM_ROWS || learn_from_rows(&self, tables, error);
     if (ok && (has_training || source == WP_LABELS_FROM_MANIFEST)) {
         ok = scan_later_numbers(&self, classifier, error);
