@@ -5,6 +5,7 @@ import gzip
 import json
 import random
 import sys
+from collections import namedtuple
 from pathlib import Path
 from typing import Any
 
@@ -350,6 +351,16 @@ def test_no_column_is_taken_for_the_label_of_rows_to_predict(tmp_path, other):
     transform = RowsToExamples(label=None, example_id="n")
     run_transform(tmp_path, [{"n": 0, "text": "a"} | other], transform)
     assert features(tmp_path, "label_ids") == [-1]
+
+
+Review = namedtuple("Review", ["review", "stars"])
+
+
+@pytest.mark.parametrize("kind", [Review, beam.Row])
+@pytest.mark.parametrize("columns", [{"text": 0, "label": 1}, {"text": "review", "label": "stars"}])
+def test_named_columns_go_by_number_too(tmp_path, kind, columns):
+    run_transform(tmp_path, [kind(review="A fine film.", stars=4)], RowsToExamples(**columns))
+    assert features(tmp_path, "label_ids") == [4]
 
 
 def test_a_batch_without_a_label_is_like_any_other(tmp_path, monkeypatch):

@@ -85,18 +85,20 @@ class _Batches:
             yield result
 
 
-def _as_dict(row: Any) -> Mapping[Any, Any]:
+def _as_dict(row: Any, by_place: bool = False) -> Mapping[Any, Any]:
     if isinstance(row, (str, bytes)):
         raise TypeError(f"expected a row, but got the text {row!r:.200}: use TextsToExamples")
     if isinstance(row, Mapping):
         return row
+    if by_place:
+        return dict(enumerate(row))
     if hasattr(row, "_asdict"):
         return dict(row._asdict())
     return dict(enumerate(row)) if isinstance(row, (tuple, list)) else vars(row)
 
 
-def _with_id(element: Any, column: _Column | None) -> tuple[int, bytes]:
-    row = _as_dict(element)
+def _with_id(element: Any, column: _Column | None, by_place: bool) -> tuple[int, bytes]:
+    row = _as_dict(element, by_place)
     given = -1 if column is None else row.get(column)
     if not re.fullmatch(r"-?\d{1,18}", str(given)):
         raise ValueError(f"the id in the column {column!r} is no whole number: {row!r:.200}")
@@ -126,6 +128,7 @@ class _TableToExamples(Converter):
         input_flag = "eval_file" if is_labelled else "predict_file"
         self._batches = _Batches(Command(command, tokenizer, flags), input_flag, row)
         self._id_column = id_column
+        self._by_place = all(isinstance(column, int) for column in row)
 
     def expand(self, rows: Any) -> Any:
         batches = self._batches
@@ -134,7 +137,7 @@ class _TableToExamples(Converter):
             ids, lines = zip(*batch, strict=True)
             return batches.convert(lines, row_ids=ids)
 
-        spelled = rows | "Spell" >> beam.Map(_with_id, self._id_column)
+        spelled = rows | "Spell" >> beam.Map(_with_id, self._id_column, self._by_place)
         size = BYTES_A_BATCH
         gather = beam.BatchElements(size, size, element_size_fn=lambda row: len(row[1]))
         return self.convert(spelled | gather, convert)
