@@ -42,3 +42,12 @@ def wordpiece(wordpiece_path):
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def interruptible():
+    """Flags for a command that gets a signal while it waits for a pipe.
+
+    ThreadSanitizer holds a handler back while its thread waits for a mutex, as all but one do then.
+    """
+    return ["--threads=1"] if os.environ.get("WORDPIECE_SANITIZER") == "thread" else []

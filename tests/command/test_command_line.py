@@ -114,11 +114,11 @@ def test_help_starts_with_the_flags_that_most_runs_need(wordpiece):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_leaves_the_earlier_output(wordpiece_path, tmp_path, number):
+def test_a_signal_leaves_the_earlier_output(wordpiece_path, interruptible, tmp_path, number):
     output = tmp_path / "ids.txt"
     output.write_text("earlier")
     with subprocess.Popen(
-        [wordpiece_path, "encode", f"--output={output}"],
+        [wordpiece_path, "encode", f"--output={output}", *interruptible],
         stdin=subprocess.PIPE,
     ) as process:
         process.stdin.write(b"more than a pipe holds\n" * 20_000)

@@ -311,9 +311,11 @@ def test_a_failed_write_leaves_earlier_output(squad, wordpiece_path, small, data
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
-def test_a_killed_run_leaves_earlier_output(squad, wordpiece_path, small, data, out, number):
+def test_a_killed_run_leaves_earlier_output(
+    squad, wordpiece_path, interruptible, small, data, out, number
+):
     before = squad("--predict_file", small)
-    command = [wordpiece_path, "squad", "--predict_file=-", "--output_dir", out]
+    command = [wordpiece_path, "squad", "--predict_file=-", "--output_dir", out, *interruptible]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         process.stdin.write(data.read_bytes())  # A pipe holds little, so most has been read.
         process.stdin.flush()
