@@ -171,7 +171,12 @@ def rows_of_2_gb(tmp_path_factory):
 
 @pytest.mark.parametrize(
     "line",
-    ["stats --json", "stats --json --text=text --label=label", "chunk", "chunk --text=text"],
+    [
+        "stats --json --input_format=lines",
+        "stats --json --text=text --label=label",
+        "chunk --input_format=lines",
+        "chunk --text=text",
+    ],
 )
 def test_2_gb_take_under_100_mb(measure, folder, rows_of_2_gb, line):
     seconds, peak = measure(f"{line} {rows_of_2_gb} --output=result")
