@@ -21,6 +21,7 @@ install_debian() {
     echo force-unsafe-io >"$system/etc/dpkg/dpkg.cfg.d/throwaway"
     cp /etc/hosts "$system/etc/"
     mount -t proc proc "$system/proc"
+    mount -t devpts -o newinstance devpts "$system/dev/pts" # The progress bar's tests open a terminal.
 }
 
 # Sets $settings to the variables that lead pip to its index.
