@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import tempfile
 
 import pytest
 
@@ -17,20 +18,20 @@ def windows_path(path):
 @pytest.fixture(scope="module")
 def wine(builder):
     """The environment of a Wine that is ours alone."""
-    variables = {
-        "WINEPREFIX": str(builder.CACHE / "wine"),
-        "WINEDEBUG": "-all",
-        "WINEPATH": windows_path(builder.ROOT / "build-windows/lib"),
-        "LC_ALL": "C.UTF-8",
-    }
-    builder.CACHE.mkdir(parents=True, exist_ok=True)
-    with pytest.MonkeyPatch.context() as patch:
-        for name, value in variables.items():
-            patch.setenv(name, value)
+    with tempfile.TemporaryDirectory() as prefix, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("WINEPREFIX", prefix)
+        patch.setenv("WINEDEBUG", "-all,err+all")
+        patch.setenv("WINEPATH", windows_path(builder.ROOT / "build-windows/lib"))
+        patch.setenv("LC_ALL", "C.UTF-8")
         # Its services outlive it, and would hold a pipe open.
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        subprocess.run(["wine", "wineboot"], check=True, **quiet)
-        yield dict(os.environ)
+        # By default the server ends with each program, and one that starts just then fails.
+        subprocess.run(["wineserver", "--persistent"], check=True, **quiet)
+        try:
+            subprocess.run(["wine", "wineboot"], check=True, **quiet)
+            yield dict(os.environ)
+        finally:
+            subprocess.run(["wineserver", "--kill"], check=True)
 
 
 @pytest.fixture(scope="module")
