@@ -75,6 +75,33 @@ def test_the_text_among_several_keys_needs_the_flag(run):
     assert tags(run(LABELS, "--text=data.b", train=content)) == ["B-X I-X O B-Y"]
 
 
+@pytest.mark.parametrize(
+    ("columns", "key", "flags"),
+    [
+        ({"text": TEXT, "data": {"source": "news"}}, "annotations", []),
+        ({"text": TEXT, "data": "train", "annotations": 2}, "spans", []),
+        ({"data": {"text": TEXT}, "annotations": 2}, "spans", []),
+        ({"data": TEXT}, "annotations", ["--text=data"]),
+    ],
+)
+def test_only_label_studio_leaves_out_a_text_without_spans(run, columns, key, flags):
+    content = json_lines([columns | {key: TRIPLES}, columns | {key: []}])
+    assert tags(run(LABELS, *flags, train=content)) == ["B-X I-X O B-Y", "O O O O"]
+
+
+@pytest.mark.parametrize(
+    ("more", "key", "flags"),
+    [
+        ({"text": TEXT}, "annotations", []),
+        ({}, "annotations", ["--text=Data.Text", "--spans=Annotations"]),
+        ({}, "predictions", ["--spans=predictions"]),
+    ],
+)
+def test_a_waiting_task_is_left_out_however_its_columns_are_found(run, more, key, flags):
+    tasks = [studio() | more | {key: done} for done in ([{"result": RESULT}], [])]
+    assert tags(run(LABELS, *flags, train=json_lines(tasks))) == ["B-X I-X O B-Y"]
+
+
 @pytest.mark.parametrize("span", [[1, 2, "X"], [4, 6, "X"]], ids=["words", "inclusive"])
 def test_a_file_whose_spans_mostly_cut_words_is_refused(run, span):
     content = row([span]) * 5

@@ -143,6 +143,25 @@ static bool find_studio_text(wp_table *table, wp_text *name, wp_error *error)
     return true;
 }
 
+// Other files have "data" and "annotations" too, and in them an empty list is a text without
+// entities, not a task that nobody has done.
+static bool confirm_studio(roles found, wp_table_input *input, wp_error *error)
+{
+    size_t nested = WP_NO_COLUMN;
+    bool is_nested = strchr(found.words, '.') != NULL;
+    if (!is_nested &&
+        !wp_table_select(&input->table, wp_text_of(STUDIO_TEXT), false, &nested, error)) {
+        return false;
+    }
+    wp_text spans = wp_text_of(found.tags);
+    bool has_results = wp_names_are_alike(spans, wp_text_of(STUDIO_SPANS)) ||
+                       wp_names_are_alike(spans, wp_text_of("predictions"));
+    if (!has_results || (!is_nested && nested == WP_NO_COLUMN)) {
+        input->layout = WP_TEXT_AND_SPANS;
+    }
+    return true;
+}
+
 static bool select_from_rows(const wp_tag_columns *flags, wp_table_input *input, wp_error *error)
 {
     wp_table *table = &input->table;
@@ -172,6 +191,10 @@ static bool select_from_rows(const wp_tag_columns *flags, wp_table_input *input,
     }
     if (found.layout == WP_WORDS_AND_TAGS) {
         return true;
+    }
+    if (found.layout == WP_TEXT_AND_ANNOTATIONS && found.tags != NULL &&
+        !confirm_studio(found, input, error)) {
+        return false;
     }
     bool has_verdicts = needs_tags && wp_name_index_has(&table->index, "answer");
     bool may_be_tags = flags->spans == NULL && may_name_tags_or_spans(found.tags);
