@@ -23,15 +23,13 @@ def wine(builder):
         patch.setenv("WINEDEBUG", "-all,err+all")
         patch.setenv("WINEPATH", windows_path(builder.ROOT / "build-windows/lib"))
         patch.setenv("LC_ALL", "C.UTF-8")
-        # Its services outlive it, and would hold a pipe open.
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         # By default the server ends with each program, and one that starts just then fails.
-        subprocess.run(["wineserver", "--persistent"], check=True, **quiet)
+        subprocess.run(["wineserver", "--persistent"], check=True)
         try:
-            subprocess.run(["wine", "wineboot"], check=True, **quiet)
+            subprocess.run(["wine", "wineboot"], check=True)
             yield dict(os.environ)
         finally:
-            subprocess.run(["wineserver", "--kill"], check=True)
+            subprocess.run(["wineserver", "--kill"], check=False)
 
 
 @pytest.fixture(scope="module")
