@@ -82,6 +82,8 @@ def test_the_text_among_several_keys_needs_the_flag(run):
         ({"text": TEXT, "data": "train", "annotations": 2}, "spans", []),
         ({"data": {"text": TEXT}, "annotations": 2}, "spans", []),
         ({"data": TEXT}, "annotations", ["--text=data"]),
+        ({"data": {"text": TEXT}}, "annotations", []),
+        ({"doc": {"body": TEXT}, "data": "x"}, "annotations", ["--text=doc.body"]),
     ],
 )
 def test_only_label_studio_leaves_out_a_text_without_spans(run, columns, key, flags):
@@ -95,11 +97,34 @@ def test_only_label_studio_leaves_out_a_text_without_spans(run, columns, key, fl
         ({"text": TEXT}, "annotations", []),
         ({}, "annotations", ["--text=Data.Text", "--spans=Annotations"]),
         ({}, "predictions", ["--spans=predictions"]),
+        ({}, "annotations", ["--text=data.text", "--spans=2"]),
+        ({"text": TEXT, "data": {"sentence": TEXT}}, "annotations", []),
     ],
 )
 def test_a_waiting_task_is_left_out_however_its_columns_are_found(run, more, key, flags):
     tasks = [studio() | more | {key: done} for done in ([{"result": RESULT}], [])]
     assert tags(run(LABELS, *flags, train=json_lines(tasks))) == ["B-X I-X O B-Y"]
+
+
+def test_a_late_annotation_shows_that_the_tasks_before_it_wait(run):
+    content = row([], key="annotations") * 10000 + row([{"result": RESULT}], key="annotations")
+    assert tags(run(LABELS, train=content)) == ["B-X I-X O B-Y"]
+
+
+def test_the_only_key_of_data_is_the_text_in_label_studio_alone(run):
+    other = {"content": TEXT, "data": {"source": "news"}, "annotations": []}
+    assert "give --text" in run(LABELS, predict=json_lines([other]), status=1).messages
+
+
+@pytest.mark.parametrize(
+    "task",
+    [{"data": {"text": TEXT}}, {"data": {"body": TEXT}, "annotations": [], "predictions": []}],
+    ids=["import", "export"],
+)
+def test_waiting_tasks_can_be_predicted(run, task):
+    plain = json_lines([{"text": TEXT}])
+    expected = run(LABELS, predict=plain).feature("input_ids", "predict")
+    assert run(LABELS, predict=json_lines([task])).feature("input_ids", "predict") == expected
 
 
 @pytest.mark.parametrize("span", [[1, 2, "X"], [4, 6, "X"]], ids=["words", "inclusive"])

@@ -36,6 +36,7 @@ static const char *const SPANS[] = {"ents",   "spans", "entities", "annotations"
 #define STUDIO_DATA "data"
 #define STUDIO_TEXT STUDIO_DATA ".text"
 #define STUDIO_SPANS "annotations"
+#define STUDIO_PREDICTIONS "predictions"
 
 static const char *choose(const char *given, const char *const *obvious, const wp_name_index *names)
 {
@@ -99,34 +100,47 @@ static size_t recognize(const void *flags, const wp_name_index *names)
 
 // ---- A sentence in each row
 
-// By the first row that has any.
-static bool tell_tags_from_spans(wp_table_input *input, wp_error *error)
+// The first row with any labels shows the layout. If there is none, the columns' names stand.
+static bool learn_layout(wp_table_input *input, bool may_be_tags, wp_layout_search *search,
+                         wp_error *error)
 {
     wp_table_batch batch = {0};
-    bool ended = false;
-    bool ok = wp_table_read(&input->table, WP_TABLE_SAMPLE_SIZE, &batch, &ended, error) &&
-              wp_table_parse(&input->table, &input->selection, &batch, error);
-    for (size_t row = 0; ok && row < batch.row_count; row++) {
-        wp_cell cell = batch.cells[row * input->selection.count + WP_TAGS_CELL];
-        if (wp_text_strip(cell.text).length > 0) {
-            input->layout = wp_cell_has_tags(cell) ? WP_WORDS_AND_TAGS : input->layout;
-            break;
+    wp_sentence_reader reader = {0};
+    bool ok = true;
+    for (bool ended = false; ok && !ended && !search->is_found;) {
+        ok = wp_table_read(&input->table, WP_TABLE_SAMPLE_SIZE, &batch, &ended, error) &&
+             wp_table_parse(&input->table, &input->selection, &batch, error);
+        for (size_t row = 0; ok && !search->is_found && row < batch.row_count; row++) {
+            wp_cell cell = batch.cells[row * input->selection.count + WP_TAGS_CELL];
+            ok = wp_search_layout(&reader, cell, may_be_tags, search, error);
         }
     }
+    input->layout = search->is_found ? search->layout : input->layout;
+    wp_sentence_reader_free(&reader);
     wp_table_batch_free(&batch);
     wp_table_rewind(&input->table);
     return ok;
 }
 
+static bool refuse_without_text(const wp_table *table, wp_error *error)
+{
+    wp_error_set(error, WP_ERROR_DATA, 0, "no column is obviously the text, so give --text");
+    return wp_table_fail_listing(table, error);
+}
+
 // A project of Label Studio names the keys of its data freely. Without "text", the only one will
-// do.
-static bool find_studio_text(wp_table *table, wp_text *name, wp_error *error)
+// do. Tasks that are yet to be imported have no annotations, so `name` may be "data" itself.
+static bool find_studio_text(wp_table *table, wp_text *name, bool *is_only_key, wp_error *error)
 {
     size_t column = WP_NO_COLUMN;
-    if (!wp_table_select(table, *name, false, &column, error)) {
+    if (!wp_table_select(table, wp_text_of(STUDIO_TEXT), false, &column, error)) {
         return false;
     }
     if (column != WP_NO_COLUMN) {
+        *name = wp_text_of(STUDIO_TEXT);
+        return true;
+    }
+    if (wp_text_is(*name, STUDIO_DATA)) {
         return true;
     }
     size_t keys = 0;
@@ -136,30 +150,8 @@ static bool find_studio_text(wp_table *table, wp_text *name, wp_error *error)
             keys++;
         }
     }
-    if (keys != 1) {
-        wp_error_set(error, WP_ERROR_DATA, 0, "no column is obviously the text, so give --text");
-        return wp_table_fail_listing(table, error);
-    }
-    return true;
-}
-
-// Other files have "data" and "annotations" too, and in them an empty list is a text without
-// entities, not a task that nobody has done.
-static bool confirm_studio(roles found, wp_table_input *input, wp_error *error)
-{
-    size_t nested = WP_NO_COLUMN;
-    bool is_nested = strchr(found.words, '.') != NULL;
-    if (!is_nested &&
-        !wp_table_select(&input->table, wp_text_of(STUDIO_TEXT), false, &nested, error)) {
-        return false;
-    }
-    wp_text spans = wp_text_of(found.tags);
-    bool has_results = wp_names_are_alike(spans, wp_text_of(STUDIO_SPANS)) ||
-                       wp_names_are_alike(spans, wp_text_of("predictions"));
-    if (!has_results || (!is_nested && nested == WP_NO_COLUMN)) {
-        input->layout = WP_TEXT_AND_SPANS;
-    }
-    return true;
+    *is_only_key = keys == 1;
+    return *is_only_key || refuse_without_text(table, error);
 }
 
 static bool select_from_rows(const wp_tag_columns *flags, wp_table_input *input, wp_error *error)
@@ -180,8 +172,10 @@ static bool select_from_rows(const wp_tag_columns *flags, wp_table_input *input,
         return wp_table_fail_listing(table, error);
     }
     wp_text words = wp_text_of(found.words);
-    if (flags->text == NULL && wp_text_is(words, STUDIO_TEXT) &&
-        !find_studio_text(table, &words, error)) {
+    bool may_be_studio = flags->text == NULL && flags->tokens == NULL &&
+                         wp_text_starts_with(words, wp_text_of(STUDIO_DATA));
+    bool is_only_key = false;
+    if (may_be_studio && !find_studio_text(table, &words, &is_only_key, error)) {
         return false;
     }
     if (!wp_table_select_texts(table, words, &columns[WP_WORDS_CELL], error) ||
@@ -192,15 +186,21 @@ static bool select_from_rows(const wp_tag_columns *flags, wp_table_input *input,
     if (found.layout == WP_WORDS_AND_TAGS) {
         return true;
     }
-    if (found.layout == WP_TEXT_AND_ANNOTATIONS && found.tags != NULL &&
-        !confirm_studio(found, input, error)) {
+    bool has_verdicts = needs_tags && wp_name_index_has(&table->index, "answer");
+    if (has_verdicts &&
+        !wp_table_select(table, wp_text_of("answer"), true, &columns[WP_VERDICT_CELL], error)) {
         return false;
     }
-    bool has_verdicts = needs_tags && wp_name_index_has(&table->index, "answer");
+    wp_layout_search search = {0};
     bool may_be_tags = flags->spans == NULL && may_name_tags_or_spans(found.tags);
-    return (!has_verdicts ||
-            wp_table_select(table, wp_text_of("answer"), true, &columns[WP_VERDICT_CELL], error)) &&
-           (!may_be_tags || tell_tags_from_spans(input, error));
+    if (columns[WP_TAGS_CELL] != WP_NO_COLUMN &&
+        !learn_layout(input, may_be_tags, &search, error)) {
+        return false;
+    }
+    // In another tool's file, the only key of "data" may be anything.
+    bool is_studio = search.is_found ? search.layout == WP_TEXT_AND_ANNOTATIONS
+                                     : wp_name_index_has(&table->index, STUDIO_PREDICTIONS);
+    return !is_only_key || is_studio || refuse_without_text(table, error);
 }
 
 // ---- A word in each row

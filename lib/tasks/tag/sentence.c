@@ -131,7 +131,8 @@ static bool read_text(wp_sentence_reader *reader, const wp_cell *cells, wp_sente
     return true;
 }
 
-bool wp_cell_has_tags(wp_cell cell)
+// A tag for each word, rather than spans.
+static bool has_tags(wp_cell cell)
 {
     wp_text text = wp_text_strip(cell.text);
     if (wp_text_starts_with(text, wp_text_of("["))) {
@@ -139,6 +140,23 @@ bool wp_cell_has_tags(wp_cell cell)
     }
     return text.length > 0 && strchr("[{(]", text.data[0]) == NULL &&
            !wp_text_starts_with(text, wp_text_of("array("));
+}
+
+bool wp_search_layout(wp_sentence_reader *reader, wp_cell cell, bool may_be_tags,
+                      wp_layout_search *search, wp_error *error)
+{
+    if (may_be_tags && has_tags(cell)) {
+        *search = (wp_layout_search){.is_found = true, .layout = WP_WORDS_AND_TAGS};
+        return true;
+    }
+    wp_error fault = {0};
+    if (!read_spans(reader, cell, &fault) && fault.status == WP_ERROR_MEMORY) {
+        return wp_fail_memory(error);
+    }
+    const wp_span_list *spans = &reader->spans;
+    search->is_found = spans->annotations + spans->count > 0;
+    search->layout = spans->annotations > 0 ? WP_TEXT_AND_ANNOTATIONS : WP_TEXT_AND_SPANS;
+    return true;
 }
 
 bool wp_sentence_read(wp_sentence_reader *reader, const wp_cell *cells, wp_sentence_layout layout,

@@ -56,7 +56,14 @@ void wp_sentence_reader_free(wp_sentence_reader *reader);
 bool wp_sentence_read(wp_sentence_reader *reader, const wp_cell *cells, wp_sentence_layout layout,
                       wp_sentence *sentence, wp_error *error);
 
-// Whether a cell that is not empty has a tag for each word, rather than spans.
-bool wp_cell_has_tags(wp_cell cell);
+typedef struct wp_layout_search {
+    bool is_found;
+    wp_sentence_layout layout;
+} wp_layout_search;
+
+// Tells from a row's labels whether they are tags, spans or Label Studio's annotations. An empty or
+// malformed cell shows nothing. It fails only for lack of memory.
+bool wp_search_layout(wp_sentence_reader *reader, wp_cell cell, bool may_be_tags,
+                      wp_layout_search *search, wp_error *error);
 
 #endif
