@@ -61,8 +61,9 @@ typedef struct wp_layout_search {
     wp_sentence_layout layout;
 } wp_layout_search;
 
-// Tells from a row's labels whether they are tags, spans or Label Studio's annotations. An empty or
-// malformed cell shows nothing. It fails only for lack of memory.
+// Tells from a row's labels whether they are tags, spans or Label Studio's annotations. An empty
+// cell shows nothing, and a malformed one only what precedes its fault. It fails only for lack of
+// memory.
 bool wp_search_layout(wp_sentence_reader *reader, wp_cell cell, bool may_be_tags,
                       wp_layout_search *search, wp_error *error);
 
